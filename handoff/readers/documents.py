@@ -1,0 +1,114 @@
+"""A file's bytes as JSON values: one document, or a stream of JSON Lines, told by content."""
+
+import io
+import json
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice, pairwise
+from typing import Any
+
+from handoff.readers.results import Entry, Problem, Unreadable
+from handoff.readers.sources import Source, damage_as_unreadable
+from scoring.values import MAX_DEPTH
+
+MAX_DOCUMENT_BYTES = 512 * 2**20
+_HEAD_LINES = 5
+_NOT_UNICODE = "is not UTF-8 text; save the file as UTF-8"
+_TOO_LARGE = (
+    f"one JSON document is over the limit of {MAX_DOCUMENT_BYTES // 2**20} MiB; "
+    "write JSON Lines, one record a line"
+)
+
+
+class Document:
+    """One file, parsed no more than its readers ask for. Any member may raise Unreadable."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+    @cached_property
+    def is_lines(self) -> bool:
+        """Two whole records in a row cannot be part of one document."""
+        head = [line for _, line in islice(self.lines(), _HEAD_LINES)]
+        if len(head) < 2:
+            return False
+        whole = [_is_whole_record(line) for line in head]
+        named = self.source.suffix in (".jsonl", ".ndjson")
+        return whole[0] or (named and any(whole)) or (True, True) in pairwise(whole)
+
+    @cached_property
+    def first(self) -> Any:
+        """The whole document or, of JSON Lines, the first readable line."""
+        if self.is_lines:
+            return next(entry.data for entry in self.entries() if isinstance(entry, Entry))
+        with damage_as_unreadable(), self.source.open() as stream:
+            content = stream.read(MAX_DOCUMENT_BYTES + 1)
+        if len(content) > MAX_DOCUMENT_BYTES:
+            raise Unreadable(_TOO_LARGE)
+        return parse_json(content)
+
+    def entries(self) -> Iterator[Entry | Problem]:
+        """The document as one entry, or an entry for each line and a problem for each lost one."""
+        if not self.is_lines:
+            yield Entry(self.first)
+            return
+        for number, line in self.lines():
+            try:
+                yield Entry(parse_json(require_unicode(line), number), f"line {number}")
+            except Unreadable as error:
+                yield Problem(self.source.path, error.where or f"line {number}", str(error))
+
+    def text(self) -> io.TextIOWrapper:
+        """The file as text. Bytes that do not decode are kept for `require_unicode` to find."""
+        with damage_as_unreadable(), self.source.open() as stream:
+            encoding = json.detect_encoding(stream.read(4))
+        return io.TextIOWrapper(self.source.open(), encoding, "surrogateescape", newline="")
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """The lines that are not blank, with their numbers."""
+        number = 0
+        with damage_as_unreadable(), self.text() as stream:
+            try:
+                while line := stream.readline(MAX_DOCUMENT_BYTES + 1):
+                    number += 1
+                    if len(line) > MAX_DOCUMENT_BYTES:
+                        raise Unreadable(_TOO_LARGE, f"line {number}")
+                    if not line.isspace():
+                        yield number, line
+            except UnicodeError:
+                raise Unreadable("the text is cut off or damaged", f"line {number + 1}") from None
+
+
+def parse_json(content: bytes | str, first_line: int = 1) -> Any:
+    try:
+        return json.loads(content)
+    except json.JSONDecodeError as error:
+        if not error.doc.strip():
+            raise Unreadable("the file is empty") from None
+        end = len(error.doc.rstrip())
+        cut_off = error.pos >= end or error.msg.startswith("Unterminated")
+        at = json.JSONDecodeError(error.msg, error.doc, min(error.pos, end))
+        cause = "it is cut off" if cut_off else error.msg.removesuffix(" at")
+        where = f"line {first_line + at.lineno - 1}, column {at.colno}"
+        raise Unreadable(f"not valid JSON: {cause}", where) from None
+    except UnicodeError:
+        raise Unreadable(_NOT_UNICODE) from None
+    except RecursionError:
+        raise Unreadable(f"nested deeper than the limit of {MAX_DEPTH} levels") from None
+    except ValueError:
+        raise Unreadable("holds a number over the limit of 4,300 digits") from None
+
+
+def require_unicode(line: str) -> str:
+    try:
+        line.encode()
+    except UnicodeEncodeError:
+        raise Unreadable(_NOT_UNICODE) from None
+    return line
+
+
+def _is_whole_record(line: str) -> bool:
+    try:
+        return isinstance(parse_json(line), dict | list)
+    except Unreadable:
+        return False

@@ -1,0 +1,112 @@
+"""An upload's files to chains: unpack, choose each file's reader, and check what it gives."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import PurePosixPath
+from typing import Any
+from zipfile import ZipFile
+
+from handoff.readers.documents import Document
+from handoff.readers.results import Entry, Header, Problem, Reading, Unreadable
+from handoff.readers.sources import Source, damage_as_unreadable, unpack
+from handoff.readers.table import READERS, Reader
+from scoring.format import parse_chain
+from scoring.values import InvalidValue, as_name, as_object, storable
+
+_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+_TABLE_SUFFIXES = {".csv", ".tsv"}
+_CHAIN_CONSTANTS = {"experiment", "id", "task", "model", "condition", "repeat"}
+_UNKNOWN_SHAPE = "not a format that is read by itself; draft a mapping with `handoff mapping`"
+
+
+def read(
+    sources: Iterable[Source],
+    mapping: Any = None,
+    constants: Mapping[str, str] | None = None,
+) -> Iterator[Reading | Header | Problem]:
+    """Streams every chain and problem, file by file. Bad input never raises.
+
+    `mapping` is a mapping's JSON. Each of `constants` sets a label or factor of every chain.
+    """
+    with unpacked(sources) as (files, problems):
+        yield from problems
+        by_path = {source.path: source for source in files}
+        for source in files:
+            try:
+                for item in _read_file(source, by_path):
+                    yield _parse(item, source, constants or {}) if isinstance(item, Entry) else item
+            except Unreadable as error:
+                yield Problem(source.path, error.where, storable(str(error)))
+            except InvalidValue as error:
+                yield Problem(source.path, "", str(error))
+
+
+@contextmanager
+def unpacked(sources: Iterable[Source]) -> Iterator[tuple[list[Source], list[Problem]]]:
+    """The files that may hold results, and what was left out. They open only within the block."""
+    files, problems = [], []
+    with ExitStack() as resources:
+        for source in sources:
+            for item in unpack(source, resources, lambda archive: bool(_archive_reader(archive))):
+                if isinstance(item, Problem):
+                    problems.append(item)
+                elif _is_clutter(item):
+                    problems.append(Problem(item.path, "", "not a result file", "ignored"))
+                else:
+                    files.append(item)
+        yield files, problems
+
+
+def _read_file(source: Source, files: Mapping[str, Source]) -> Iterator[Entry | Header | Problem]:
+    document = Document(source)
+    reader = _choose_reader(document)
+    if reader is None:
+        yield Problem(source.path, "", _UNKNOWN_SHAPE, "unknown")
+    else:
+        yield from reader.read(document, files)
+
+
+def _choose_reader(document: Document) -> Reader | None:
+    if document.source.is_zip:
+        with damage_as_unreadable(), document.source.open() as stream, ZipFile(stream) as archive:
+            reader = _archive_reader(archive)
+        if reader is None:
+            raise Unreadable("a zip inside a zip is not opened; upload it by itself")
+        return reader
+    if document.source.suffix in _TABLE_SUFFIXES:
+        return None
+    return next((reader for reader in READERS if reader.recognises(document)), None)
+
+
+def _archive_reader(archive: ZipFile) -> Reader | None:
+    return next(
+        (r for r in READERS if r.recognises_archive and r.recognises_archive(archive)), None
+    )
+
+
+def _is_clutter(source: Source) -> bool:
+    """A system file, or one that neither its name nor its first character marks as data."""
+    if source.name.startswith(".") or "__MACOSX" in PurePosixPath(source.path).parts:
+        return True
+    if source.suffix in _JSON_SUFFIXES | _TABLE_SUFFIXES or source.is_zip:
+        return False
+    try:
+        with damage_as_unreadable(), Document(source).text() as text:
+            start = "".join(text.read(200).split())
+    except (Unreadable, UnicodeError):
+        return True
+    return not start.startswith(('{"', '[{"'))
+
+
+def _parse(entry: Entry, source: Source, constants: Mapping[str, str]) -> Reading | Problem:
+    try:
+        data = dict(as_object(entry.data, "chain"))
+        for name, value in constants.items():
+            if name in _CHAIN_CONSTANTS:
+                data[name] = value
+            else:
+                data["factors"] = as_object(data.get("factors"), "factors") | {name: value}
+        experiment = as_name(data.pop("experiment", None))
+        return Reading(parse_chain(data), source.path, entry.where, experiment)
+    except InvalidValue as error:
+        return Problem(source.path, entry.where, str(error))

@@ -1,0 +1,155 @@
+"""Files, folders, zips and gzips as one flat list of byte streams, within stated limits."""
+
+import gzip
+import io
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from handoff.readers.results import Problem, Unreadable
+from scoring.values import storable
+
+MAX_FILES = 20_000
+MAX_BYTES = 4 * 2**30
+# Real results shrink 5 to 50 times; a bomb, 1,000 times.
+MAX_EXPANSION = 400
+_SMALL = 16 * 2**20
+_ZIP_MAGIC, _GZIP_MAGIC = b"PK\x03\x04", b"\x1f\x8b"
+_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file of an upload. `path` is relative, with forward slashes; `size` is as it was sent."""
+
+    path: str
+    size: int
+    open: Callable[[], IO[bytes]]
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.path).name
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.path).suffix.lower()
+
+    def starts_with(self, magic: bytes) -> bool:
+        with self.open() as stream:
+            return stream.read(len(magic)) == magic
+
+    @property
+    def is_zip(self) -> bool:
+        return self.starts_with(_ZIP_MAGIC)
+
+
+def from_bytes(path: str, content: bytes) -> Source:
+    return Source(path, len(content), partial(io.BytesIO, content))
+
+
+def from_paths(paths: Iterable[Path]) -> list[Source]:
+    """The files at or under each path, named from that path's last part on, as a browser does."""
+    sources = []
+    for path in paths:
+        path = path.resolve() if path.name in ("", "..") else path
+        for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
+            inner = file.relative_to(path).parts
+            if file.is_file() and not any(part.startswith(".") for part in inner[:-1]):
+                name = storable(PurePosixPath(path.name, *inner).as_posix())
+                sources.append(Source(name, file.stat().st_size, partial(file.open, "rb")))
+    return sources
+
+
+@contextmanager
+def damage_as_unreadable() -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise Unreadable(f"the archive is damaged or of an unsupported kind ({error})") from None
+    except PermissionError:
+        raise Unreadable("no permission to read it") from None
+
+
+def unpack(
+    source: Source, resources: ExitStack, is_result: Callable[[zipfile.ZipFile], bool]
+) -> Iterator[Source | Problem]:
+    """The files in a zip, a gzip's content, or the file itself. Zips in a zip stay closed.
+
+    `is_result` tells a format that is itself a zip from a zip of files.
+    """
+    try:
+        with damage_as_unreadable():
+            if source.is_zip:
+                archive = resources.enter_context(
+                    zipfile.ZipFile(resources.enter_context(source.open()))
+                )
+                check_archive(archive, source.size)
+                if not is_result(archive):
+                    yield from [_gunzipped(member) for member in _members(source, archive)]
+                    return
+            yield _gunzipped(source)
+    except Unreadable as error:
+        yield Problem(source.path, "", str(error))
+
+
+def check_archive(archive: zipfile.ZipFile, size: int) -> None:
+    members = archive.infolist()
+    if len(members) > MAX_FILES:
+        raise Unreadable(f"holds {len(members):,} files, over the limit of {MAX_FILES:,}")
+    if any(member.flag_bits & 1 for member in members):
+        raise Unreadable("is encrypted; zip it again without a password")
+    _check_expansion(sum(member.file_size for member in members), size)
+
+
+def _check_expansion(expanded: int, size: int) -> None:
+    if expanded > MAX_BYTES:
+        raise Unreadable(f"expands past the limit of {MAX_BYTES // 2**30} GiB")
+    if expanded > max(_SMALL, size * MAX_EXPANSION):
+        raise Unreadable(f"expands past the limit of {MAX_EXPANSION} times its size")
+
+
+def _members(source: Source, archive: zipfile.ZipFile) -> Iterator[Source]:
+    # A zip stands for a folder of its name, unless its files already sit in one folder.
+    members = [member for member in archive.infolist() if not member.filename.endswith("/")]
+    names = [storable(member.filename.replace("\\", "/")).lstrip("/") for member in members]
+    tops = {name.partition("/")[:2] for name in names} - {("__MACOSX", "/")}
+    path = PurePosixPath(source.path)
+    folder = path.parent if len(tops) == 1 and tops.pop()[1] else path.parent / path.stem
+    for name, member in sorted(zip(names, members, strict=True), key=lambda pair: pair[0]):
+        yield Source(str(folder / name), member.compress_size, partial(archive.open, member))
+
+
+def _gunzipped(source: Source) -> Source:
+    if not source.starts_with(_GZIP_MAGIC):
+        return source
+    return Source(
+        source.path.removesuffix(".gz"),
+        source.size,
+        lambda: io.BufferedReader(_BoundedGzip(source)),
+    )
+
+
+class _BoundedGzip(io.RawIOBase):
+    """A gzip does not state its full size, so it is counted while it is read."""
+
+    def __init__(self, source: Source) -> None:
+        self._size = source.size
+        self._packed = source.open()
+        self._content = gzip.GzipFile(fileobj=self._packed)
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        count = self._content.readinto1(buffer)
+        _check_expansion(self._content.tell(), self._size)
+        return count
+
+    def close(self) -> None:
+        self._packed.close()
+        super().close()

@@ -1,0 +1,1 @@
+"""Records, rules and statistics. Pure Python: nothing here knows of Django or files."""

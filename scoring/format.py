@@ -1,0 +1,208 @@
+"""The `handoff/1` format: JSON objects to records, and back."""
+
+from dataclasses import fields
+from string import ascii_uppercase
+from typing import Any, get_args
+
+from scoring.records import Activity, ActivityKind, Author, Call, Chain, Check
+from scoring.values import (
+    InvalidValue,
+    as_count,
+    as_list,
+    as_name,
+    as_number,
+    as_object,
+    as_text,
+    as_verdict,
+    clean,
+    storable,
+    unexpected,
+)
+
+FORMAT = "handoff/1"
+MAX_CALLS = 10_000
+MAX_CHECKS = 1_000
+
+_FIELDS = {
+    record: dict.fromkeys(f.name for f in fields(record) if f.name != "extra")
+    for record in (Chain, Call, Check, Activity)
+}
+_AUTHORS = get_args(Author)
+_ACTIVITY_KINDS = get_args(ActivityKind)
+_NO_ERROR = {"false", "0", "null", "none", "nan", "{}", "[]"}
+_CHAIN_LABELS = ("model", "condition", "task", "repeat")
+_RESERVED_FACTORS = {*_CHAIN_LABELS, "route", "experiment"}
+_USAGE = {"tokens": as_count, "grader_tokens": as_count, "latency_ms": as_number, "cost": as_number}
+
+
+def parse_chain(data: Any) -> Chain:
+    """Raises InvalidValue, naming the field, rather than guess at a value."""
+    if not isinstance(data, dict):
+        raise unexpected(data, "chain", "an object")
+    if "calls" not in data:
+        raise InvalidValue("calls: missing; a run that kept no text has an empty list")
+    calls = _bounded(data["calls"], "calls", MAX_CALLS)
+    factors = dict(as_object(data.get("factors"), "factors"))
+    labels = {
+        name: as_name(data.get(name)) or as_name(factors.pop(name, None)) for name in _CHAIN_LABELS
+    }
+    return Chain(
+        calls=[_parse_call(call, position) for position, call in enumerate(calls)],
+        id=as_name(data.get("id")),
+        task=labels["task"],
+        model=labels["model"],
+        condition=labels["condition"],
+        repeat=labels["repeat"],
+        factors=_parse_factors(factors),
+        error=_parse_error(data.get("error")),
+        answer=as_text(data.get("answer")),
+        checks=parse_checks(data.get("checks")),
+        claimed=_parse_claimed(data.get("claimed")),
+        scores=_parse_scores(data.get("scores"), "scores"),
+        total_usage=_parse_usage(data.get("total_usage")),
+        track_run=clean(as_object(data.get("track_run"), "track_run")),
+        extra=_unknown_fields(data, Chain),
+    )
+
+
+def parse_checks(data: Any) -> list[Check]:
+    """Checks with distinct names: an unnamed one takes its rule's type, a repeated one a number."""
+    checks: dict[str, Check] = {}
+    for position, item in enumerate(_bounded(data, "checks", MAX_CHECKS)):
+        path = f"checks[{position}]"
+        if not isinstance(item, dict):
+            raise unexpected(item, path, "an object")
+        rule = clean(as_object(item.get("rule"), f"{path}.rule"))
+        name = stem = as_name(item.get("name")) or as_name(rule.get("type")) or "check"
+        copy = 1
+        while name in checks:
+            copy += 1
+            name = f"{stem} ({copy})"
+        checks[name] = Check(
+            name=name,
+            rule=rule or None,
+            stage=as_name(item.get("stage")),
+            carried=bool(as_verdict(item.get("carried"), f"{path}.carried")),
+            claimed=as_verdict(item.get("claimed"), f"{path}.claimed"),
+            extra=_unknown_fields(item, Check),
+        )
+    return list(checks.values())
+
+
+def dump(record: Chain | Call | Check | Activity) -> dict[str, Any]:
+    """The record as `handoff/1`. Defaults are left out, so a new field changes no old dump."""
+    data = {}
+    for name in _FIELDS[type(record)]:
+        value = getattr(record, name)
+        if isinstance(value, list):
+            if value or name == "calls":
+                data[name] = [dump(item) for item in value]
+        elif value is not None and value != {}:
+            data[name] = value
+    if data.get("written_by") == "model":
+        del data["written_by"]
+    if data.get("carried") is False:
+        del data["carried"]
+    return data if isinstance(record, Activity) else data | record.extra
+
+
+def default_stage_name(position: int) -> str:
+    return ascii_uppercase[position] if position < len(ascii_uppercase) else str(position + 1)
+
+
+def _parse_call(data: Any, position: int) -> Call:
+    path = f"calls[{position}]"
+    if not isinstance(data, dict):
+        raise unexpected(data, path, "an object")
+    if "output" not in data:
+        raise InvalidValue(f'{path}.output: missing; an empty output is null or ""')
+    author = data.get("written_by") or "model"
+    if author not in _AUTHORS:
+        raise unexpected(author, f"{path}.written_by", f"one of {', '.join(_AUTHORS)}")
+    output = as_text(data["output"]) or ""
+    handoff = as_text(data.get("handoff"))
+    return Call(
+        stage=as_name(data.get("stage")) or default_stage_name(position),
+        output=output,
+        role=as_name(data.get("role")),
+        model=as_name(data.get("model")),
+        input=as_text(data.get("input")),
+        handoff=None if handoff == output else handoff,
+        tokens_in=as_count(data.get("tokens_in"), f"{path}.tokens_in"),
+        tokens_out=as_count(data.get("tokens_out"), f"{path}.tokens_out"),
+        tokens_total=as_count(data.get("tokens_total"), f"{path}.tokens_total"),
+        latency_ms=as_number(data.get("latency_ms"), f"{path}.latency_ms"),
+        cost=as_number(data.get("cost"), f"{path}.cost"),
+        written_by=author,
+        error=_parse_error(data.get("error")),
+        blame=as_text(data.get("blame")),
+        activity=[
+            _parse_activity(item, f"{path}.activity[{index}]")
+            for index, item in enumerate(as_list(data.get("activity"), f"{path}.activity"))
+        ],
+        scores=_parse_scores(data.get("scores"), f"{path}.scores"),
+        extra=_unknown_fields(data, Call),
+    )
+
+
+def _parse_activity(data: Any, path: str) -> Activity:
+    kind: Any = as_object(data, path).get("kind")
+    if kind not in _ACTIVITY_KINDS:
+        raise unexpected(kind, f"{path}.kind", f"one of {', '.join(_ACTIVITY_KINDS)}")
+    return Activity(kind, as_text(data.get("text")) or "", as_name(data.get("name")))
+
+
+def _parse_factors(data: dict[str, Any]) -> dict[str, Any]:
+    """Scalars keep their type. A factor named like a built-in one becomes `factors.NAME`."""
+    factors = {}
+    for name, value in clean(data, mask=True).items():
+        level = as_name(value)
+        if level is not None:
+            reserved = name in _RESERVED_FACTORS or name.startswith("model.")
+            exact = isinstance(value, int | float) and abs(value) < 2**53
+            factors[f"factors.{name}" if reserved else name] = value if exact else level
+    return factors
+
+
+def _parse_error(value: Any) -> str | None:
+    text = as_name(value)
+    return None if text is None or text.lower() in _NO_ERROR else text
+
+
+def _parse_claimed(value: Any) -> dict[str, Any]:
+    data = value if isinstance(value, dict) else {"passed": value}
+    claimed = clean(data) | {
+        "passed": as_verdict(data.get("passed"), "claimed.passed"),
+        "score": as_number(data.get("score"), "claimed.score"),
+    }
+    return {name: item for name, item in claimed.items() if item is not None}
+
+
+def _parse_scores(value: Any, path: str) -> dict[str, float]:
+    return {
+        storable(name): number
+        for name, item in as_object(value, path).items()
+        if (number := as_number(item, f"{path}.{storable(name)}")) is not None
+    }
+
+
+def _parse_usage(value: Any) -> dict[str, Any]:
+    data = as_object(value, "total_usage")
+    return {
+        name: amount
+        for name, read in _USAGE.items()
+        if (amount := read(data.get(name), f"total_usage.{name}")) is not None
+    }
+
+
+def _bounded(value: Any, path: str, limit: int) -> list[Any]:
+    items = as_list(value, path)
+    if len(items) > limit:
+        raise InvalidValue(f"{path}: {len(items):,} entries, over the limit of {limit:,}")
+    return items
+
+
+def _unknown_fields(data: dict[str, Any], record: type) -> dict[str, Any]:
+    known = _FIELDS[record]
+    unknown: dict[str, Any] = {name: value for name, value in data.items() if name not in known}
+    return clean(unknown, mask=True) if unknown else unknown
