@@ -1,0 +1,146 @@
+"""A chain's verdict: each check decided by its rule, and the chain by its checks."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from scoring import survival
+from scoring.records import Chain, Check, Stage
+from scoring.rules.base import Finding, Undecidable, quote
+from scoring.rules.table import prepare
+from scoring.rules.text import Text
+from scoring.tracks import TRACKS
+from scoring.values import InvalidValue
+from scoring.verdicts import Basis, CheckResult, Outcome, Verdict
+
+
+def score_chain(chain: Chain, added_checks: Sequence[Check] = ()) -> Verdict:
+    """`added_checks` are the experiment's: they add to, or by name replace, the chain's own."""
+    scorer = _CheckScorer(chain)
+    results = [scorer.decide(check) for check in checks_in_force(chain, added_checks)]
+    if chain.track_run and not chain.error:
+        verdict = _score_track(chain)
+        verdict.checks += results
+        return verdict
+    claimed = chain.claimed_verdict()
+    outcome, basis = ("error", None) if chain.error else _combine(results, claimed)
+    decided = [result.outcome == "pass" for result in results if result.outcome != "unscored"]
+    return Verdict(
+        outcome=outcome,
+        basis=basis,
+        claimed=claimed,
+        checks=results,
+        score=sum(decided) / len(decided) if decided and basis else None,
+        # A score given for each hop stands for the chain at its last hop.
+        scores={n: v for call in chain.calls for n, v in call.scores.items()} | chain.scores,
+        trails=scorer.trails,
+    )
+
+
+def checks_in_force(chain: Chain, added_checks: Sequence[Check]) -> list[Check]:
+    """A check that replaces one of the chain's own keeps that one's claim."""
+    checks = {check.name: check for check in chain.checks}
+    for check in added_checks:
+        own = checks.get(check.name)
+        checks[check.name] = replace(check, claimed=own.claimed if own else None)
+    return list(checks.values())
+
+
+def acting_stages(chain: Chain) -> list[Stage]:
+    """The stages that facts travel through: the models', and never a grader's."""
+    stages = [stage for stage in chain.stages() if not stage.is_grading]
+    return [stage for stage in stages if stage.speaker.written_by == "model"] or stages
+
+
+def _combine(results: list[CheckResult], claimed: bool | None) -> tuple[Outcome, Basis | None]:
+    if all(result.outcome == "unscored" and result.basis == "claimed" for result in results):
+        if claimed is None:
+            return "unscored", None
+        return "pass" if claimed else "fail", "claimed"
+    failing = {result.basis for result in results if result.outcome == "fail"}
+    # One failing check decides, so the firmest basis among them is the chain's.
+    for basis in ("recomputed", "model-labelled", "claimed"):
+        if basis in failing:
+            return "fail", basis
+    if any(result.outcome == "unscored" for result in results):
+        return "unscored", None
+    bases = {result.basis for result in results}
+    if "claimed" in bases:
+        return "pass", "claimed" if len(bases) == 1 else "mixed"
+    return "pass", "model-labelled" if "model-labelled" in bases else "recomputed"
+
+
+def _score_track(chain: Chain) -> Verdict:
+    track = str(chain.track_run.get("track"))
+    try:
+        if track not in TRACKS:
+            raise InvalidValue(f"track_run.track: unknown track {quote(track)}")
+        return TRACKS[track](chain)
+    except InvalidValue as error:
+        unreadable = CheckResult("track_run", "unscored", str(error), None)
+        return Verdict("unscored", None, chain.claimed_verdict(), [unreadable])
+
+
+class _CheckScorer:
+    def __init__(self, chain: Chain) -> None:
+        self.chain = chain
+        self.stages = acting_stages(chain)
+        self.trails: dict[str, str] = {}
+        self._texts: dict[str, Text] = {}
+
+    def decide(self, check: Check) -> CheckResult:
+        name, claimed = check.name, check.claimed
+        if self.chain.error:
+            return CheckResult(name, "unscored", "the run broke", None, claimed)
+        if check.rule is None:
+            if claimed is None:
+                return CheckResult(name, "unscored", "it has no rule and no claim", "claimed")
+            detail = "as the file claims; it gives no rule"
+            return CheckResult(name, "pass" if claimed else "fail", detail, "claimed", claimed)
+        try:
+            return self._apply(check, check.rule)
+        except Undecidable as reason:
+            return CheckResult(name, "unscored", str(reason), None, claimed)
+
+    def _apply(self, check: Check, rule: dict[str, object]) -> CheckResult:
+        decide = prepare(rule, self.chain)
+        findings: dict[str, Finding] = {}
+
+        def find(raw: str) -> Finding:
+            if raw not in findings:
+                if raw not in self._texts:
+                    self._texts[raw] = Text(raw)
+                findings[raw] = decide(self._texts[raw])
+            return findings[raw]
+
+        call, text = self._target(check)
+        if check.carried:
+            reached = [stage for stage in self.stages if call is None or stage.last <= call]
+            ends_here = call is None or (bool(reached) and reached[-1].last == call)
+            # Survival never changes the verdict, so a trail that cannot be had is left out.
+            with suppress(Undecidable):
+                self.trails[check.name] = survival.follow(
+                    reached, lambda raw: find(raw).passed, text if ends_here else None
+                )
+        if text is None:
+            missing = f"has no stage {quote(check.stage)}" if check.stage else "kept no text"
+            raise Undecidable(f"the chain {missing}")
+        found = find(text)
+        return CheckResult(
+            check.name,
+            "pass" if found.passed else "fail",
+            found.detail,
+            found.basis,
+            check.claimed,
+            call,
+            found.span,
+        )
+
+    def _target(self, check: Check) -> tuple[int | None, str | None]:
+        """The position of the call that the check reads (None for the answer), and its text."""
+        stages = self.stages
+        if check.stage is not None:
+            stages = [s for s in self.chain.stages() if check.stage in (s.name, s.label)]
+        elif self.chain.answer is not None:
+            return None, self.chain.answer
+        return (stages[-1].last, stages[-1].speaker.output) if stages else (None, None)

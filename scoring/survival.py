@@ -1,0 +1,58 @@
+"""What became of a carried fact at each stage of one chain. A trail has a letter a stage."""
+
+from collections.abc import Callable
+from enum import StrEnum
+
+from scoring.records import Stage
+
+
+class Fate(StrEnum):
+    HELD = "H"
+    SUPPLIED_AGAIN = "S"  # lost earlier, but back in this stage's input
+    REGAINED = "R"  # lost earlier, and handed on although the input lacked it
+    DROPPED = "D"  # received, but not written
+    CUT_LEAVING = "C"  # written, but not in what was handed on
+    CUT_ARRIVING = "A"  # handed on by the stage before, but not in this stage's input
+    NEVER_SUPPLIED = "N"
+    UNKNOWN = "U"  # not in the first stage's output, and its input was not recorded
+    STILL_MISSING = "M"
+
+
+HOLDING = frozenset({Fate.HELD, Fate.SUPPLIED_AGAIN, Fate.REGAINED})
+
+
+def follow(stages: list[Stage], holds: Callable[[str], bool], final: str | None) -> str:
+    """`final` is the text that the check itself read; it stands for the last stage's handoff."""
+    trail = ""
+    before: bool | None = None
+    ever = False
+    for stage in stages:
+        call = stage.speaker
+        handed = holds(final if final is not None and stage is stages[-1] else call.handed_on)
+        if handed and before is not False:
+            trail += Fate.HELD
+        else:
+            inputs = [each.input for each in stage.calls if each.input is not None]
+            received = any(holds(text) for text in inputs) if inputs else before
+            fate = _fate(before, received, holds(call.output), handed, ever)
+            ever = ever or fate not in (Fate.NEVER_SUPPLIED, Fate.STILL_MISSING)
+            trail += fate
+        ever = ever or handed
+        before = handed
+    return trail
+
+
+def _fate(
+    before: bool | None, received: bool | None, wrote: bool, handed: bool, ever: bool
+) -> Fate:
+    if handed:
+        return Fate.SUPPLIED_AGAIN if received else Fate.REGAINED
+    if wrote:
+        return Fate.CUT_LEAVING
+    if received:
+        return Fate.DROPPED
+    if before:
+        return Fate.CUT_ARRIVING
+    if received is None:
+        return Fate.UNKNOWN
+    return Fate.STILL_MISSING if ever else Fate.NEVER_SUPPLIED

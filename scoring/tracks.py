@@ -1,0 +1,8 @@
+"""The scorers that have their own pass rule, by the `track` of a chain's `track_run`."""
+
+from collections.abc import Callable
+
+from scoring.records import Chain
+from scoring.verdicts import Verdict
+
+TRACKS: dict[str, Callable[[Chain], Verdict]] = {}
