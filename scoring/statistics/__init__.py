@@ -1,0 +1,1 @@
+"""Intervals, tests and their wording. The task is the unit throughout."""

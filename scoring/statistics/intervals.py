@@ -1,0 +1,87 @@
+"""A rate or a mean score, with its 95% interval."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoring.statistics.distributions import Z, t_critical
+from scoring.statistics.units import Codes, Floats, group_means, mean, number_units, standard_error
+
+# Imagined all-or-nothing tasks, which keep a few tasks that happen to agree from looking certain.
+CAUTIOUS_TASKS = 2
+
+
+@dataclass(frozen=True)
+class Estimate:
+    n: int  # scored chains
+    tasks: int  # distinct recorded tasks among them
+    mean: float | None
+    low: float | None
+    high: float | None
+    method: str
+
+
+NO_ESTIMATE = Estimate(0, 0, None, None, None, "nothing scored")
+
+
+def estimate_rate(values: Floats, tasks: Codes) -> Estimate:
+    """The pass rate of 0/1 values, each task weighing the same however often it was run."""
+    scored = np.isfinite(values)
+    if not scored.any():
+        return NO_ESTIMATE
+    units, task_count = number_units(tasks[scored])
+    rate, low, high = rate_interval(values[scored], units)
+    method = "Wilson" if units.max() + 1 == units.size else "Wilson, clustered by task"
+    return Estimate(units.size, task_count, rate, low, high, method)
+
+
+def estimate_mean(values: Floats, tasks: Codes) -> Estimate:
+    """The mean of graded scores. Scores that do not vary say nothing of their spread."""
+    scored = np.isfinite(values)
+    if not scored.any():
+        return NO_ESTIMATE
+    units, task_count = number_units(tasks[scored])
+    means = group_means(values[scored], units)
+    low, high = t_interval(means) or (None, None)
+    if low is None:
+        method = "no interval: " + ("one score" if units.size == 1 else "no spread to measure")
+    else:
+        method = "t" if means.size == units.size else "t, clustered by task"
+    return Estimate(units.size, task_count, mean(means), low, high, method)
+
+
+def rate_interval(values: Floats, units: Codes) -> tuple[float, float, float]:
+    """The mean of the units' pass rates, and Wilson's bounds at their effective number."""
+    runs = np.bincount(units)
+    passes = np.bincount(units, weights=values)[runs > 0]
+    runs = runs[runs > 0]
+    rate = mean(passes / runs)
+    return rate, *wilson(rate, _effective_size(passes, runs, rate))
+
+
+def wilson(rate: float, size: float) -> tuple[float, float]:
+    shrink = Z**2 / size
+    centre = (rate + shrink / 2) / (1 + shrink)
+    half = math.sqrt(shrink * rate * (1 - rate) + shrink**2 / 4) / (1 + shrink)
+    return (0.0 if rate == 0 else centre - half), (1.0 if rate == 1 else centre + half)
+
+
+def t_interval(values: Floats) -> tuple[float, float] | None:
+    error = standard_error(values)
+    if not error:
+        return None
+    centre, half = mean(values), t_critical(values.size - 1) * error
+    return centre - half, centre + half
+
+
+def _effective_size(passes: Floats, runs: Codes, rate: float) -> float:
+    """How many independent verdicts would be as precise: from the tasks up to the chains."""
+    tasks = runs.size
+    if ((passes == 0) | (passes == runs)).all():
+        return tasks
+    spread = mean((passes / runs - rate) ** 2) / (rate * (1 - rate))
+    spread = (tasks * spread + CAUTIOUS_TASKS) / (tasks + CAUTIOUS_TASKS)
+    # Counts that share a divisor may be copies, which must not narrow the interval.
+    copies = np.gcd.reduce(np.gcd(passes.astype(np.intp), runs))
+    return min(tasks / spread, tasks / mean(copies / runs))

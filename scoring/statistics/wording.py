@@ -1,0 +1,107 @@
+"""Comparisons in plain words. The results are plain text, to be escaped like any other."""
+
+from scoring.statistics.comparison import Comparison
+from scoring.statistics.distributions import ALPHA
+from scoring.statistics.significance import FEWEST_FLIPS
+
+
+def format_p(p: float | None) -> str:
+    """A p-value as "p = 0.021" or "p < 0.001"; never rounded across the 0.05 line."""
+    if p is None:
+        return "no p-value"
+    if p < 0.001:
+        return "p < 0.001"
+    if p < ALPHA:
+        return f"p = {min(p, ALPHA - 0.001):.3f}"
+    return f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+
+
+def describe(
+    comparison: Comparison, a: str, b: str, *, p_holm: float | None, score: str | None = None
+) -> str:
+    """The finding. Holm's value, where there is one, decides whether it is called clear."""
+    p, difference = comparison.p, comparison.difference
+    if p is None or difference is None:
+        empty = [name for name, n in ((a, comparison.n_a), (b, comparison.n_b)) if not n]
+        verb = "has" if len(empty) == 1 else "have"
+        return f"{a} and {b} cannot be compared: {' and '.join(empty)} {verb} no scored chains."
+
+    evidence = format_p(p)
+    if p_holm is not None and format_p(p_holm) != evidence:
+        evidence += f" (Holm {format_p(p_holm)})"
+    finding = f"{_gap(comparison, difference, a, b, score)} {_basis(comparison)}, {evidence}."
+    if (p if p_holm is None else p_holm) < ALPHA:
+        return finding
+    lead = "No clear difference"
+    if p < ALPHA:
+        lead += " once the other comparisons are allowed for"
+    return f"{lead}: {finding} {_reach(comparison, alone=p < ALPHA)}"
+
+
+def caveats(comparison: Comparison) -> list[str]:
+    """What a reader must know before trusting the finding, a sentence each."""
+    notes = []
+    if count := comparison.left_out:
+        notes.append(
+            f"{_count(count, 'task')} {'was' if count == 1 else 'were'} left out, "
+            "with no matching scored chain on the other side."
+        )
+    if comparison.single_task:
+        notes.append(
+            "Unpaired: there is one task, or none is recorded, so each chain counts on its own "
+            "and the result holds for this task alone."
+        )
+    elif comparison.test and not comparison.paired:
+        notes.append("Unpaired: the two sides share no task, so the gap may come from the tasks.")
+    if names := comparison.confounded:
+        listed = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+        verb = "changes" if len(names) == 1 else "change"
+        notes.append(f"The effect cannot be told apart from {listed}, which {verb} with it.")
+    return notes
+
+
+def _gap(comparison: Comparison, difference: float, a: str, b: str, score: str | None) -> str:
+    size = _amount(abs(difference), comparison.binary)
+    if comparison.binary:
+        verb = f"passes {score}" if score else "passes"
+        if not difference:
+            return f"{b} {verb} as often as {a}"
+        return f"{b} {verb} {size} {'more' if difference > 0 else 'fewer'} than {a}"
+    subject = f" in {score}" if score else ""
+    if not difference:
+        return f"{b} averages as much as {a}{subject}"
+    return f"{b} scores {size} {'higher' if difference > 0 else 'lower'} than {a}{subject}"
+
+
+def _basis(comparison: Comparison) -> str:
+    if not comparison.paired:
+        return f"over {comparison.n_b:,} and {comparison.n_a:,} unpaired chains"
+    if comparison.pairs == 1:
+        return "on the one task they share"
+    return f"on the same {comparison.pairs:,} tasks"
+
+
+def _reach(comparison: Comparison, *, alone: bool) -> str:
+    """What these data could have shown, so that "not clear" is not read as "no difference"."""
+    if comparison.detectable is not None:
+        size = _amount(comparison.detectable, comparison.binary)
+        where = " in a comparison made alone" if alone else ""
+        return f"The smallest gap that could have shown{where} is about {size}."
+    if comparison.paired and comparison.pairs < FEWEST_FLIPS:
+        return f"No gap of any size can show on fewer than {FEWEST_FLIPS} tasks."
+    if comparison.paired and not comparison.a_only and not comparison.b_only:
+        return "No task's score moved, so there is no spread to judge a gap by."
+    return "These results are too few, or vary too little, for a gap to show."
+
+
+def _amount(size: float, binary: bool) -> str:
+    if not binary:
+        return f"{size:,.0f}" if size >= 100 else f"{size:.3g}"
+    points = f"{size * 100:.1f}".removesuffix(".0")
+    if points == "0":
+        return "under 0.1 points"
+    return "1 point" if points == "1" else f"{points} points"
+
+
+def _count(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
