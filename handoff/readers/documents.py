@@ -27,6 +27,14 @@ class Document:
         self.source = source
 
     @cached_property
+    def is_table(self) -> bool:
+        """CSV or TSV by its name, or a spreadsheet's tab-separated .txt."""
+        if self.source.suffix != ".txt":
+            return self.source.suffix in (".csv", ".tsv", ".tab")
+        head = [line for _, line in islice(self.lines(), 2)]
+        return len(head) == 2 and all("\t" in line.strip() for line in head)
+
+    @cached_property
     def is_lines(self) -> bool:
         """Two whole records in a row cannot be part of one document."""
         head = [line for _, line in islice(self.lines(), _HEAD_LINES)]
@@ -66,6 +74,9 @@ class Document:
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """The lines that are not blank, with their numbers."""
+        return (pair for pair in enumerate(self.all_lines(), 1) if not pair[1].isspace())
+
+    def all_lines(self) -> Iterator[str]:
         number = 0
         with damage_as_unreadable(), self.text() as stream:
             try:
@@ -73,8 +84,7 @@ class Document:
                     number += 1
                     if len(line) > MAX_DOCUMENT_BYTES:
                         raise Unreadable(_TOO_LARGE, f"line {number}")
-                    if not line.isspace():
-                        yield number, line
+                    yield line
             except UnicodeError:
                 raise Unreadable("the text is cut off or damaged", f"line {number + 1}") from None
 

@@ -7,14 +7,16 @@ from typing import Any
 from zipfile import ZipFile
 
 from handoff.readers.documents import Document
-from handoff.readers.results import Entry, Header, Problem, Reading, Unreadable
+from handoff.readers.mapping import InvalidMapping
+from handoff.readers.mapping.reader import MappedReader
+from handoff.readers.mapping.scope import TooCostly
+from handoff.readers.results import Entry, Header, Problem, Reading, Unreadable, problem_of
 from handoff.readers.sources import Source, damage_as_unreadable, unpack
 from handoff.readers.table import READERS, Reader
 from scoring.format import parse_chain
-from scoring.values import InvalidValue, as_name, as_object, storable
+from scoring.values import InvalidValue, as_name, as_object
 
 _JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
-_TABLE_SUFFIXES = {".csv", ".tsv"}
 _CHAIN_CONSTANTS = {"experiment", "id", "task", "model", "condition", "repeat"}
 _UNKNOWN_SHAPE = "not a format that is read by itself; draft a mapping with `handoff mapping`"
 
@@ -30,15 +32,15 @@ def read(
     """
     with unpacked(sources) as (files, problems):
         yield from problems
-        by_path = {source.path: source for source in files}
-        for source in files:
-            try:
-                for item in _read_file(source, by_path):
-                    yield _parse(item, source, constants or {}) if isinstance(item, Entry) else item
-            except Unreadable as error:
-                yield Problem(source.path, error.where, storable(str(error)))
-            except InvalidValue as error:
-                yield Problem(source.path, "", str(error))
+        if mapping is None:
+            by_path = {source.path: source for source in files}
+            for source in files:
+                yield from _parsed(_read_file(source, by_path), source, constants or {})
+            return
+        try:
+            yield from _read_mapped(files, MappedReader(mapping), constants or {})
+        except (InvalidMapping, TooCostly) as error:
+            yield Problem("", "mapping", str(error))
 
 
 @contextmanager
@@ -57,6 +59,33 @@ def unpacked(sources: Iterable[Source]) -> Iterator[tuple[list[Source], list[Pro
         yield files, problems
 
 
+def _read_mapped(
+    files: list[Source], reader: MappedReader, constants: Mapping[str, str]
+) -> Iterator[Reading | Header | Problem]:
+    yield from reader.load_joins(files)
+    for source in files:
+        if reader.selects(source):
+            yield from _parsed(reader.read(Document(source)), source, constants)
+        elif not reader.is_joined(source):
+            yield Problem(source.path, "", "not among the mapping's files", "ignored")
+    if any(map(reader.selects, files)):
+        yield from reader.notes()
+    else:
+        yield Problem("", "mapping", "files: none of the files is one that it reads chains from")
+
+
+def _parsed(
+    items: Iterator[Entry | Header | Problem], source: Source, constants: Mapping[str, str]
+) -> Iterator[Reading | Header | Problem]:
+    try:
+        for item in items:
+            yield _parse(item, source, constants) if isinstance(item, Entry) else item
+    except Unreadable as error:
+        yield problem_of(source.path, error)
+    except InvalidValue as error:
+        yield Problem(source.path, "", str(error))
+
+
 def _read_file(source: Source, files: Mapping[str, Source]) -> Iterator[Entry | Header | Problem]:
     document = Document(source)
     reader = _choose_reader(document)
@@ -73,7 +102,7 @@ def _choose_reader(document: Document) -> Reader | None:
         if reader is None:
             raise Unreadable("a zip inside a zip is not opened; upload it by itself")
         return reader
-    if document.source.suffix in _TABLE_SUFFIXES:
+    if document.is_table:
         return None
     return next((reader for reader in READERS if reader.recognises(document)), None)
 
@@ -88,12 +117,15 @@ def _is_clutter(source: Source) -> bool:
     """A system file, or one that neither its name nor its first character marks as data."""
     if source.name.startswith(".") or "__MACOSX" in PurePosixPath(source.path).parts:
         return True
-    if source.suffix in _JSON_SUFFIXES | _TABLE_SUFFIXES or source.is_zip:
-        return False
+    document = Document(source)
     try:
-        with damage_as_unreadable(), Document(source).text() as text:
+        if source.suffix in _JSON_SUFFIXES or document.is_table or source.is_zip:
+            return False
+        with damage_as_unreadable(), document.text() as text:
             start = "".join(text.read(200).split())
-    except (Unreadable, UnicodeError):
+    except Unreadable:
+        return False  # reading it will name the damage
+    except UnicodeError:
         return True
     return not start.startswith(('{"', '[{"'))
 

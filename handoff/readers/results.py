@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from scoring.records import Chain
+from scoring.values import storable
 
 # refused: input was lost. unknown: a file needs a mapping. ignored: a file holds no results.
 # note: everything was read, but the user should know something.
@@ -31,6 +32,10 @@ class Problem:
 
     def __str__(self) -> str:
         return ": ".join(part for part in (self.file, self.where, self.message) if part)
+
+
+def problem_of(file: str, error: Unreadable) -> Problem:
+    return Problem(file, error.where, storable(str(error)))
 
 
 @dataclass(slots=True)

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from handoff.readers.results import Problem, Unreadable
+from handoff.readers.results import Problem, Unreadable, problem_of
 from scoring.values import storable
 
 MAX_FILES = 20_000
@@ -40,7 +40,7 @@ class Source:
         return PurePosixPath(self.path).suffix.lower()
 
     def starts_with(self, magic: bytes) -> bool:
-        with self.open() as stream:
+        with damage_as_unreadable(), self.open() as stream:
             return stream.read(len(magic)) == magic
 
     @property
@@ -124,9 +124,12 @@ def _members(source: Source, archive: zipfile.ZipFile) -> Iterator[Source]:
         yield Source(str(folder / name), member.compress_size, partial(archive.open, member))
 
 
-def _gunzipped(source: Source) -> Source:
-    if not source.starts_with(_GZIP_MAGIC):
-        return source
+def _gunzipped(source: Source) -> Source | Problem:
+    try:
+        if not source.starts_with(_GZIP_MAGIC):
+            return source
+    except Unreadable as error:
+        return problem_of(source.path, error)
     return Source(
         source.path.removesuffix(".gz"),
         source.size,

@@ -1,0 +1,169 @@
+"""The keys of a mapping, in one table, and the check that turns its JSON into a plan."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+from handoff.readers.documents import parse_json
+from handoff.readers.mapping.expressions import Expression, did_you_mean
+from handoff.readers.results import Unreadable
+from scoring.format import MAX_CHECKS
+from scoring.values import InvalidValue, as_list, as_object, clean, excerpt, unexpected
+
+MAX_MAPPING_BYTES = 2**20
+MAX_LEVELS = 10
+
+# A mapping with each expression compiled, and with a list wherever one or several may stand.
+Plan = dict[str, Any]
+Kind = Callable[[Any, str], Any]
+
+
+class InvalidMapping(ValueError):
+    """The message names the mapping's key and the cause."""
+
+
+def load_mapping(content: bytes | str) -> dict[str, Any]:
+    """A mapping file's JSON, once it is known to be valid."""
+    if len(content) > MAX_MAPPING_BYTES:
+        raise InvalidMapping(f"over the limit of {MAX_MAPPING_BYTES // 2**20} MiB for a mapping")
+    try:
+        mapping = parse_json(content.lstrip("\ufeff") if isinstance(content, str) else content)
+    except Unreadable as error:
+        raise InvalidMapping(f"{error.where}: {error}".removeprefix(": ")) from None
+    compile_mapping(mapping)
+    cleaned: dict[str, Any] = clean(mapping)
+    return cleaned
+
+
+def compile_mapping(mapping: Any) -> Plan:
+    try:
+        if not isinstance(mapping, dict):
+            raise unexpected(mapping, "mapping", "an object")
+        plan = _section(MAPPING, clean(mapping), "")
+        _check_combinations(plan)
+    except InvalidValue as error:
+        raise InvalidMapping(str(error)) from None
+    return plan
+
+
+def expressions_of(part: Any) -> Iterator[Expression]:
+    if isinstance(part, Expression):
+        yield part
+    elif isinstance(part, dict | list):
+        for item in part.values() if isinstance(part, dict) else part:
+            yield from expressions_of(item)
+
+
+def _text(value: Any, key: str) -> str:
+    if isinstance(value, dict | list | bool):
+        raise unexpected(value, key, "text")
+    return str(value)
+
+
+def _expression(value: Any, key: str) -> Expression:
+    if isinstance(value, dict | list):
+        raise unexpected(value, key, "an expression, written as text")
+    return Expression(key, value)
+
+
+def _rule(value: Any, key: str) -> Any:
+    if isinstance(value, str):
+        return Expression(key, value)
+    if not isinstance(as_object(value, key).get("type"), str):
+        raise InvalidValue(f"{key}.type: missing; a rule has a type such as contains or number")
+    return value
+
+
+def _several(kind: Kind, limit: int, value: Any, key: str) -> list[Any]:
+    if not isinstance(value, list):
+        return [kind(value, key)]
+    if len(value) > limit:
+        raise InvalidValue(f"{key}: {len(value):,} entries, over the limit of {limit:,}")
+    items = enumerate(as_list(value, key))
+    return [kind(item, f"{key}[{index}]") for index, item in items if item is not None]
+
+
+def _named(kind: Kind, value: Any, key: str) -> dict[str, Any]:
+    items = as_object(value, key).items()
+    return {name: kind(item, f"{key}.{name}") for name, item in items if item is not None}
+
+
+def _values(value: Any, key: str) -> Any:
+    """Names with an expression each, or one expression that gives such an object."""
+    return Expression(key, value) if isinstance(value, str) else _named(_expression, value, key)
+
+
+def _section(kinds: dict[str, Kind], value: Any, key: str) -> Plan:
+    prefix = f"{key}." if key else ""
+    for name in as_object(value, key):
+        if name not in kinds:
+            raise InvalidValue(f"{prefix}{excerpt(name)}: unknown key; {did_you_mean(name, kinds)}")
+    return {
+        name: kinds[name](item, prefix + name) for name, item in value.items() if item is not None
+    }
+
+
+def _expressions(*names: str) -> dict[str, Kind]:
+    return dict.fromkeys(names, _expression)
+
+
+_GLOBS = partial(_several, _text, MAX_CHECKS)
+_STEPS = partial(_several, _expression, MAX_LEVELS)
+
+CHAIN_FIELDS = ("id", "task", "model", "condition", "repeat", "error", "answer")
+CALL_FIELDS = (
+    *("role", "model", "input", "output", "handoff", "tokens_in", "tokens_out", "tokens_total"),
+    *("latency_ms", "cost", "written_by", "error", "blame", "activity"),
+)
+STAGE: dict[str, Kind] = {
+    "name": _text,
+    **_expressions("name_from", "each", "when", *CALL_FIELDS),
+    "scores": _values,
+}
+CHECK: dict[str, Kind] = {
+    "name": _text,
+    "stage": _text,
+    **_expressions("name_from", "stage_from", "each", "when", "expected", "carried", "claimed"),
+    "rule": _rule,
+}
+JOIN: dict[str, Kind] = {"files": _GLOBS, "records": _STEPS, "key": _STEPS, "on": _STEPS}
+MAPPING: dict[str, Kind] = {
+    "description": _text,
+    "experiment": _text,
+    "files": _GLOBS,
+    "records": _STEPS,
+    "group": _STEPS,
+    **_expressions("order", "tree", "when", *CHAIN_FIELDS),
+    "joins": partial(_named, partial(_section, JOIN)),
+    "factors": _values,
+    "scores": _values,
+    "claimed": partial(_section, _expressions("passed", "score")),
+    "total_usage": partial(_section, _expressions("tokens", "grader_tokens", "latency_ms", "cost")),
+    "stages": partial(_several, partial(_section, STAGE), MAX_CHECKS),
+    "checks": partial(_several, partial(_section, CHECK), MAX_CHECKS),
+}
+
+
+def _check_combinations(plan: Plan) -> None:
+    if plan.get("group") and "tree" in plan:
+        raise InvalidValue("tree: a mapping has group or tree, not both")
+    if "order" in plan and not plan.get("group"):
+        raise InvalidValue("order: sorts the rows of a group, but there is no group")
+    for index, stage in enumerate(plan.get("stages", [])):
+        if "output" not in stage:
+            raise InvalidValue(f"stages[{index}].output: missing; say what the stage wrote")
+    for index, check in enumerate(plan.get("checks", [])):
+        if "rule" not in check and ("expected" in check or "claimed" not in check):
+            raise InvalidValue(
+                f"checks[{index}].rule: missing; a check has a rule, or else only a claimed verdict"
+            )
+    joins = plan.get("joins", {})
+    for name, join in joins.items():
+        for key in ("files", "key"):
+            if not join.get(key):
+                raise InvalidValue(f"joins.{name}.{key}: missing")
+        if len(join.setdefault("on", join["key"])) != len(join["key"]):
+            raise InvalidValue(f"joins.{name}.on: must have as many parts as key")
+    for expression in expressions_of(plan):
+        for name in expression.joins - joins.keys():
+            raise InvalidValue(f"{expression.key}: joins has nothing named {excerpt(name)}")

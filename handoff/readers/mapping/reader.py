@@ -1,0 +1,91 @@
+"""Applies a mapping to the files of an upload."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from handoff.readers.documents import Document
+from handoff.readers.mapping.chains import ChainBuilder
+from handoff.readers.mapping.expressions import Expression
+from handoff.readers.mapping.functions import holds
+from handoff.readers.mapping.joins import Join
+from handoff.readers.mapping.language import compile_mapping
+from handoff.readers.mapping.records import find_records, scope_of, selects
+from handoff.readers.mapping.scope import Record, Scope
+from handoff.readers.results import Entry, Problem, Unreadable, problem_of
+from handoff.readers.sources import Source
+from scoring.values import InvalidValue, excerpt
+
+
+class MappedReader:
+    """Call `load_joins`, then `read` for each file that it `selects`, then `notes`."""
+
+    def __init__(self, mapping: Any) -> None:
+        self.plan = compile_mapping(mapping)
+        joins = self.plan.get("joins", {})
+        self._joins = [Join(name, join, self.plan) for name, join in joins.items()]
+        # Files of one record are judged together: one record may well lack an optional field.
+        self._matched_in_single: dict[Expression, bool] = {}
+        self._unmatched: dict[Expression, list[str]] = {}
+
+    def is_joined(self, source: Source) -> bool:
+        return any(selects(join.globs, source.path) for join in self._joins)
+
+    def selects(self, source: Source) -> bool:
+        return selects(self.plan.get("files", []), source.path) and not self.is_joined(source)
+
+    def load_joins(self, files: list[Source]) -> Iterator[Problem]:
+        for join in self._joins:
+            for source in files:
+                if selects(join.globs, source.path):
+                    try:
+                        yield from join.load(Document(source))
+                    except Unreadable as error:
+                        yield problem_of(source.path, error)
+
+    def scope(self, record: Record) -> Scope:
+        scope = scope_of(record)
+        scope.joined = {join.name: join.find(scope) for join in self._joins}
+        return scope
+
+    def read(self, document: Document) -> Iterator[Entry | Problem]:
+        file = document.source.path
+        matched: dict[Expression, bool] = {}
+        seen = left_out = 0
+        for record in find_records(document, self.plan):
+            seen += 1
+            if isinstance(record, Problem):
+                yield record
+                continue
+            try:
+                scope = self.scope(record)
+                if "when" in self.plan and not holds(
+                    self.plan["when"].evaluate(record.value, scope)
+                ):
+                    left_out += 1
+                else:
+                    yield Entry(ChainBuilder(self.plan, scope, matched).build(), record.where)
+            except InvalidValue as error:
+                yield Problem(file, record.where, str(error))
+        if not seen and self.plan.get("records"):
+            steps = ", ".join(step.text for step in self.plan["records"])
+            yield Problem(file, "", f"records: the mapping finds none at {excerpt(steps)}")
+        elif not seen:
+            yield Problem(file, "", "holds no records", "ignored")
+        if left_out:
+            yield Problem(file, "when", f"records left out: {left_out:,}", "note")
+        for expression, found in matched.items():
+            if seen == 1:
+                self._matched_in_single[expression] = (
+                    found or self._matched_in_single.get(expression) or False
+                )
+            elif not found:
+                self._unmatched.setdefault(expression, []).append(file)
+
+    def notes(self) -> Iterator[Problem]:
+        for join in self._joins:
+            yield from join.notes()
+        never = {e: [""] for e, found in self._matched_in_single.items() if not found}
+        for expression, files in (never | self._unmatched).items():
+            others = f", nor in {len(files) - 1:,} more file(s)" if len(files) > 1 else ""
+            message = f"{excerpt(expression.text)} finds nothing in any record{others}"
+            yield Problem(files[0], expression.key, message, "note")
