@@ -36,6 +36,7 @@ class Comparison:
     a_only: int | None = None  # tasks on which that side did better
     b_only: int | None = None
     left_out: int = 0  # tasks with a scored chain but no pair
+    unmatched: int = 0  # chains of paired tasks, at factor levels that the other side lacks
     single_task: bool = False  # one task, or none recorded
     confounded: tuple[str, ...] = ()
     a_better: Codes = field(default_factory=_no_tasks, compare=False)
@@ -105,6 +106,7 @@ def _paired(pairs: Pairs, all_tasks: int, binary: bool) -> Comparison:
         a_only=a_better.size,
         b_only=b_better.size,
         left_out=all_tasks - gaps.size,
+        unmatched=pairs.unmatched,
         confounded=pairs.confounded,
         a_better=a_better,
         b_better=b_better,

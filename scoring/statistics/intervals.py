@@ -54,7 +54,7 @@ def estimate_mean(values: Floats, tasks: Codes) -> Estimate:
 def rate_interval(values: Floats, units: Codes) -> tuple[float, float, float]:
     """The mean of the units' pass rates, and Wilson's bounds at their effective number."""
     runs = np.bincount(units)
-    passes = np.bincount(units, weights=values)[runs > 0]
+    passes = np.bincount(units, weights=values)[runs > 0].astype(np.intp)
     runs = runs[runs > 0]
     rate = mean(passes / runs)
     return rate, *wilson(rate, _effective_size(passes, runs, rate))
@@ -75,7 +75,7 @@ def t_interval(values: Floats) -> tuple[float, float] | None:
     return centre - half, centre + half
 
 
-def _effective_size(passes: Floats, runs: Codes, rate: float) -> float:
+def _effective_size(passes: Codes, runs: Codes, rate: float) -> float:
     """How many independent verdicts would be as precise: from the tasks up to the chains."""
     tasks = runs.size
     if ((passes == 0) | (passes == runs)).all():
@@ -83,5 +83,5 @@ def _effective_size(passes: Floats, runs: Codes, rate: float) -> float:
     spread = mean((passes / runs - rate) ** 2) / (rate * (1 - rate))
     spread = (tasks * spread + CAUTIOUS_TASKS) / (tasks + CAUTIOUS_TASKS)
     # Counts that share a divisor may be copies, which must not narrow the interval.
-    copies = np.gcd.reduce(np.gcd(passes.astype(np.intp), runs))
+    copies = np.gcd.reduce(np.gcd(passes, runs))
     return min(tasks / spread, tasks / mean(copies / runs))

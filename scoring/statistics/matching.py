@@ -20,6 +20,7 @@ class Pairs:
     b: Floats
     n_a: int
     n_b: int
+    unmatched: int
     confounded: tuple[str, ...]
 
 
@@ -56,7 +57,9 @@ def pair_up(
         group_means(group_means(values[rows], cells[rows]), task_numbers)
         for rows in (rows_a, rows_b)
     )
-    return Pairs(codes, a, b, rows_a.size, rows_b.size, tuple(confounded))
+    paired_tasks = np.bincount(units, weights=shared) > 0
+    unmatched = int(np.count_nonzero(paired_tasks[units] & ~shared))
+    return Pairs(codes, a, b, rows_a.size, rows_b.size, unmatched, tuple(confounded))
 
 
 def uneven_factors(on_b: Mask, others: Mapping[str, Codes]) -> tuple[str, ...]:

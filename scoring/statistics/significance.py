@@ -29,6 +29,9 @@ FEWEST_FLIPS = 6  # five tasks that all go one way give p = 0.0625
 EXACT_FLIPS = 20
 DRAWN_FLIPS = 512
 NORMAL_SIDE = 500
+LARGE_POOL = 20 * NORMAL_SIDE
+# Larger products wake BLAS threads, which take tens of times longer on a busy machine.
+BLOCK = 25
 
 
 class Finding(NamedTuple):
@@ -149,7 +152,7 @@ def _drawn_sums(sizes: Floats) -> Floats:
     """
     rows, columns, normal = _flip_draws()
     rest, largest = sizes[:-DRAWN_FLIPS], sizes[-DRAWN_FLIPS:]
-    sums: Floats = ((rows[:, : largest.size] * largest) @ columns[:, : largest.size].T).ravel()
+    sums = _crossed(rows[:, : largest.size] * largest, columns[:, : largest.size])
     if not rest.size:
         return np.abs(sums)
     # Sums of evenly spaced sizes move in steps, and a smooth draw must still count the ties.
@@ -177,10 +180,27 @@ def _subsets(count: int, size: int) -> Codes:
 def _drawn_subset_sums(pooled: Floats, size: int) -> tuple[Floats, Floats]:
     """The sums, and sums of squares, of random subsets of this size."""
     rng = np.random.default_rng(SEED)
-    members = rng.permuted(np.tile(np.arange(pooled.size) < size, (SIDE, 1)), axis=1)
-    shuffled = rng.permuted(np.tile(pooled, (SIDE, 1)), axis=1).T
-    weights = members.astype(np.float64)
-    return (weights @ shuffled).ravel(), (weights @ np.square(shuffled)).ravel()
+    if pooled.size > LARGE_POOL:
+        # Under 5% of the pool is drawn, so drawing with replacement barely widens the result.
+        sums, squares = np.zeros((2, DRAWS))
+        for _ in range(size):
+            drawn = rng.choice(pooled, DRAWS)
+            sums += drawn
+            squares += np.square(drawn)
+        return sums, squares
+    membership = (np.arange(pooled.size) < size).astype(np.float64)
+    members, shuffled = (
+        rng.permuted(np.tile(row, (SIDE, 1)), axis=1) for row in (membership, pooled)
+    )
+    return _crossed(members, shuffled), _crossed(members, np.square(shuffled))
+
+
+def _crossed(rows: Floats, columns: Floats) -> Floats:
+    """The dot product of every row with every column."""
+    products = np.zeros((SIDE, SIDE))
+    for start in range(0, rows.shape[1], BLOCK):
+        products += rows[:, start : start + BLOCK] @ columns[:, start : start + BLOCK].T
+    return products.ravel()
 
 
 def _welch(sums: Floats, squares: Floats, size: int, pooled: Floats) -> tuple[Floats, Floats]:

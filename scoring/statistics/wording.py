@@ -42,9 +42,11 @@ def caveats(comparison: Comparison) -> list[str]:
     """What a reader must know before trusting the finding, a sentence each."""
     notes = []
     if count := comparison.left_out:
+        notes.append(f"{_left_out(count, 'task')}, with no matching scored chain on one side.")
+    if count := comparison.unmatched:
         notes.append(
-            f"{_count(count, 'task')} {'was' if count == 1 else 'were'} left out, "
-            "with no matching scored chain on the other side."
+            f"{_left_out(count, 'chain')} of the shared tasks, with no scored chain at the same "
+            "settings on the other side."
         )
     if comparison.single_task:
         notes.append(
@@ -103,5 +105,5 @@ def _amount(size: float, binary: bool) -> str:
     return "1 point" if points == "1" else f"{points} points"
 
 
-def _count(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def _left_out(count: int, noun: str) -> str:
+    return f"1 {noun} was left out" if count == 1 else f"{count:,} {noun}s were left out"
