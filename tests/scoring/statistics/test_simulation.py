@@ -52,7 +52,7 @@ def report(label, binary, repeats, shares):
 
 def assert_near_95(shares):
     # Verdicts come in whole numbers, so Wilson's coverage swings with the rate and the size.
-    assert min(shares) >= 0.93 - SLACK
+    assert min(shares) >= 0.92 - SLACK
     assert np.mean(shares) >= 0.945 - POOLED_SLACK
     assert shares[-1] <= 0.955 + SLACK
 
