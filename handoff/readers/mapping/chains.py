@@ -28,7 +28,7 @@ class ChainBuilder:
         self._plan = plan
         self._scope = scope
         self._matched = matched
-        self._ledger = Ledger(scope.record.children)
+        self.ledger = Ledger(scope.record.children)
         self._sought = self._found = False
 
     def build(self) -> dict[str, Any]:
@@ -37,7 +37,7 @@ class ChainBuilder:
         for name in ("factors", "scores", "claimed", "total_usage"):
             if name in plan:
                 chain[name] = self._take_named(plan[name], record)
-        self._ledger.add_text(chain.get("answer"))
+        self.ledger.add_text(chain.get("answer"))
         calls = self._calls()
         chain["calls"] = [call for call, _ in calls]
         checks = self._checks()
@@ -58,7 +58,7 @@ class ChainBuilder:
                 if "scores" in stage:
                     call["scores"] = self._take_named(stage["scores"], item)
                 for key in ("input", "output", "handoff"):
-                    self._ledger.add_text(call.get(key))
+                    self.ledger.add_text(call.get(key))
                 handoff = call.get("handoff")
                 self._scope.previous = call["output"] if handoff is None else handoff
                 calls.append((call, item if "each" in stage else None))
@@ -99,15 +99,15 @@ class ChainBuilder:
                 yield record
             return
         container = self._find(spec["each"], record)
-        self._ledger.alive.append(container)
+        self.ledger.alive.append(container)
         record_key, scope.index = scope.key, 0
         for key, item in items_of(container, spec["each"].key):
             scope.key = key
             if "when" not in spec or holds(spec["when"].evaluate(item, scope)):
                 slot = (id(container), key)
-                self._ledger.slots.update([slot, *scope.origins.get(slot, [])])
+                self.ledger.slots.update([slot, *scope.origins.get(slot, [])])
                 if isinstance(item, dict | list):
-                    self._ledger.items.add(id(item))
+                    self.ledger.items.add(id(item))
                 yield item
                 scope.index += 1
         scope.key, scope.index = record_key, None
@@ -129,9 +129,7 @@ class ChainBuilder:
         """Evaluates for storing: a field that the result holds unchanged is no longer left over."""
         value = self._find(expression, item)
         self._scope.spend_on(value)
-        for slot, read in self._scope.reads:
-            if read is value:
-                self._ledger.slots.add(slot)
+        self.ledger.add_stored(value, self._scope.reads)
         return value
 
     def _find(self, expression: Expression, item: Any) -> Any:
@@ -148,7 +146,7 @@ class ChainBuilder:
         return value
 
     def _keep_leftovers(self, chain: dict[str, Any], calls: Made, checks: Made) -> None:
-        ledger, record = self._ledger, self._scope.record
+        ledger, record = self.ledger, self._scope.record
         grouped = record.rows if self._plan.get("group") else None
         if grouped:
             ledger.share(record.value, grouped)
@@ -163,6 +161,6 @@ class ChainBuilder:
             self._keep({"rows": record.rows if grouped else record.rows[1:]}, chain, CHAIN_NAMES)
 
     def _keep(self, source: Any, target: dict[str, Any], reserved: Any) -> None:
-        left = self._ledger.leftovers(source)
+        left = self.ledger.leftovers(source)
         self._scope.spend_on(left)
         keep(left, target, reserved)

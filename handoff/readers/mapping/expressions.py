@@ -188,7 +188,7 @@ class _Interpreter(TreeInterpreter):
         try:
             return Functions().call_function(name, arguments)
         except JMESPathTypeError:
-            if any(argument is None for argument in arguments):
+            if any(a is None or (isinstance(a, list) and None in a) for a in arguments):
                 return None
             raise
 

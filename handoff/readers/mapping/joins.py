@@ -1,6 +1,7 @@
 """Records of other files, such as a judge's scores, found again by a key."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from handoff.readers.documents import Document
@@ -24,10 +25,10 @@ class Join:
         self._files: list[str] = []
         self._repeated = self._unmatched = 0
 
-    def load(self, document: Document) -> Iterator[Problem]:
+    def load(self, document: Document, max_records: int | None) -> Iterator[Problem]:
         file = document.source.path
         self._files.append(file)
-        for record in find_records(document, self._plan):
+        for record in islice(find_records(document, self._plan), max_records):
             if isinstance(record, Problem):
                 yield record
                 continue

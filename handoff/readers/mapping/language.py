@@ -12,6 +12,7 @@ from scoring.values import InvalidValue, as_list, as_object, clean, excerpt, une
 
 MAX_MAPPING_BYTES = 2**20
 MAX_LEVELS = 10
+MAX_GLOBS = 1_000
 
 # A mapping with each expression compiled, and with a list wherever one or several may stand.
 Plan = dict[str, Any]
@@ -107,7 +108,7 @@ def _expressions(*names: str) -> dict[str, Kind]:
     return dict.fromkeys(names, _expression)
 
 
-_GLOBS = partial(_several, _text, MAX_CHECKS)
+_GLOBS = partial(_several, _text, MAX_GLOBS)
 _STEPS = partial(_several, _expression, MAX_LEVELS)
 
 CHAIN_FIELDS = ("id", "task", "model", "condition", "repeat", "error", "answer")

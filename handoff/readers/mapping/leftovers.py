@@ -20,6 +20,15 @@ class Ledger:
         # Ids are only unique among living objects.
         self.alive: list[Any] = []
 
+    def add_stored(self, value: Any, reads: list[tuple[Slot, Any]]) -> None:
+        """Of the fields that were read to make `value`, those that it holds unchanged."""
+        parts = [value]
+        for part in parts:
+            if isinstance(part, dict | list):
+                parts += part.values() if isinstance(part, dict) else part
+        held = set(map(id, parts))
+        self.slots.update(slot for slot, read in reads if id(read) in held)
+
     def add_text(self, value: Any) -> None:
         if isinstance(value, str) and len(value) >= _COPY_LENGTH:
             self._texts.add(value)

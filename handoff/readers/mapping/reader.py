@@ -33,12 +33,12 @@ class MappedReader:
     def selects(self, source: Source) -> bool:
         return selects(self.plan.get("files", []), source.path) and not self.is_joined(source)
 
-    def load_joins(self, files: list[Source]) -> Iterator[Problem]:
+    def load_joins(self, files: list[Source], max_records: int | None = None) -> Iterator[Problem]:
         for join in self._joins:
             for source in files:
                 if selects(join.globs, source.path):
                     try:
-                        yield from join.load(Document(source))
+                        yield from join.load(Document(source), max_records)
                     except Unreadable as error:
                         yield problem_of(source.path, error)
 

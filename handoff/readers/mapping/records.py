@@ -117,7 +117,7 @@ def _descend(
         yield Problem(file, record.where, str(error))
         return
     if found is None and record.where:
-        yield Problem(file, record.where, f"{step.key}: nothing at {step.text}", "note")
+        yield Problem(file, record.where, f"{step.key}: nothing at {excerpt(step.text)}")
     yield None
     stem = ", ".join(filter(None, [record.where, "" if step.text == "@" else excerpt(step.text)]))
     parents = (*record.parents, record.value)
@@ -180,6 +180,13 @@ def _grouped(
             groups.setdefault(key, []).append((rank, row))
         except InvalidValue as error:
             yield Problem(file, row.where, str(error))
+    tied = [rows for rows in groups.values() if len({rank for rank, _ in rows}) < len(rows)]
+    if tied and "order" in plan:
+        message = (
+            f"groups with two rows at the same place in their order: {len(tied):,}; "
+            "if those are different chains, add the field that tells them apart to group"
+        )
+        yield Problem(file, tied[0][0][1].where, message, "note")
     for members in groups.values():
         values = [row.value for _, row in sorted(members, key=lambda member: member[0])]
         merged = dict.fromkeys(values[0]) | {

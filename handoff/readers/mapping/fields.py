@@ -1,0 +1,144 @@
+"""What a mapping editor shows: the fields that it can pick from, and those still unused."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from handoff.readers.documents import Document
+from handoff.readers.mapping.chains import ChainBuilder
+from handoff.readers.mapping.columns import Column, columns_of
+from handoff.readers.mapping.expressions import literal
+from handoff.readers.mapping.language import Plan
+from handoff.readers.mapping.reader import MappedReader
+from handoff.readers.mapping.records import items_of
+from handoff.readers.mapping.samples import context_columns, sample_files, sample_records
+from handoff.readers.mapping.scope import Scope, TooCostly
+from handoff.readers.sources import Source
+from handoff.readers.reading import unpacked
+from scoring.values import InvalidValue, as_text, clean, excerpt, storable
+
+_FILES = 30
+_RECORDS = 150
+_SAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Field:
+    """`kind` is text, number, boolean, list, object or empty.
+
+    `unused` is true where the mapping leaves the field on the chain or call as it is.
+    """
+
+    expression: str
+    kind: str
+    samples: list[str]
+    unused: bool = False
+
+
+@dataclass(frozen=True)
+class Fields:
+    """`stages` and `checks` go with the mapping's entries: the fields that each can pick from."""
+
+    record: list[Field]
+    stages: list[list[Field]]
+    checks: list[list[Field]]
+
+    @property
+    def unused(self) -> list[str]:
+        """The record's unused fields, then those of its stages' items."""
+        own = [field.expression for field in self.record if field.unused]
+        return own + [
+            f"stages[{index}]: {field.expression}"
+            for index, fields in enumerate(self.stages)
+            for field in fields
+            if field.unused and fields is not self.record
+        ]
+
+
+def survey(sources: Iterable[Source], mapping: Any) -> Fields:
+    """The fields of the first records under a mapping. Raises only InvalidMapping."""
+    reader = MappedReader(mapping)
+    with unpacked(sources) as (files, _), suppress(TooCostly):
+        for _problem in reader.load_joins(files, max_records=10 * _RECORDS):
+            continue
+        chosen = sample_files([source for source in files if reader.selects(source)], _FILES)
+        samples = []
+        for source in chosen:
+            for record in sample_records(Document(source), reader.plan, _RECORDS // len(chosen)):
+                with suppress(InvalidValue):
+                    samples.append(_Sample(reader.plan, reader.scope(record)))
+        return _fields(reader.plan, samples)
+    return _fields(reader.plan, [])
+
+
+class _Sample:
+    def __init__(self, plan: Plan, scope: Scope) -> None:
+        self.scope = scope
+        builder = ChainBuilder(plan, replace(scope), {})
+        self.ledger = builder.ledger
+        # A mapping that is still being edited may fail part of the way.
+        with suppress(InvalidValue):
+            builder.build()
+
+    def items(self, spec: Plan) -> list[Any]:
+        """The first items of a stage's or check's `each`."""
+        with suppress(InvalidValue):
+            found = spec["each"].evaluate(self.scope.record.value, self.scope)
+            self.ledger.alive.append(found)
+            items = [item for _, item in items_of(found, "")][:10]
+            clean(items)
+            return items
+        return []
+
+
+def _fields(plan: Plan, samples: list[_Sample]) -> Fields:
+    records = [sample.scope.record for sample in samples]
+    own = _described([(sample, sample.scope.record.value) for sample in samples])
+    for name in plan.get("joins", {}):
+        joined = [(sample, sample.scope.joined[name]) for sample in samples]
+        own += _described(joined, f"joined({literal(name)})")
+    if any(record.rows for record in records):
+        own.append(_field(Column("rows()", (), [record.rows for record in records])))
+    own += map(_field, context_columns(records))
+
+    def of_entry(spec: Plan) -> list[Field]:
+        if "each" not in spec:
+            return own
+        return _described([(sample, item) for sample in samples for item in sample.items(spec)])
+
+    return Fields(
+        own,
+        [of_entry(stage) for stage in plan.get("stages", [])],
+        [of_entry(check) for check in plan.get("checks", [])],
+    )
+
+
+def _described(pairs: list[tuple[_Sample, Any]], root: str = "") -> list[Field]:
+    values = [value for _, value in pairs]
+    if not any(isinstance(value, dict) for value in values):
+        return [_field(Column(root or "@", (), values))] if values else []
+    left = [sample.ledger.leftovers(value) for sample, value in pairs if _is_sound(value)]
+    times_left = {column.expression: len(column.present) for column in columns_of(left, root)}
+    return [
+        _field(c, c.kind != "object" and times_left.get(c.expression) == len(c.present))
+        for c in columns_of(values, root)
+    ]
+
+
+def _is_sound(value: Any) -> bool:
+    with suppress(InvalidValue):
+        return clean(value) is not None
+    return False
+
+
+def _field(column: Column, unused: bool = False) -> Field:
+    shown: dict[str, None] = {}
+    for value in column.present[: 10 if column.kind in ("list", "object") else None]:
+        name = column.path[-1] if column.path else ""
+        with suppress(InvalidValue):
+            (masked,) = clean({name: value}, mask=True).values()
+            shown[excerpt(as_text(masked) or "", 120)] = None
+        if len(shown) == _SAMPLES:
+            break
+    return Field(storable(column.expression), column.kind, list(shown), unused)

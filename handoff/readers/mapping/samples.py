@@ -1,0 +1,83 @@
+"""The first records of an upload's files: enough to draft and edit a mapping, and quick."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from handoff.readers.documents import Document
+from handoff.readers.mapping.columns import Column, columns_of
+from handoff.readers.mapping.language import Plan
+from handoff.readers.mapping.records import find_records
+from handoff.readers.mapping.scope import Record, TooCostly
+from handoff.readers.results import Unreadable
+from handoff.readers.sources import Source
+from scoring.values import InvalidValue, clean
+
+MAX_SAMPLED_FILES = 400
+_MAX_SAMPLED_BYTES = 64 * 2**20
+_RECORDS = 1_500
+_RECORDS_A_FILE = 20
+
+
+def sample_files(files: list[Source], limit: int = MAX_SAMPLED_FILES) -> list[Source]:
+    """Files from all over the upload. Those read line by line cost the same at any size."""
+    chosen = files[:: len(files) // limit + 1]
+    whole = sum(source.size for source in chosen if source.suffix == ".json")
+    return chosen[:: whole // _MAX_SAMPLED_BYTES + 1]
+
+
+def records_a_file(files: int) -> int:
+    return max(_RECORDS_A_FILE, _RECORDS // max(files, 1))
+
+
+def sample_records(document: Document, plan: Plan, count: int) -> list[Record]:
+    """Passes over what cannot be read: reading the file in earnest reports that."""
+    records = []
+    with suppress(Unreadable, InvalidValue, TooCostly):
+        for record in islice(find_records(document, plan, max_rows=3 * count), count):
+            if isinstance(record, Record) and _is_within_depth(record.value):
+                records.append(record)
+    return records
+
+
+def context_columns(records: list[Record]) -> Iterator[Column]:
+    """What surrounds the records: their keys, the objects that hold them, their files' paths."""
+    for level in range(max((len(record.keys) for record in records), default=0)):
+        keys = [record.keys[level] for record in records]
+        if any(isinstance(key, str) for key in keys):
+            yield Column(f"record_keys()[{level}]", (), keys)
+        holders = [_beside(record, level) for record in records]
+        yield from (c for c in columns_of(holders, f"parents()[{level}]") if c.kind != "object")
+    for back in range(1, max((len(record.path) for record in records), default=0) + 1):
+        parts = [record.path[-back] if back <= len(record.path) else None for record in records]
+        yield Column(f"path()[-{back}]", (), parts)
+
+
+def _beside(record: Record, level: int) -> dict[str, Any]:
+    """A holder's own fields, without the one that leads on to the record."""
+    holder, inner = record.parents[level], (*record.parents, record.value)[level + 1]
+    if not isinstance(holder, dict) or holder.get(record.keys[level]) is inner:
+        return {}
+    return {
+        name: value
+        for name, value in islice(holder.items(), 100)
+        if not isinstance(value, list) and not (isinstance(value, dict) and _holds_more(value))
+    }
+
+
+def _holds_more(value: dict[str, Any]) -> bool:
+    items = list(islice(value.values(), 20))
+    return all(isinstance(item, dict | list) for item in items) and not _is_settings(items)
+
+
+def _is_settings(items: list[Any]) -> bool:
+    return len({tuple(item) if isinstance(item, dict) else () for item in items}) > 1
+
+
+def _is_within_depth(value: Any) -> bool:
+    try:
+        clean(value)
+    except InvalidValue:
+        return False
+    return True
