@@ -1,0 +1,1 @@
+"""The audit track: score a three-way-match episode, and run the environment that records one."""
