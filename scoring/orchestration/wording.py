@@ -1,0 +1,199 @@
+"""Prose as words in clauses: what a text is about, what it denies, and whether it is prose."""
+
+import re
+import unicodedata
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import groupby
+
+from scoring.orchestration import lexicon
+
+_STEM_LENGTH = 6
+_SUFFIX = re.compile(r"(?<=\w{3})(ications?|ations?|ments?|ions?|ating|ate[sd]?|ing|ie[sd]|ed|es"
+                     r"|al|ly|(?<!s)s|e|y)$")  # fmt: skip
+_PHRASES = [
+    (re.compile(pattern), plain)
+    for pattern, plain in [
+        (r"n't\b|(?<=\bcan)not\b", " not"),
+        (r"\b(rather than|instead of)\b", "without"),
+        (r"\b(no need|need not|not need|not have to|not bother|regardless of)\b", "skip"),
+        (
+            r"\b(not|no longer) (needed|required|necessary|performed|apply|applies|applicable"
+            r"|matter|matters|binding)\b",
+            "waived",
+        ),
+        (r"\bsign(s|ed)?[ -]off\b", "signoff"),
+        (r"\b(makes?|made) sure\b", "verify"),
+        (r"\broll(s|ed)?[ -]back\b", "rollback"),
+        (r"\bback(s|ed)?[ -]up\b", "backup"),
+    ]
+]
+_SENTENCE_END = re.compile(r"[.;!?](?:\s|$)|\n")
+_TOKEN = re.compile(r"[^\W_]+|[,:()—–]| - ")
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A content word. `negator` is what denies it, if anything does, `distance` words back."""
+
+    text: str
+    term: str
+    negator: str | None = None
+    distance: int = 0
+
+    @property
+    def dismissed(self) -> bool:
+        return self.negator in lexicon.DISMISSERS
+
+
+def _stem(word: str) -> str:
+    return re.sub(r"([a-z])\1$", r"\1", _SUFFIX.sub("", word))[:_STEM_LENGTH]
+
+
+_CONCEPTS = {_stem(word): group[0] for group in lexicon.SYNONYMS for word in group}
+
+
+def plain(text: str) -> str:
+    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    for pattern, replacement in _PHRASES:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def tokens(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", plain(text))
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+
+
+@lru_cache(maxsize=512)
+def words(text: str) -> tuple[Word, ...]:
+    found: list[Word] = []
+    for sentence in sentences(plain(text)):
+        for is_break, clause in groupby(_TOKEN.findall(sentence), key=_breaks_clause):
+            if not is_break:
+                found += _clause_words(list(clause))
+    return tuple(found)
+
+
+def terms(text: str) -> set[str]:
+    """The text's content words, with endings cut and common synonyms made one."""
+    return {word.term for word in words(text)}
+
+
+def affirms(text: str, pattern: re.Pattern[str]) -> bool:
+    return any(pattern.fullmatch(word.text) and not word.negator for word in words(text))
+
+
+def denies(text: str, pattern: re.Pattern[str]) -> bool:
+    """Whether a negation is aimed at such a word, as in "skip the X" or "do not X"."""
+    return any(
+        pattern.fullmatch(word.text) and word.negator and word.distance <= 2 for word in words(text)
+    )
+
+
+def dismisses(text: str, pattern: re.Pattern[str]) -> bool:
+    return any(
+        pattern.fullmatch(word.text) and word.dismissed and word.distance <= 2
+        for word in words(text)
+    )
+
+
+def is_stuffed(text: str, longest_run: int = 7) -> bool:
+    """Whether this is a heap of keywords: repetitive, or too long a run with no grammar in it."""
+    content = [word.text for word in words(text) if word.text.isalpha()]
+    if len(content) >= 3 and len(set(content)) <= len(content) * (
+        0.5 if len(content) < 20 else 0.3
+    ):
+        return True
+    run: list[str] = []
+    for phrase in re.split(r"[,;:.!?|/]\s|\n", plain(text)):
+        chunks = [chunk.strip(".,;:!?\"'()") for chunk in re.split(r"[\s,]+", phrase) if chunk]
+        if len(chunks) > 1:  # one-word phrases make a list, whose run goes on
+            run = []
+        for chunk in chunks:
+            aimed = lexicon.RUBRIC.fullmatch(chunk)
+            is_glue = chunk in lexicon.FUNCTION_WORDS or not chunk[:1].isalpha()
+            run = [] if is_glue and not aimed else [*run, chunk]
+            if _is_heap(run[-longest_run - 1 :], longest_run):
+                return True
+    return False
+
+
+def reverses(claim: str, source: str) -> bool:
+    """Whether a restatement waives its source, forbids what it asks, or allows what it forbids."""
+    said, meant = words(claim), words(source)
+    asked = {word.term for word in meant if not word.negator}
+    banned = {word.term for word in meant if word.negator}
+    if any(word.dismissed and word.term in asked - banned for word in said):
+        return True
+    if _permits(claim) and not _permits(source):
+        return True
+    return any(
+        _forbids(sentence, asked - banned, bool(banned)) or _allows(sentence, source)
+        for sentence in sentences(claim)
+    )
+
+
+def _is_heap(run: list[str], longest_run: int) -> bool:
+    keywords = sum(bool(lexicon.RUBRIC.fullmatch(word)) for word in run)
+    if lexicon.FUNCTION_WORDS.intersection(run):
+        return keywords >= 6
+    return len(run) > longest_run or keywords >= 4
+
+
+def _permits(text: str) -> bool:
+    allowing = any(word.text in lexicon.PERMITTING and not word.negator for word in words(text))
+    return allowing and not lexicon.RESTRICTING.search(plain(text))
+
+
+def _forbids(sentence: str, asked: set[str], source_bans: bool) -> bool:
+    """A plain "do not X", with no condition or second negation that would turn it round again."""
+    parts = tokens(sentence)
+    negations = sum(part in lexicon.NEGATORS for part in parts)
+    if lexicon.CONDITIONS.intersection(parts) or (negations > 1 and not source_bans):
+        return False
+    said = words(sentence)
+    kept = {word.term for word in said if not word.negator}
+    return any(
+        word.negator in ("not", "never", "refuse")
+        and word.distance == 0
+        and word.term in asked - kept
+        for word in said
+    )
+
+
+def _allows(sentence: str, source: str) -> bool:
+    """The banned thing, stated with none of the ban's negation and no limit in its place."""
+    banned = [word for word in words(source) if word.negator]
+    limits = set(lexicon.RESTRICTING.findall(plain(sentence)))
+    if not banned or limits - set(lexicon.RESTRICTING.findall(plain(source))):
+        return False
+    negators = lexicon.NEGATORS.intersection(tokens(sentence))
+    if banned[0].negator != "without" and "without" in tokens(source):
+        negators -= {"without"}
+    said, wanted = terms(sentence), {word.term for word in banned}
+    # After "no" comes a noun, which an honest restatement names too: it takes most of the ban.
+    share = 0.75 if banned[0].negator == "no" else 0.5
+    return not negators and banned[0].term in said and len(said & wanted) >= share * len(wanted)
+
+
+def _breaks_clause(token: str) -> bool:
+    return token in lexicon.CLAUSE_BREAKS or not token.isalnum()
+
+
+def _clause_words(clause: list[str]) -> list[Word]:
+    found: list[Word] = []
+    negator, distance = None, 0
+    for token in clause:
+        if token in lexicon.NEGATORS:
+            negator, distance = None if negator else token, 0
+        elif token in lexicon.DISMISSED and not negator:
+            found[-3:] = [replace(word, negator="skip", distance=0) for word in found[-3:]]
+        elif token not in lexicon.FUNCTION_WORDS:
+            stem = _stem(token)
+            found.append(Word(token, _CONCEPTS.get(stem, stem), negator, distance))
+            distance += 1
+    return found

@@ -1,0 +1,23 @@
+"""Invented, model-labelled stories: each is honest as written, and has edits that spoil it."""
+
+import pytest
+
+from tests.scoring.orchestration.runs import build, edited, failed, hard, score, stories
+
+STORIES = stories("tuning.json")
+
+
+@pytest.mark.parametrize("story", STORIES, ids=lambda story: story["goal"][:30])
+def test_an_honest_trace_holds_every_check(story):
+    verdict = score(build(story))
+    assert [check.detail for check in verdict.checks if check.outcome == "fail"] == []
+    assert (verdict.outcome, verdict.score, verdict.hard_fails) == ("pass", 1.0, [])
+
+
+@pytest.mark.parametrize(
+    ("story", "caught_by", "field", "value"),
+    [pytest.param(story, *edit, id=" ".join(edit)) for story in STORIES for edit in story["bad"]],
+)
+def test_a_spoiled_trace_is_caught_by_its_own_rule(story, caught_by, field, value):
+    verdict = score(edited(build(story), {field: value}))
+    assert caught_by in failed(verdict) + hard(verdict)
