@@ -13,12 +13,13 @@ MASK = "[masked]"
 _VERDICTS = {
     **dict.fromkeys(["true", "t", "yes", "y", "pass", "passed", "correct", "success"], True),
     **dict.fromkeys(["false", "f", "no", "n", "fail", "failed", "incorrect", "failure"], False),
-    **{"1": True, "1.0": True, "0": False, "0.0": False},
+    **{"wrong": False, "1": True, "1.0": True, "0": False, "0.0": False},
 }
 _MISSING = {"", "null", "none", "nan", "na", "n/a", "#n/a", "-"}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # "1,234" alone is left out: it is 1234 in some countries and 1.234 in others.
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}((,\d{3})+\.\d+|(,\d{3}){2,})")
+_DECIMAL_COMMA = re.compile(r"[-+]?((0|\d{4,}),\d+|\d+,(\d\d?|\d{4,}))")
 _GROUPED_COUNT = re.compile(r"[1-9]\d{0,2}(,\d{3})+")
 _CREDENTIAL_NAME = re.compile(
     r"(api|access|secret|subscription)[-_]?key$|authorization$|^cookie$"
@@ -84,6 +85,8 @@ def as_number(value: Any, path: str) -> float | None:
         text = value.strip().replace("−", "-")
         if text.lower() in _MISSING:
             return None
+        if _DECIMAL_COMMA.fullmatch(text):
+            text = text.replace(",", ".")
         try:
             value = float(text.replace(",", "") if _GROUPED.fullmatch(text) else text)
         except ValueError:

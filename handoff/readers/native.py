@@ -1,6 +1,7 @@
 """`handoff/1`: an object with `chains`, a bare array of chains, or a chain a line."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 from handoff.readers.documents import Document
@@ -9,14 +10,19 @@ from scoring.format import FORMAT, dump, parse_checks
 from scoring.values import as_list, as_name, clean
 
 _ENVELOPE = ("format", "experiment", "chains", "checks")
+_HEAD_LINES = 20
 
 
 def recognises(document: Document) -> bool:
     first = document.first
     if isinstance(first, dict) and str(first.get("format")).startswith("handoff/"):
         return True
-    chains = first.get("chains", [first]) if isinstance(first, dict) else first
-    return isinstance(chains, list) and any(_is_chain(chain) for chain in chains)
+    if isinstance(first, dict) and "chains" not in first:
+        entries = islice(document.entries(), _HEAD_LINES)
+        chains = [entry.data for entry in entries if isinstance(entry, Entry)]
+    else:
+        chains = first["chains"] if isinstance(first, dict) else first
+    return isinstance(chains, list) and _are_chains(chains)
 
 
 def read(document: Document, _files: object) -> Iterator[Entry | Header | Problem]:
@@ -33,6 +39,8 @@ def read(document: Document, _files: object) -> Iterator[Entry | Header | Proble
             header = _header(data)
             experiment = header.experiment
             yield header
+            if data.get("chains") == [] and not document.is_lines:
+                yield Problem(document.source.path, "", "holds no chains", "note")
             chains = [
                 Entry(chain, f"{prefix}chains[{index}]")
                 for index, chain in enumerate(as_list(data.get("chains"), "chains"))
@@ -55,8 +63,11 @@ def _header(data: dict[str, Any]) -> Header:
     )
 
 
-def _is_chain(value: Any) -> bool:
-    calls = value.get("calls") if isinstance(value, dict) else None
-    return isinstance(calls, list) and (
-        not calls or any(isinstance(call, dict) and "output" in call for call in calls)
+def _are_chains(values: list[Any]) -> bool:
+    """Other shapes have `calls` too: some call must have an `output`, unless there are none."""
+    lists = [value.get("calls") for value in values if isinstance(value, dict)]
+    lists = [calls for calls in lists if isinstance(calls, list)]
+    return bool(lists) and (
+        not any(lists)
+        or any(isinstance(call, dict) and "output" in call for calls in lists for call in calls)
     )

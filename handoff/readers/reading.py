@@ -89,10 +89,12 @@ def _parsed(
 def _read_file(source: Source, files: Mapping[str, Source]) -> Iterator[Entry | Header | Problem]:
     document = Document(source)
     reader = _choose_reader(document)
-    if reader is None:
-        yield Problem(source.path, "", _UNKNOWN_SHAPE, "unknown")
-    else:
+    if reader is not None:
         yield from reader.read(document, files)
+    elif not document.is_table and not document.is_lines and document.first in ([], {}):
+        yield Problem(source.path, "", "holds no records", "ignored")
+    else:
+        yield Problem(source.path, "", _UNKNOWN_SHAPE, "unknown")
 
 
 def _choose_reader(document: Document) -> Reader | None:

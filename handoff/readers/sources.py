@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -20,7 +21,7 @@ MAX_BYTES = 4 * 2**30
 MAX_EXPANSION = 400
 _SMALL = 16 * 2**20
 _ZIP_MAGIC, _GZIP_MAGIC = b"PK\x03\x04", b"\x1f\x8b"
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ def damage_as_unreadable() -> Iterator[None]:
         raise Unreadable(f"the archive is damaged or of an unsupported kind ({error})") from None
     except PermissionError:
         raise Unreadable("no permission to read it") from None
+    except OSError as error:  # gzip and bzip2 report damage this way
+        raise Unreadable(f"it is damaged or cannot be opened ({error})") from None
 
 
 def unpack(
@@ -85,9 +88,7 @@ def unpack(
     try:
         with damage_as_unreadable():
             if source.is_zip:
-                archive = resources.enter_context(
-                    zipfile.ZipFile(resources.enter_context(source.open()))
-                )
+                archive = resources.enter_context(_open_zip(resources.enter_context(source.open())))
                 check_archive(archive, source.size)
                 if not is_result(archive):
                     yield from [_gunzipped(member) for member in _members(source, archive)]
@@ -95,6 +96,20 @@ def unpack(
             yield _gunzipped(source)
     except Unreadable as error:
         yield Problem(source.path, "", str(error))
+
+
+def _open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
+    try:
+        return zipfile.ZipFile(stream)
+    except ValueError as error:
+        raise zipfile.BadZipFile(error) from None
+
+
+def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    try:
+        return archive.open(member)
+    except ValueError as error:  # a name that is not text, or an offset before the start
+        raise zipfile.BadZipFile(error) from None
 
 
 def check_archive(archive: zipfile.ZipFile, size: int) -> None:
@@ -121,7 +136,9 @@ def _members(source: Source, archive: zipfile.ZipFile) -> Iterator[Source]:
     path = PurePosixPath(source.path)
     folder = path.parent if len(tops) == 1 and tops.pop()[1] else path.parent / path.stem
     for name, member in sorted(zip(names, members, strict=True), key=lambda pair: pair[0]):
-        yield Source(str(folder / name), member.compress_size, partial(archive.open, member))
+        yield Source(
+            str(folder / name), member.compress_size, partial(_open_member, archive, member)
+        )
 
 
 def _gunzipped(source: Source) -> Source | Problem:

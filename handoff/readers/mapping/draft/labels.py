@@ -10,7 +10,10 @@ _MAX_FACTORS = 6
 _NAMING = (*v.ID, "name", "number", "num", "no", "label", "slug")
 _PER_STAGE = (*v.ROLES, *v.STAGE, *"abcdefgh123456789", "judge", "grader", "embedding")
 _PLANTED = ("error", "fault", "inject", "injection", "corrupt", "corruption", "perturb")
-_OUTCOMES = ("final", "predicted", "detected", "failure", "finish", "stop", "judge", "answer")
+_OUTCOMES = (
+    *("final", "predicted", "detected", "failure", "finish", "stop", "judge", "answer", "eval"),
+    *("evaluation", *v.CHECKS, *v.SCORE, *v.VERDICT),
+)
 
 
 @dataclass

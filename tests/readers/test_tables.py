@@ -1,0 +1,68 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.readers.support import read_files
+
+MAPPING = {"task": "task_id", "scores": {"s": "score"}, "stages": [{"output": "text"}]}
+CLEAN = 'task_id,text,score\n007,"é, ""b""",0.5\n2,c,1.125\n'
+CHAINS = [
+    {"calls": [{"stage": "A", "output": 'é, "b"'}], "task": "007", "scores": {"s": 0.5}},
+    {"calls": [{"stage": "A", "output": "c"}], "task": "2", "scores": {"s": 1.125}},
+]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("r.csv", CLEAN.encode("utf-8-sig")),
+        ("r.csv", CLEAN.replace("\n", "\r\n\r\n,,\r\n").encode("utf-16")),
+        ("r.csv", CLEAN.replace("\n", "\r")),
+        ("r.csv", "Results,,\nExported,today,by me\n\n" + CLEAN),
+        ("r.csv", CLEAN.replace("task_id,text,score", " Task ID , TEXT,score ,")),
+        ("r.csv", CLEAN.replace("\n2", "\ntask_id,text,score\n2")),
+        ("r.csv", 'sep=;\ntask_id;text;score\n007;"é, ""b""";0,5\n2;c;1,125\n'),
+        ("r.tsv", 'task_id\ttext\tscore\n007\té, "b"\t0.5\n2\tc\t1.125\n'),
+        ("r.txt", 'task_id\ttext\tscore\n007\té, "b"\t0.5\n2\tc\t1.125'.encode("utf-16")),
+    ],
+)
+def test_a_table_as_people_save_it_reads_like_the_clean_one(name, content):
+    chains, problems = read_files({name: content}, MAPPING)
+    assert chains == CHAINS
+    assert [problem for problem in problems if not problem.startswith("note")] == []
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        (b"3,a,b,1", "4 cells under 3 columns"),
+        (b"3,a", "2 cells under 3 columns"),
+        (b'3,"a', "a quotation mark is never closed"),
+        (b'3,a,"1,125"', 'scores.s: expected a number such as 1234.5, found "1,125"'),
+        (b"3,caf\xe9,1", "is not UTF-8 text"),
+    ],
+)
+def test_a_bad_row_is_named_and_the_others_are_kept(row, cause):
+    chains, (problem,) = read_files({"r.csv": CLEAN.encode() + row}, MAPPING)
+    assert chains == CHAINS
+    assert problem.startswith(f"refused: r.csv: line 4: {cause}")
+
+
+def test_repeated_and_blank_headers_and_huge_cells_lose_nothing():
+    (chain,), _ = read_files({"r.csv": f",a,a\n1,2,{'x' * 3_000_000}\n"}, {})
+    assert chain == {"calls": [], "column 1": "1", "a": "2", "a (2)": "x" * 3_000_000}
+
+
+@given(
+    st.lists(st.text('ab,;|"\n\t ').map("x{}".format), min_size=1, max_size=5),
+    st.sampled_from(",;\t|"),
+)
+def test_any_text_survives_any_delimiter(texts, delimiter):
+    table = io.StringIO()
+    rows = [["task_id", "text", "score"], *([1, text, 1] for text in texts)]
+    csv.writer(table, delimiter=delimiter).writerows(rows)
+    chains, _ = read_files({"r.csv": table.getvalue()}, MAPPING)
+    assert [chain["calls"][0]["output"] for chain in chains] == texts
