@@ -23,6 +23,7 @@ _RESULT_FIELD = re.compile(
 _GROUPING_FIELD = re.compile(r"(run|chain|conversation|task|trial)(_?id)?", re.IGNORECASE)
 _BODY_FIELDS = {"content", "parts", "tool_calls", "function_call", "data", "kwargs"}
 _PEOPLE = {"user", "human", "userproxy", "admin"}
+_EXECUTOR = "computerterminal"
 _CONVERSATION_FIELDS = {"messages", "system", "tools", "model", "id", "task"}
 _LONGEST_KEPT = 1000
 
@@ -50,10 +51,6 @@ def read(document: Document, _files: object) -> Found:
     lines = list(document.entries())
     yield from (line for line in lines if isinstance(line, Problem))
     yield from conversations(Node([line.data for line in lines if isinstance(line, Entry)]))
-
-
-def is_code_executor(speaker: str) -> bool:
-    return _plain(speaker) == "computerterminal"
 
 
 def _chain(record: Node, name: str) -> Json:
@@ -90,7 +87,7 @@ def _with_agents(messages: list[Message]) -> list[Message]:
     if len(others) < 2 or any(m.role == "assistant" and not m.speaker for m in messages):
         return messages
     return [
-        replace(message, role="framework" if is_code_executor(message.speaker) else "assistant")
+        replace(message, role="framework" if _plain(message.speaker) == _EXECUTOR else "assistant")
         if message.role == "user" and message.speaker in others
         else message
         for message in messages

@@ -1,15 +1,31 @@
-"""Who&When: a team's history, with the step at which its annotators say that it went wrong."""
+"""Who&When: a team's history, with the step at which its annotators say that it went wrong.
 
-from functools import partial
-from pathlib import PurePosixPath
+The format is only a shape, so a mapping reads it.
+"""
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.labels import label
-from handoff.readers.formats.messages import is_code_executor
-from handoff.readers.formats.nodes import Found, Json, Node, each_record, each_value, has, leading
+from handoff.readers.formats.nodes import Found, Json, has, leading
+from handoff.readers.mapping.reader import MappedReader
 from handoff.readers.results import Entry, Problem
-from scoring.records import Author
-from scoring.values import excerpt, storable
+from scoring.values import as_name, excerpt
+
+# Without a `name`, the role is the speaker and what it does: "Lead (-> Coder)".
+MAPPING = {
+    "id": "question_ID",
+    "condition": "path()[-2]",
+    "claimed": {"passed": "not_null(is_correct, is_corrected)"},
+    "stages": {
+        "each": "history",
+        "name_from": "name || extract(role, '^([^(]*)')",
+        "role": "extract(role, '[(](.*)[)]')",
+        "output": "content",
+        "written_by": "if(role == 'human', 'user',"
+        " if(extract(name || role, '(?i)(^computer_?terminal$|[(]termination)'), 'tool', 'model'))",
+        "blame": "if(index() == to_number(record().mistake_step),"
+        " record().mistake_reason || 'labelled as the failing step', `null`)",
+    },
+}
 
 
 def recognises(document: Document) -> bool:
@@ -18,54 +34,21 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document, _files: object) -> Found:
-    file = document.source.path
-    # The folder is all that tells one team from another.
-    convert = partial(_chain, condition=PurePosixPath(file).parent.name)
-    for item in each_value(document, lambda root: each_record(file, root.one_or_many(), convert)):
+    for item in MappedReader(MAPPING).read(document):
+        if isinstance(item, Entry):
+            question = item.data.get("question")
+            item.data["task"] = label(question) if isinstance(question, str) else item.data["id"]
+            if doubt := _doubt(item.data):
+                yield Problem(document.source.path, item.where, doubt, "note")
         yield item
-        if isinstance(item, Entry) and (doubt := _doubt(item.data)):
-            yield Problem(file, item.where, doubt, "note")
-
-
-def _chain(run: Node, condition: str) -> Json:
-    calls = [_call(step) for step in run["history"]]
-    position = run["mistake_step"].count
-    if position is not None and position < len(calls):
-        calls[position]["blame"] = run["mistake_reason"].text or "labelled as the failing step"
-    return {
-        "id": run["question_ID"].name,
-        "task": label(run.first("question", "question_ID").text),
-        "condition": condition,
-        "calls": calls,
-        "claimed": {"passed": run.first("is_correct", "is_corrected").verdict},
-        **run.keep("question", "ground_truth", "level"),
-        **run.keep("mistake_agent", "mistake_step", "mistake_type"),
-        **({} if any("blame" in call for call in calls) else run.keep("mistake_reason")),
-    }
-
-
-def _call(step: Node) -> Json:
-    """Without a `name`, the role is the speaker and what it does: "Lead (-> Coder)"."""
-    speaker, _, doing = step.first("name", "role").text.partition(" (")
-    author: Author = "model"
-    if speaker == "human":
-        author = "user"
-    elif is_code_executor(speaker) or doing.startswith("termination"):
-        author = "tool"
-    return {
-        "stage": speaker,
-        "role": doing.removesuffix(")"),
-        "written_by": author,
-        "output": step["content"].text,
-    }
 
 
 def _doubt(chain: Json) -> str | None:
-    speaker = next((call["stage"] for call in chain["calls"] if "blame" in call), None)
-    agent = Node(chain.get("mistake_agent")).text
-    if speaker is None:
-        return "mistake_step is not a step of the history" if "mistake_step" in chain else None
+    blamed = [call["stage"] for call in chain["calls"] if call["blame"]]
+    if not blamed:
+        return "mistake_step is not a step of the history"
+    names = [chain.get("mistake_agent"), blamed[0]]
+    agent, speaker = (excerpt(as_name(n) or "") if isinstance(n, str) else "" for n in names)
     if agent and agent.lower() != speaker.lower():
-        names = [storable(excerpt(name)) for name in (agent, speaker)]
-        return "the label blames {}, but its step is {}'s".format(*names)
+        return f"the label blames {agent}, but its step is {speaker}'s"
     return None
