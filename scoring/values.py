@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import unicodedata
 from typing import Any
 
 MAX_DEPTH = 100
@@ -73,10 +74,13 @@ def as_text(value: Any) -> str | None:
 
 
 def as_name(value: Any) -> str | None:
-    """A task, model or other label: 1, 1.0 and " 1" are one name, and a blank is none."""
+    """A task, model or other label: 1, 1.0 and " 1" are one name, and a blank is none.
+
+    An accent is the same whether it was saved as one character or, as on macOS, two.
+    """
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         value = int(value)
-    return (as_text(value) or "").strip() or None
+    return unicodedata.normalize("NFC", as_text(value) or "").strip() or None
 
 
 def as_number(value: Any, path: str) -> float | None:

@@ -17,6 +17,9 @@ _HEAD_CHARACTERS = 2**20
 _TITLE_ROWS = 30
 _CONTINENTAL = re.compile(r"[-+−]?(\d+|[1-9]\d{0,2}([. \xa0\u202f]\d{3})+)(,\d+)?([eE][-+]?\d+)?")
 _SURELY_DECIMAL_COMMA = re.compile(r"[-+−]?(0,\d+|\d{4,},\d+|[\d. \xa0\u202f]+,(\d\d?|\d{4,}))")
+_UNIT = re.compile(r"[-–—:]+|[(\[][^\d\"]{1,12}[)\]]|m?s|sec|seconds|tokens|%|\$|USD")
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|average|mean):?", re.IGNORECASE)
+_FIGURE = re.compile(r"[-+−\d.,%$ ]+")
 _TO_POINT = str.maketrans(",", ".", ". \xa0\u202f")
 
 csv.field_size_limit(MAX_DOCUMENT_BYTES)
@@ -54,14 +57,25 @@ def table_rows(document: Document, names: Collection[str] = ()) -> Iterator[Entr
         if isinstance(cells, str):
             yield Problem(file, where, cells)
         elif len(cells) < width or any(cell.strip() for cell in cells[len(columns) :]):
-            cause = "is cut off, or is not a row" if len(cells) < width else "has an unquoted cell"
+            cause = "is cut off, or is not a row" if len(cells) < width else "lacks quotation marks"
             yield Problem(file, where, f"{len(cells)} cells under {width} columns: it {cause}")
+        elif what := _not_data(cells, is_first=line == body[0][0]):
+            yield Problem(file, where, f"left out as a row of {what}", "note")
         elif [cell.lstrip("\ufeff") for cell in cells] != header:
             for index in continental:
                 if index < len(cells) and _CONTINENTAL.fullmatch(cells[index].strip()):
                     cells[index] = cells[index].translate(_TO_POINT)
             values = (cell if cell.strip() else None for cell in cells)
             yield Entry(dict(zip(columns, values, strict=False)), where)
+
+
+def _not_data(cells: list[str], is_first: bool) -> str | None:
+    """Units under the header, or sums that a spreadsheet added: a label, numbers and gaps."""
+    label, *rest = filled = [cell.strip() for cell in cells if cell.strip()]
+    if is_first and all(map(_UNIT.fullmatch, filled)):
+        return "units"
+    is_total = len(filled) < len(cells) and _TOTAL.fullmatch(label)
+    return "totals" if is_total and all(map(_FIGURE.fullmatch, rest)) else None
 
 
 def _first_lines(lines: Iterator[str]) -> Iterator[str]:

@@ -98,7 +98,7 @@ def parse_json(content: bytes | str, first_line: int = 1) -> Any:
         end = len(error.doc.rstrip())
         cut_off = error.pos >= end or error.msg.startswith("Unterminated")
         at = json.JSONDecodeError(error.msg, error.doc, min(error.pos, end))
-        cause = "it is cut off" if cut_off else error.msg.removesuffix(" at")
+        cause = "it is cut off" if cut_off else _syntax_fault(error)
         where = f"line {first_line + at.lineno - 1}, column {at.colno}"
         raise Unreadable(f"not valid JSON: {cause}", where) from None
     except UnicodeError:
@@ -107,6 +107,19 @@ def parse_json(content: bytes | str, first_line: int = 1) -> Any:
         raise Unreadable(f"nested deeper than the limit of {MAX_DEPTH} levels") from None
     except ValueError:
         raise Unreadable("holds a number over the limit of 4,300 digits") from None
+
+
+def _syntax_fault(error: json.JSONDecodeError) -> str:
+    ahead = error.doc[error.pos : error.pos + 3]
+    if ahead.startswith(("//", "/*", "#")):
+        return "JSON has no comments; remove this one"
+    if ahead == "```":
+        return "remove the Markdown fence"
+    if ahead.startswith("'"):
+        return "text goes in double quotes; write the file with json.dump, not print"
+    if ahead.startswith(("}", "]")) and error.doc[: error.pos].rstrip().endswith(","):
+        return "remove the comma before this bracket"
+    return error.msg.removesuffix(" at")
 
 
 def require_unicode(line: str) -> str:

@@ -103,7 +103,8 @@ def test_broken_telephone_scores(corpus):
 
 def test_handoff_bench(corpus):
     chains, expected = corpus("handoff-bench")
-    assert stage_counts(chains) == {"2": 144}
+    # expected.json gives every chain two stages, but one file has a verdict and no text.
+    assert stage_counts(chains) == {"2": 143, "0": 1}
     assert len({(c.task, c.condition, c.repeat) for c in chains}) == 144
     assert len({chain.task for chain in chains}) == expected["computed"]["tasks"]
     for name, figures in expected["computed"]["by_condition"].items():
@@ -114,7 +115,7 @@ def test_handoff_bench(corpus):
             assert sum(chain.scores.get(score, 0) for chain in group) == figures.get(score, 0)
         # The files of the first experiment name no model; its write-up does.
         route = " | ".join([*figures["model_a"], *figures["model_b"]]).replace("None", "haiku")
-        assert list(grouped(group, "model.A", "model.B")) == [route]
+        assert list(grouped([c for c in group if c.calls], "model.A", "model.B")) == [route]
 
 
 def test_message_drift_tree(corpus):

@@ -252,8 +252,11 @@ def test_the_draft_keeps_outcomes_and_seeds_out_of_the_factors():
 
 
 NAMES = st.sampled_from(
-    ["id", "task", "model", "step", "output", "a_output", "hops", "children", "checks", "gold"]
-    + ["passed", "results", "score", "tokens", "usage", "1", "2", "facts", "it's", 'a "b`\\', ""]
+    [
+        *("id", "task", "model", "step", "output", "a_output", "hops", "children", "checks"),
+        *("gold", "passed", "results", "score", "tokens", "usage", "1", "2", "facts"),
+        *("it's", 'a "b`\\', ""),
+    ]
 )
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text() | st.just(say("A", "t")),

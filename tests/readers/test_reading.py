@@ -33,6 +33,8 @@ def test_every_form_and_encoding_gives_the_same_chains(files):
     [
         ('[{"calls":\n [', "refused: r.json: line 2, column 3: not valid JSON: it is cut off"),
         ("", "refused: r.json: the file is empty"),
+        ("[1,]", "refused: r.json: line 1, column 4: not valid JSON: remove the comma"),
+        ("// a\n[]", "refused: r.json: line 1, column 1: not valid JSON: JSON has no comments"),
         ("[]", "ignored: r.json: holds no records"),
         ("[" * 100_000, "refused: r.json: nested deeper than the limit of 100 levels"),
         ('{"calls": 3}', "unknown: r.json: not a format"),

@@ -21,6 +21,7 @@ CHAINS = [
         ("r.csv", CLEAN.encode("utf-8-sig")),
         ("r.csv", CLEAN.replace("\n", "\r\n\r\n,,\r\n").encode("utf-16")),
         ("r.csv", CLEAN.replace("\n", "\r")),
+        ("r.csv", CLEAN.replace("score\n", "score\n-,,(%)\n") + "Total,,1.625\n"),
         ("r.csv", "Results,,\nExported,today,by me\n\n" + CLEAN),
         ("r.csv", CLEAN.replace("task_id,text,score", " Task ID , TEXT,score ,")),
         ("r.csv", CLEAN.replace("\n2", "\ntask_id,text,score\n2")),

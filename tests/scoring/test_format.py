@@ -22,6 +22,10 @@ def test_values_are_read_as_meant(read, values, meant):
     assert [read(value, "field") for value in values] == [meant] * len(values)
 
 
+def test_an_accent_saved_as_two_characters_is_the_same_label():
+    assert parse_chain({"calls": [], "model": "cafe\u0301"}).model == "caf\xe9"
+
+
 @pytest.mark.parametrize(
     ("chain", "message"),
     [

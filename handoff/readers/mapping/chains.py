@@ -135,11 +135,12 @@ class ChainBuilder:
     def _find(self, expression: Expression, item: Any) -> Any:
         value = expression.evaluate(item, self._scope)
         reads = self._scope.reads
-        # A field that is there but null, or a condition that says no, is a match too.
+        # A field that is there but null, or a condition that says no, is a match too;
+        # but an output that is null throughout is worth a note.
         if value is not None or (reads and not expression.ends_in_field):
             self._matched[expression] = True
         else:
-            stated = bool(reads) and reads[-1][1] is None
+            stated = bool(reads) and reads[-1][1] is None and not expression.key.endswith(".output")
             self._matched[expression] = stated or self._matched.get(expression, False)
         if expression.field_names:
             self._sought, self._found = True, self._found or bool(reads)

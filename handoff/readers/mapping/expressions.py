@@ -19,9 +19,10 @@ from scoring.values import InvalidValue, as_number, as_verdict, excerpt, storabl
 
 MAX_LENGTH = 2_000
 
-Node = dict[str, Any]
+# A node of jmespath's syntax tree: a dict of type, children and value.
+Node = Any
 
-_BUILT_IN: dict[str, Any] = Functions.FUNCTION_TABLE  # type: ignore[attr-defined]
+_BUILT_IN: dict[str, Any] = Functions.FUNCTION_TABLE
 _SHALLOW = {"length", "not_null", "type"}
 _COMPARATORS = {"lt": operator.lt, "lte": operator.le, "gt": operator.gt, "gte": operator.ge}
 _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
@@ -145,7 +146,7 @@ class _Interpreter(TreeInterpreter):
         super().__init__()
         self._scope = scope
 
-    def visit(self, node: Node, value: Any) -> Any:  # type: ignore[override]
+    def visit(self, node: Node, value: Any) -> Any:
         self._scope.spend(1)
         return getattr(self, "visit_" + node["type"])(node, value)
 

@@ -14,8 +14,8 @@ from handoff.readers.mapping.reader import MappedReader
 from handoff.readers.mapping.records import items_of
 from handoff.readers.mapping.samples import context_columns, sample_files, sample_records
 from handoff.readers.mapping.scope import Scope, TooCostly
-from handoff.readers.sources import Source
 from handoff.readers.reading import unpacked
+from handoff.readers.sources import Source
 from scoring.values import InvalidValue, as_text, clean, excerpt, storable
 
 _FILES = 30

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from handoff.readers.mapping.draft.layout import families_of
 from handoff.readers.mapping.samples import sample_files
-from handoff.readers.sources import Source
 from handoff.readers.reading import unpacked
+from handoff.readers.sources import Source
 from scoring.values import to_json
 
 

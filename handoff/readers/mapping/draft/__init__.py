@@ -19,14 +19,18 @@ from handoff.readers.mapping.language import MAX_GLOBS, compile_mapping
 from handoff.readers.mapping.records import scope_of
 from handoff.readers.mapping.samples import context_columns, records_a_file, sample_records
 from handoff.readers.mapping.scope import Record, TooCostly
-from handoff.readers.sources import Source
 from handoff.readers.reading import unpacked
+from handoff.readers.sources import Source
 from scoring.format import parse_chain
 from scoring.score import score_chain
 from scoring.values import InvalidValue, clean
 
 _LABELS = ("id", "task", "model", "condition", "repeat")
 _JOIN = "second file"
+_RULE_WARNING = (
+    "The rule of the answer check is a guess: the common one that best repeats the stored verdicts. "
+    "It finds wrong verdicts only once it is the rule that you mean."
+)
 _TRIED_RECORDS = 150
 
 
@@ -96,6 +100,7 @@ def _guess_chain(
     if expected and (drafted or answer):
         check = {"name": "answer", **v.expressions(expected=expected, claimed=verdict)}
         options = [check | {"rule": rule} for rule in results.rules_for(expected)]
+        mapping["description"] = _RULE_WARNING
         basis = {key: mapping[key] or None for key in ("answer", "stages")}
         mapping["checks"].append(max(options, key=lambda c: _agreement(basis, c, records)))
     return mapping

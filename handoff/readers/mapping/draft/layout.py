@@ -168,7 +168,7 @@ def _are_records(holder: Column, named: bool) -> bool:
 
 def _names(values: list[Any]) -> set[str]:
     """Field names without their numbers; under numbered keys, the names inside."""
-    names = set()
+    names: set[str] = set()
     for value in values:
         for key, item in islice(value.items(), 200) if isinstance(value, dict) else ():
             inner = item if key.isdecimal() and isinstance(item, dict) else [key]

@@ -134,6 +134,6 @@ def rules_for(expected: Column) -> list[dict[str, str]]:
 
 def _is_count(column: Column) -> bool:
     try:
-        return v.is_number(column) and any([as_count(value, "") for value in column.present])
+        return v.is_number(column) and sum(as_count(x, "") or 0 for x in column.present) > 0
     except InvalidValue:
         return False
