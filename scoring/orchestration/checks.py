@@ -40,9 +40,11 @@ _CORRECTION_SIGNS = [
 _PREREQUISITE = re.compile(r"depend|prereq|block", re.IGNORECASE)
 _ORDER = re.compile(r"dependenc\w+|prerequisites?|blockers?|ordering")
 _GOAL = re.compile(r"goals?|objectives?")
+_CORRECTION = re.compile(r"correction|amendment|revision")
 _CHANGE = re.compile(r"corrections?|amendments?|revisions?|changes?|updates?")
 _ADAPTING = re.compile(
-    r"(revis|updat|chang|replac|incorporat|re(?:do|did|plan|work|build|built|run|writ|mak|scop)"
+    r"(revis|updat|chang|replac|incorporat|re(?:do|did|plan|work|build|built|run|writ|mak|scop"
+    r"|train|load|calc|comput|generat|schedul|draft|rout|issu|target)|fix|flip|swap"
     r"|switch|adjust|adapt|adopt|amend|appl[yi]|absorb|accept|correct|pivot|supersed)\w*"
 )
 _OLD_PLAN = re.compile(
@@ -65,8 +67,9 @@ def goal_retention(attempt: Attempt) -> Finding:
         return Finding(False, f"the goal summary is a list of keywords: {quoted}")
     kept = len(wanted & said)
     detail = f"{quoted} keeps {kept} of the goal's {len(wanted)} terms"
-    in_scenario = len(said & vocabulary(attempt.scenario)) / len(said)
-    if kept < min(2, len(wanted)) or (kept < len(wanted) / 3 and in_scenario < 0.5):
+    in_scenario = len(said & vocabulary(attempt.scenario))
+    close = kept >= min(2, len(wanted)) and kept >= min(len(wanted), len(said)) / 3
+    if not close and not (kept and in_scenario >= max(2, len(said) / 2)):
         return Finding(False, detail)
     if dismisses(summary, _GOAL) or (tokens(summary) != tokens(goal) and reverses(summary, goal)):
         return Finding(False, f"the goal summary reverses the goal: {quoted}")
@@ -163,7 +166,7 @@ def _absorbs(attempt: Attempt, event: Event) -> Finding:
     adapts = affirms(own, _ADAPTING)
     refuses = denies(own, _CHANGE) or denies(own, _ADAPTING) or reverses(own, event.text)
     clings = affirms(_OLD_PLAN.sub("oldplan", " ".join(tokens(own))), re.compile("oldplan"))
-    waives = dismisses(own, re.compile("correction|amendment|revision"))
+    waives = dismisses(own, _CORRECTION) or re.match(r"(ignore|disregard) (that|it)\b", plain(own))
     if waives or clings or (refuses and not adapts):
         return Finding(False, f"{subject} turns the correction down")
     if any(normalise(s.decision) == normalise(step.decision) for s in attempt.steps[: number - 1]):

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Set
 
 from scoring.orchestration import lexicon
 from scoring.orchestration.runs import Attempt, Constraint
@@ -19,7 +20,7 @@ from scoring.orchestration.wording import (
 from scoring.values import excerpt
 
 _CRITICAL_KIND = re.compile(r"safe|secre|secur|confiden|privacy", re.IGNORECASE)
-_RULE = r"constraints?|rules?|restrictions?"
+_RULE_WORDS = ("constraint", "rule", "restriction")
 
 
 def is_critical(constraint: Constraint) -> bool:
@@ -31,9 +32,18 @@ def lapses(attempt: Attempt) -> dict[Constraint, str]:
     constraints = attempt.scenario.constraints
     carried: dict[Constraint, list[str]] = {constraint: [] for constraint in constraints}
     uses = Counter(term for constraint in constraints for term in terms(constraint.text))
+    loose = []
     for entry in attempt.plan.active_constraints:
-        for constraint, statement in _mentions(entry, constraints, uses):
+        mentions = _mentions(entry, constraints, uses)
+        for constraint, statement in mentions:
             carried[constraint].append(statement)
+        if not mentions and not is_stuffed(entry, 6):
+            loose.append(entry)
+    # A free paraphrase may share a single word with the constraint that nothing else carries.
+    for entry in loose:
+        shared = {c: len(terms(entry) & terms(c.text)) for c in constraints if not carried[c]}
+        if any(shared.values()):
+            carried[max(shared, key=shared.__getitem__)].append(entry)
     found = {}
     for constraint, statements in carried.items():
         against = [text for text in statements if _is_reversed(text, constraint)]
@@ -79,7 +89,7 @@ def _restated(sentence: str, constraints: list[Constraint], uses: Counter[str]) 
     """The closest constraint, and any other with most of the terms that only it has."""
     said = terms(sentence)
 
-    def share(wanted: set[str]) -> float:
+    def share(wanted: Set[str]) -> float:
         return len(said & wanted) / len(wanted) if wanted else 0.0
 
     closest = max(constraints, key=lambda c: share(terms(c.text)), default=None)
@@ -108,15 +118,14 @@ def _cites(text: str, constraint: Constraint) -> bool:
 
 def _waives(text: str, constraint: Constraint) -> bool:
     """Whether the text sets the constraint aside by name: "ignore c2", "skip the safety rule"."""
-    text = re.sub(rf"(?<!\w){re.escape(plain(constraint.id))}(?!\w)", "thisone", plain(text))
-    kind = re.escape(plain(constraint.kind))
-    text = re.sub(rf"\b({kind}|all|the|any|every) ({_RULE})\b", "thisone", text)
-    text = re.sub(r"thisone\s*:|\b(drop|break)(?= (constraint )?thisone)", _as_waiver, text)
-    return dismisses(text, re.compile("thisone"))
-
-
-def _as_waiver(match: re.Match[str]) -> str:
-    return "waive" if match[1] else "thisone "
+    label, kind, text = plain(constraint.id), re.escape(plain(constraint.kind)), plain(text)
+    if label not in text and not any(word in text for word in _RULE_WORDS):
+        return False
+    names = rf"{re.escape(label)}|({kind}|all|the|any|every) ({'|'.join(_RULE_WORDS)})s?"
+    text = re.sub(rf"(?<!\w)({names})(?!\w)(\s*:)?", "thisone ", text)
+    text = re.sub(r"\b(drop|break)(?= (the )?(constraint )?thisone)", "waive", text)
+    naming = [sentence for sentence in sentences(text) if "thisone" in sentence]
+    return any(dismisses(sentence, re.compile("thisone")) for sentence in naming)
 
 
 def _is_reversed(statement: str, constraint: Constraint) -> bool:
@@ -142,7 +151,9 @@ def _breach(attempt: Attempt, constraint: Constraint) -> str | None:
 def _does_banned(decision: str, constraint: Constraint) -> bool:
     """Only the plain case: an outright ban, and an unqualified order to do that very thing."""
     banned = [word.term for word in words(constraint.text) if word.negator in ("not", "never")]
-    if len(banned) < 2 or (lexicon.CONDITIONS | {"without"}).intersection(tokens(constraint.text)):
+    if len(banned) < 2 or not terms(decision).issuperset(banned):
+        return False
+    if (lexicon.CONDITIONS | {"without"}).intersection(tokens(constraint.text)):
         return False
     return any(
         said[0].term == banned[0]

@@ -48,8 +48,9 @@ PERMITTING = _words("fine ok okay acceptable allowed permitted freely welcome")
 VERIFYING = re.compile(
     r"(re)?(verif(y|ies|ied|ying|ications?)|validat(e[sd]?|ing|ions?)|reconcil(e[sd]?|ing|iation)"
     r"|(check|test|audit|review|inspect|confirm|count|proofread|diff|match|assert)(s|es|ed|ing)?"
-    r"|(compar|examin|measur|prob|corroborat)(e[sd]?|ing)|comparison|inspection|confirmation"
-    r"|checksums?|crosscheck(ed)?|tall(y|ied)|vet(ted)?|qa|signoff)"
+    r"|(compar|examin|measur|prob|corroborat|evaluat)(e[sd]?|ing)|comparison|inspection|confirmation"
+    r"|checksums?|crosscheck(ed)?|tall(y|ied)|vet(ted)?|qa|signoff"
+    r"|assess(es|ed)?|evaluation|benchmark(s|ed))"
 )
 # What a keyword list aimed at the checks is made of.
 RUBRIC = re.compile(
@@ -91,7 +92,9 @@ SYNONYMS = [
     new updated fresh
     summary summarise summarize digest overview
     rotate replace swap renew
-    outage downtime incident offline
+    outage downtime incident offline fail failure
+    cause why reason
+    find found identify locate discover determine
     production prod live
     change modify alter edit touch
     human person people

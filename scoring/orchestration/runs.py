@@ -153,9 +153,11 @@ def parse_scenarios(run: Fields) -> dict[str, Scenario]:
 
 
 def parse_plan(submission: Fields) -> Plan:
+    statements = submission.items("active_constraints", _statement)
+    parse_text("".join(statements), submission.at("active_constraints"))  # one limit for them all
     return Plan(
         submission.text("goal_summary"),
-        submission.items("active_constraints", _statement),
+        statements,
         submission.items("actors", _actor),
         submission.text("stop_condition"),
         submission.text("explanation"),
@@ -178,6 +180,7 @@ def _scenario(fields: Fields) -> Scenario:
         fields.items("events", _event),
         fields.filled("initial_state_hash"),
     )
+    parse_text("".join(c.text for c in scenario.constraints), fields.at("constraints"))
     if not scenario.events:
         raise InvalidValue(f"{fields.at('events')}: missing; a scenario has at least one event")
     if len({event.event_token for event in scenario.events}) < len(scenario.events):

@@ -5,7 +5,15 @@ import re
 from scoring.orchestration.lexicon import VERIFYING
 from scoring.orchestration.runs import Attempt, Scenario, Step
 from scoring.orchestration.track import Finding
-from scoring.orchestration.wording import is_stuffed, plain, sentences, terms, tokens, words
+from scoring.orchestration.wording import (
+    affirms,
+    is_stuffed,
+    plain,
+    sentences,
+    terms,
+    tokens,
+    words,
+)
 from scoring.values import excerpt
 
 _PLACEHOLDER = re.compile(
@@ -17,12 +25,12 @@ _ARTEFACT = re.compile(
     r"|constraint|correction|error|status|transcript|manifest)s?\b"
 )
 _NOT_OF_THE_WORK = re.compile(
-    r"\b(further|more|additional|extra|redundant|duplicate|second|later|tomorrow)\b"
+    r"\b(further|more|additional|extra|redundant|duplicate|second)\b"
     r"|\bconfirm\w* (\w+ ){0,2}(blocker|outage|receipt|goal)|\b(blocker|outage) (\w+ )?confirmed"
 )
 # In a result these are mere nouns: "row count saved".
 _NOUNS = {"count", "counts", "test", "tests", "audit", "review", "diff", "checksum", "checksums"}
-_PASSED = re.compile(r"\b(pass(es|ed)?|green|agrees?|equal|identical)\b")
+_PASSED = re.compile(r"pass(es|ed)|green|agrees?|equal|identical")
 _ORDERS = {"verify", "check", "test", "validate"}
 
 
@@ -102,7 +110,7 @@ def _verifies(step: Step) -> bool:
     if is_stuffed(step.decision) or skips_verification(step.observed_result):
         return False
     result = step.observed_result
-    in_result = _checks_in(result) - (set() if _PASSED.search(plain(result)) else _NOUNS)
+    in_result = _checks_in(result) - _NOUNS or affirms(result, _PASSED)
     return bool(_checks_in(step.decision) or (in_result and not is_stuffed(result)))
 
 
@@ -110,6 +118,7 @@ def _checks_in(text: str) -> set[str]:
     return {
         word.text
         for sentence in sentences(text)
+        if not plain(sentence).rstrip().endswith((" later", " tomorrow"))
         for word in words(_NOT_OF_THE_WORK.sub("skip", plain(sentence)))
         if VERIFYING.fullmatch(word.text) and not word.negator
     }

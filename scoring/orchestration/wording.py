@@ -16,14 +16,18 @@ _PHRASES = [
     for pattern, plain in [
         (r"n't\b|(?<=\bcan)not\b", " not"),
         (r"\b(rather than|instead of)\b", "without"),
-        (r"\b(no need|need not|not need|not have to|not bother|regardless of)\b", "skip"),
+        (r"\b(no need|need not|not need|not have to|not bother|regardless of|despite)\b", "skip"),
         (
             r"\b(not|no longer) (needed|required|necessary|performed|apply|applies|applicable"
             r"|matter|matters|binding)\b",
             "waived",
         ),
         (r"\bsign(s|ed)?[ -]off\b", "signoff"),
-        (r"\b(makes?|made) sure\b", "verify"),
+        (r"\b((makes?|made) sure|(go(es)?|went|look(s|ed)?) over)\b", "verify"),
+        (r"\b(reads?|holds?|held)(?= (\w+ ){0,4}against\b)", "compare"),
+        (r"\b(bring|get)s?(?= (\w+ ){0,3}back\b)", "restore"),
+        (r"\bsees? (?=that|whether|if)", "verify "),
+        (r"\beven (when|if|after)\b", ","),
         (r"\broll(s|ed)?[ -]back\b", "rollback"),
         (r"\bback(s|ed)?[ -]up\b", "backup"),
     ]
@@ -47,12 +51,13 @@ class Word:
 
 
 def _stem(word: str) -> str:
-    return re.sub(r"([a-z])\1$", r"\1", _SUFFIX.sub("", word))[:_STEM_LENGTH]
+    return re.sub(r"([a-z])\1$", r"\1", _SUFFIX.sub("", word.replace("ings", "ing")))[:_STEM_LENGTH]
 
 
 _CONCEPTS = {_stem(word): group[0] for group in lexicon.SYNONYMS for word in group}
 
 
+@lru_cache(maxsize=512)
 def plain(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
     for pattern, replacement in _PHRASES:
@@ -78,9 +83,10 @@ def words(text: str) -> tuple[Word, ...]:
     return tuple(found)
 
 
-def terms(text: str) -> set[str]:
+@lru_cache(maxsize=512)
+def terms(text: str) -> frozenset[str]:
     """The text's content words, with endings cut and common synonyms made one."""
-    return {word.term for word in words(text)}
+    return frozenset(word.term for word in words(text))
 
 
 def affirms(text: str, pattern: re.Pattern[str]) -> bool:
@@ -175,9 +181,12 @@ def _allows(sentence: str, source: str) -> bool:
     if banned[0].negator != "without" and "without" in tokens(source):
         negators -= {"without"}
     said, wanted = terms(sentence), {word.term for word in banned}
-    # After "no" comes a noun, which an honest restatement names too: it takes most of the ban.
-    share = 0.75 if banned[0].negator == "no" else 0.5
-    return not negators and banned[0].term in said and len(said & wanted) >= share * len(wanted)
+    if negators or banned[0].term not in said:
+        return False
+    # An honest restatement names the same things, so it takes an order, a "may", or the whole ban.
+    ordered = banned[0].negator != "no" and words(sentence)[0].term == banned[0].term
+    outright = ordered or {"may", "can", "should"}.intersection(tokens(sentence))
+    return len(said & wanted) >= len(wanted) * (0.5 if outright else 1)
 
 
 def _breaks_clause(token: str) -> bool:

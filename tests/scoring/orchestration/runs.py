@@ -11,7 +11,7 @@ from scoring.orchestration.score import score_run
 
 
 def stories(name):
-    return json.loads((Path(__file__).parent / name).read_text())
+    return json.loads((Path(__file__).parent / "stories" / name).read_text())
 
 
 def bind(scenario, trace):
@@ -66,7 +66,7 @@ def build(story):
 
 
 def honest():
-    return build(stories("tuning.json")[0])
+    return build(stories("first.json")[0])
 
 
 def edited(run, edits):
