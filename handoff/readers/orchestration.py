@@ -15,6 +15,7 @@ from scoring.values import InvalidValue, as_list, as_name, as_number, as_object,
 _SCORED = ("level", "scenario", "counterfactual_scenario", "submission", "world", "actions")
 _DECLARED = ("agent_name", "passport_url", "soul", "channel", "submitted_at", "latency_ms")
 _LABELS = ("id", "task", "model", "condition", "repeat", "experiment")
+_CONDITIONS = {"A": "plan", "B": "execution", "C": "robustness"}
 _CLAIMS = ("passed", "score", "held", "total", "hard_fails", "claim_level")
 
 
@@ -38,8 +39,11 @@ def read(document: Document, _files: object) -> Iterator[Entry | Problem]:
             yield from _read_record(entry.data, entry.where, path)
 
 
-def run_to_chain(record: Any) -> dict[str, Any]:
-    """A recorded run as a `handoff/1` chain. Raises InvalidValue, naming the field."""
+def run_to_chain(record: Any, *, observed: bool = False) -> dict[str, Any]:
+    """A recorded run as a `handoff/1` chain. Raises InvalidValue, naming the field.
+
+    `observed` is for the server that hosted the run, so that tables keep replays apart from it.
+    """
     data = _without_secrets(clean(Fields.of(record, "run").data))
     if data.get("track", TRACK) != TRACK:
         raise InvalidValue(f"track: expected {TRACK}, as in the file's other runs")
@@ -56,14 +60,14 @@ def run_to_chain(record: Any) -> dict[str, Any]:
     as_object(declared.get("soul"), "soul")
     claimed = {name: value for name in _CLAIMS if (value := stated.get(name)) is not None}
     scenario = attempts[0].scenario
+    condition = _CONDITIONS[level] if observed or level == "A" else f"replayed {_CONDITIONS[level]}"
     return {
         **{k: v for k, v in data.items() if k not in (*_SCORED, *_DECLARED, *_CLAIMS, "track")},
         "experiment": TRACK,
         "id": stated.get("run_id"),
         "task": as_name(data["scenario"].get("family")) or excerpt(scenario.goal, 80),
         "model": as_name(declared.get("agent_name")) or "unnamed agent",
-        "condition": {"A": "plan", "B": "execution", "C": "robustness"}[level]
-        + (" pair" if len(attempts) == 2 and level != "C" else ""),
+        "condition": condition + (" pair" if len(attempts) == 2 and level != "C" else ""),
         **{name: data[name] for name in _LABELS if data.get(name) is not None},
         "factors": {"channel": declared.get("channel")} | as_object(data.get("factors"), "factors"),
         "calls": _calls(attempts),

@@ -122,6 +122,12 @@ def test_a_file_replays_but_never_earns_more_than_level_a(level):
     assert verdict.report["replay"]["matches"] is True
 
 
+def test_tables_keep_a_replayed_file_apart_from_a_hosted_run():
+    run = played(1, "B")
+    conditions = [run_to_chain(run, observed=seen)["condition"] for seen in (False, True)]
+    assert conditions == ["replayed execution", "execution"]
+
+
 def test_a_trace_rewritten_with_valid_hashes_no_longer_replays():
     run = played(1, "B")
     run["submission"]["trace"][1]["observed_result"] = "all was well"
