@@ -151,6 +151,15 @@ SHAPES = {
         ]
         for m, c in product(MODELS, CONDITIONS)
     },
+    "labels in file names": {
+        f"{m}_{c}.json": {
+            "runs": [{"task": t, "hops": hops(t), "pass": ok} for t, ok in where(m, c)]
+        }
+        for m, c in product(MODELS, CONDITIONS)
+    },
+    "a condition under its own name": {
+        "r.json": labelled(lambda t: flat(t, "call_{}"), ("model", "shortening", "task", "passed"))
+    },
     "verdicts in a second file": {
         "runs.jsonl": each(
             lambda m, c, t, _: (

@@ -28,8 +28,8 @@ from scoring.values import InvalidValue, clean
 _LABELS = ("id", "task", "model", "condition", "repeat")
 _JOIN = "second file"
 _RULE_WARNING = (
-    "The rule of the answer check is a guess: the common one that best repeats the stored verdicts. "
-    "It finds wrong verdicts only once it is the rule that you mean."
+    "The rule of the answer check is a guess: the common one that best repeats the stored "
+    "verdicts. It finds wrong verdicts only once it is the rule that you mean."
 )
 _TRIED_RECORDS = 150
 

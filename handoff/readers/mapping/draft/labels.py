@@ -1,5 +1,6 @@
 """Guesses a record's id, task, model, condition, repeat and other factors."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from handoff.readers.mapping.columns import Column
@@ -74,6 +75,9 @@ def guess_labels(columns: list[Column], start: Column | None) -> Labels:
             planted = Column(f"not_null({column.expression}, 'none')", column.path, places)
             labels.add_factor(column.path[-1], planted)
     _label_from_places(labels, [column for column in columns if not column.path])
+    for column in own:
+        if _is_balanced(column, labels):
+            labels.offer("condition", column)
     if "task" not in labels.named:
         identifier = labels.named.get("id")
         # An id that comes back is a task's. A long one that does not is a run's own.
@@ -89,7 +93,8 @@ def _label_from_places(labels: Labels, places: list[Column]) -> None:
     """The keys that lead to a record, and the parts of its file's path."""
     keys = [column for column in places if column.expression.startswith("record_keys")]
     parts = [column for column in places if column not in keys]
-    for column in [*keys, *parts[1:], *parts[:1]]:
+    pieces = _name_pieces(parts[0]) if parts and "condition" not in labels.named else []
+    for column in [*keys, *parts[1:], *(pieces or parts[:1])]:
         varies = len(column.levels) > 1
         each_its_own = len(column.levels) == len(column.values)
         if column in keys and _are_ids(column) and not _names_models(column):
@@ -107,8 +112,32 @@ def _label_from_places(labels: Labels, places: list[Column]) -> None:
             # Files of one name in several folders are one task; otherwise they are batches.
             if not labels.named["condition"].follows_from([column]):
                 labels.offer("task", column)
+        elif varies and "task" not in labels.named and _are_ids(column):
+            labels.offer("task", column)
         elif varies and _is_few(column) and None not in column.values:
-            labels.add_factor("folder" if "folder" not in labels.factors else "parent", column)
+            kind = "name part" if column in pieces else "folder"
+            labels.add_factor(f"{kind} 2" if kind in labels.factors else kind, column)
+
+
+def _name_pieces(names: Column) -> list[Column]:
+    """The parts of file names such as MODEL_CONDITION, where one of several names a model."""
+    split = [str(name).split("_") for name in names.values]
+    if len({len(pieces) for pieces in split}) != 1:
+        return []
+    columns = [
+        Column(f"extract(path()[-1], '^(?:[^_]*_){{{index}}}([^_]*)')", (), list(values))
+        for index, values in enumerate(zip(*split, strict=True))
+    ]
+    return columns if len(columns) > 1 and sum(map(_names_models, columns)) == 1 else []
+
+
+def _is_balanced(column: Column, labels: Labels) -> bool:
+    """A few labels that each come equally often were set by design: outcomes are never so even."""
+    counts = set(Counter(column.labels).values())
+    even = len(counts) == 1 and counts.pop() > 3 and len(column.levels) > 1 and _is_few(column)
+    given = v.says(column, (*_OUTCOMES, *v.OUTPUT, *v.EXPECTED)) or column.is_verdict
+    tasks = [labels.named["task"]] if "task" in labels.named else []
+    return even and _is_name(column) and not given and not column.follows_from(tasks)
 
 
 def _is_task_id(column: Column) -> bool:

@@ -92,11 +92,12 @@ def listed_checks(columns: list[Column]) -> list[dict[str, Any]]:
     """Checks that the record lists: verdicts by name, results in a list, or facts to carry."""
     checks: list[dict[str, Any]] = []
     for column in columns:
-        if not column.name_words.intersection((*v.CHECKS, *v.FACTS)) or v.says(column, v.COUNT):
-            continue
         each = {"each": column.expression}
         keyed = [x for value in column.present if isinstance(value, dict) for x in value.values()]
         members = Column("@", (), keyed or column.items)
+        graded = ("scores", "grades") if members.kind == "boolean" else ()
+        if column.name_words.isdisjoint((*v.CHECKS, *v.FACTS, *graded)) or v.says(column, v.COUNT):
+            continue
         inner = columns_of(members.values)
         verdict = v.best(inner, v.CHECK_VERDICT, lambda c: c.is_verdict)
         expected = v.best(inner, (*v.EXPECTED, "value"), lambda c: c.is_scalar, beside=("value",))

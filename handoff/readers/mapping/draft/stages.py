@@ -13,7 +13,7 @@ Stage = dict[str, Any]
 
 _MAX_STAGES = 30
 _NOT_STAGES = (*v.START, *v.EXPECTED, *v.FACTS, *v.CHECKS, *v.ASIDE, "options", "choices")
-_FILLERS = {*v.OUTPUT, *v.STAGE, *v.STAGE_LIST, "raw"}
+_FILLERS = {*v.OUTPUT, *v.STAGE, *v.STAGE_LIST, "raw", "call"}
 _PEOPLE = ("user", "system", "human")
 
 
@@ -216,7 +216,8 @@ def _is_output(column: Column) -> bool:
         return False
     named = column.name_words.intersection(("output", "response", "completion", "reply", "answer"))
     if len(column.path) > 1 and not column.name_words.intersection(v.OUTPUT):
-        return column.is_prose and v.says(column, (*v.STAGE_LIST, *v.STAGE, *v.ROLES))
+        staged = column.is_prose and v.says(column, (*v.STAGE_LIST, *v.STAGE, *v.ROLES))
+        return staged or (len(column.path) == 2 and v.says(column, ("outputs", "responses")))
     return bool(named) or (
         column.is_prose and not column.is_json_text and not v.says(column, v.TASK)
     )
