@@ -138,7 +138,8 @@ class Chain:
             for stage in self.stages()
             if stage.speaker.written_by == "model" and (model := stage.speaker.model or self.model)
         ]
-        names = [model for _, model in models]
+        # A stage that comes back, as in a conversation, does not lengthen the route.
+        names = [model for _, model in dict.fromkeys(models)]
         route = ROUTE_SEPARATOR.join(names)
         factors = {
             "model": self.model or (names[0] if len(set(names)) == 1 else route),

@@ -1,0 +1,12 @@
+from typing import Any
+
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from handoff.errors import BadQuery
+
+
+def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, BadQuery):
+        return Response({"detail": str(error)}, status=400)
+    return exception_handler(error, context)

@@ -1,0 +1,69 @@
+"""What the routes' serializers share. Those of replies only feed the OpenAPI description."""
+
+from typing import Any
+
+from rest_framework import serializers as s
+
+from handoff.queries.selection import OPTIONS
+
+_OPTION_HELP = {
+    "outcome": "`scored` is a pass or a fail.",
+    "claimed": "The verdict that the file claims.",
+    "disagrees": "Whether the claimed verdict differs from the recomputed one.",
+    "check": "Only chains that have this check.",
+    "check_outcome": "The outcome of `check`.",
+    "has": "Only chains that record this score, or `tokens`, `latency_ms` or `cost`.",
+    "upload": "Only chains that this upload added.",
+}
+
+
+class Plain(s.Serializer[Any]):
+    pass
+
+
+def optional_text(help_text: str) -> s.CharField:
+    return s.CharField(required=False, allow_blank=True, help_text=help_text)
+
+
+def texts(help_text: str) -> s.ListField:
+    child = s.CharField(allow_blank=True, trim_whitespace=False)
+    return s.ListField(child=child, required=False, default=list, help_text=help_text)
+
+
+def figure() -> s.FloatField:
+    return s.FloatField(allow_null=True)
+
+
+def tally() -> s.IntegerField:
+    return s.IntegerField(allow_null=True)
+
+
+def name() -> s.CharField:
+    return s.CharField(allow_null=True)
+
+
+class Refusal(Plain):
+    detail = s.CharField(required=False)
+
+
+class FilterQuery(Plain):
+    where = texts("NAME=VALUE, repeatable. Values of one factor are alternatives.")
+
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {
+            option: s.ChoiceField(
+                choices, required=False, allow_blank=True, help_text=_OPTION_HELP[option]
+            )
+            if choices
+            else optional_text(_OPTION_HELP[option])
+            for option, choices in OPTIONS.items()
+        }
+
+
+REFUSALS = {400: Refusal, 404: Refusal}
+
+
+def validated(serializer: type[Plain], data: Any) -> dict[str, Any]:
+    checked = serializer(data=data)
+    checked.is_valid(raise_exception=True)
+    return dict(checked.validated_data)

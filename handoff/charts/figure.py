@@ -1,0 +1,63 @@
+"""What all charts share. A point's `customdata` is the address that a click on it opens."""
+
+import html
+import textwrap
+from dataclasses import dataclass
+from typing import Any
+
+import plotly.graph_objects as go
+
+# Told apart with the common kinds of colour blindness, on a light page and on a dark one.
+PALETTE = ["#4c78d9", "#e08a1e", "#1f9e89", "#c4569d", "#8a6fd6", "#a3752f", "#52b3e0", "#888f9b"]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """For templates/parts/chart.html. `title` is read out, and names a downloaded picture."""
+
+    title: str
+    figure: dict[str, Any]
+
+    @property
+    def height(self) -> int:
+        return int(self.figure["layout"]["height"])
+
+
+def chart(title: str, traces: list[Any], height: int, **layout: Any) -> Chart:
+    defaults = {"template": {}, "colorway": PALETTE, "margin": {"l": 8, "r": 16, "t": 8, "b": 8}}
+    figure = go.Figure(traces, defaults | {"height": height, "dragmode": False} | layout)
+    figure.update_xaxes(automargin=True, fixedrange=True)
+    figure.update_yaxes(automargin=True, fixedrange=True)
+    return Chart(title, figure.to_plotly_json())
+
+
+def label(text: str, width: int = 24) -> str:
+    """Plotly reads HTML in labels, so users' text is escaped. Long names wrap."""
+    lines = textwrap.wrap(text[:300], width, max_lines=3, placeholder="…")
+    return "<br>".join(html.escape(line, quote=False) for line in lines)
+
+
+def category_axis(names: list[str]) -> dict[str, Any]:
+    """For points placed at 0, 1, 2..., so that no name is taken for a number or a date."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": [label(name) for name in names],
+        "range": [len(names) - 0.5, -0.5],
+        "showgrid": False,
+        "zeroline": False,
+        "ticklabelstandoff": 8,
+    }
+
+
+def error_bars(points: list[tuple[float | None, float | None, float | None]]) -> dict[str, Any]:
+    """From each point's (value, low, high). A point with no interval gets no bar."""
+
+    def gap(upper: float | None, lower: float | None) -> float | None:
+        return None if upper is None or lower is None else upper - lower
+
+    return {
+        "array": [gap(high, value) for value, _, high in points],
+        "arrayminus": [gap(value, low) for value, low, _ in points],
+        "thickness": 1.5,
+        "width": 4,
+    }

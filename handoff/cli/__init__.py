@@ -1,0 +1,33 @@
+"""The `handoff` command. Each subcommand's module is imported only when it runs."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from handoff.cli.console import REFUSED, WRONG_USAGE, Refused, say
+from handoff.cli.parser import build_parser
+from handoff.errors import BadQuery
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+    arguments = build_parser().parse_args(argv)
+    module, function = arguments.run.split(":")
+    try:
+        if arguments.needs_store:
+            import_module("handoff.cli.store").open_store()
+        status: int = getattr(import_module(f"handoff.cli.{module}"), function)(arguments) or 0
+        sys.stdout.flush()
+    except (BadQuery, Refused) as error:
+        say(f"handoff: {error}")
+        return REFUSED if isinstance(error, Refused) else WRONG_USAGE
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would fail again on closing.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status

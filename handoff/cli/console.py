@@ -1,0 +1,31 @@
+"""Results go to standard output; progress and messages to standard error."""
+
+import json
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from handoff.sheets import Sheet
+
+REFUSED, WRONG_USAGE = 1, 2
+
+
+class Refused(Exception):
+    """Input that the command cannot take. It ends with status 1 and this message."""
+
+
+def say(message: str) -> None:
+    from handoff.sheets import printable
+
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def show(result: dict[str, Any], lay_out: Callable[[Any], "Sheet"], form: str | None) -> None:
+    from handoff import sheets
+
+    if form == "json":
+        print(json.dumps(result, ensure_ascii=False, indent=2))
+    else:
+        write = sheets.WRITERS[form] if form else sheets.to_terminal
+        sys.stdout.write(write(lay_out(result)))

@@ -1,0 +1,79 @@
+"""The web server, and the worker that it keeps beside it when there is no Redis."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from argparse import Namespace
+from pathlib import Path
+
+from django.conf import settings
+from waitress.server import create_server
+
+from handoff.cli.console import Refused, say
+from handoff.cli.importing import run_with_progress
+from handoff.errors import BadQuery
+from handoff.jobs.importing import start_import
+from handoff.models import Upload
+from handoff.readers.sources import MAX_BYTES, from_paths
+
+DEMO = Path(__file__).resolve().parent.parent / "demo"
+
+
+def serve(arguments: Namespace) -> None:
+    from handoff.wsgi import application
+
+    try:
+        server = create_server(
+            application,
+            host=arguments.host,
+            port=arguments.port,
+            threads=8,
+            max_request_body_size=MAX_BYTES + 2**26,
+        )
+    except (OSError, ValueError) as error:
+        place = f"{arguments.host}:{arguments.port}"
+        raise Refused(f"cannot listen on {place}: {error}; try another --port") from None
+    if not settings.REDIS_URL:
+        threading.Thread(target=_supervise_worker, daemon=True).start()
+    if arguments.demo:
+        _load_demo()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    for host, port in getattr(server, "effective_listen", None) or [server.getsockname()]:  # type: ignore[union-attr]
+        say(f"Handoff dashboard: http://{f'[{host}]' if ':' in host else host}:{port}/")
+    server.run()
+
+
+def worker(arguments: Namespace) -> None:
+    from handoff.jobs.worker import work
+
+    if arguments.embedded:
+        threading.Thread(target=_exit_with_server, daemon=True).start()
+    elif not settings.REDIS_URL:
+        raise BadQuery("worker needs REDIS_URL. Without it, `handoff serve` runs its own.")
+    work()
+
+
+def _load_demo() -> None:
+    stored = Upload.objects.filter(name=DEMO.name, experiments__isnull=False)
+    sources = from_paths([DEMO])
+    if set(stored.values_list("files__path", flat=True)) >= {source.path for source in sources}:
+        return
+    run_with_progress(start_import(sources).job)
+
+
+def _supervise_worker() -> None:
+    command = [sys.executable, "-m", "handoff", "worker", "--embedded"]
+    while True:
+        # In a session of its own, so that Ctrl-C reaches the server alone.
+        child = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
+        say(f"The worker ended with status {child.wait()} and is being started again.")
+        time.sleep(1)
+
+
+def _exit_with_server() -> None:
+    """The pipe closes however the server ends. A job left half done is taken up again later."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)

@@ -1,0 +1,43 @@
+"""Numbers as people read them, the same on pages and in the terminal. Missing is a dash."""
+
+DASH = "–"
+
+
+def count(value: float | None) -> str:
+    return DASH if value is None else f"{value:,.0f}"
+
+
+def percent(value: float | None) -> str:
+    """Never rounds a rate to 0% or 100% unless it is exactly that."""
+    if value is None:
+        return DASH
+    text = f"{value:.1%}".replace(".0%", "%")
+    return {"0%": "<0.1%", "100%": ">99.9%"}.get(text, text) if 0 < value < 1 else text
+
+
+def percent_range(low: float | None, high: float | None) -> str:
+    return DASH if low is None or high is None else f"{low * 100:.0f}–{high:.0%}"
+
+
+def number(value: float | None) -> str:
+    if value is None:
+        return DASH
+    return (f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}").replace("-", "−")
+
+
+def number_range(low: float | None, high: float | None) -> str:
+    return DASH if low is None or high is None else f"{number(low)} to {number(high)}"
+
+
+def points(value: float | None) -> str:
+    return DASH if value is None else f"{value * 100:+.1f}".replace("-", "−")
+
+
+def p_value(value: float | None) -> str:
+    return DASH if value is None else f"{value:.3g}"
+
+
+def duration(milliseconds: float | None) -> str:
+    if milliseconds is None:
+        return DASH
+    return f"{number(milliseconds)} ms" if milliseconds < 1000 else f"{milliseconds / 1000:,.1f} s"

@@ -1,0 +1,90 @@
+"""Scoring stored chains, in batches that any worker may take and that are safe to run twice."""
+
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils import timezone
+
+from handoff.jobs import queue
+from handoff.jobs.queue import Lease
+from handoff.models import Chain, Experiment, Job, ScoringRun
+from handoff.store import chains, experiments, verdicts
+from scoring.format import parse_checks
+from scoring.score import score_chain
+
+BATCH_CHAINS = 500
+
+
+@transaction.atomic
+def start_rescore(experiment: Experiment, checks: list[dict[str, Any]]) -> Job:
+    """`checks` are all of the new run's. The old verdicts stay on view until it is complete."""
+    return queue.enqueue(Job.Kind.RESCORE, run=experiment.runs.create(checks=checks))
+
+
+def queue_batches(parent: Job, run: ScoringRun, chain_ids: list[int]) -> None:
+    for start in range(0, len(chain_ids), BATCH_CHAINS):
+        ids = chain_ids[start : start + BATCH_CHAINS]
+        queue.enqueue(
+            Job.Kind.BATCH,
+            parent=parent,
+            run=run,
+            first_chain=ids[0],
+            last_chain=ids[-1],
+            size=len(ids),
+        )
+
+
+def plan_rescore(lease: Lease) -> None:
+    assert lease.job.run is not None
+    with lease.writing():
+        if not lease.job.batches.exists():
+            _queue_unscored(lease.job, lease.job.run)
+
+
+def score_batch(lease: Lease) -> None:
+    job, run = lease.job, lease.job.run
+    assert run is not None
+    todo = _unscored(run).filter(pk__range=(job.first_chain, job.last_chain))
+    checks = parse_checks(run.checks)
+    rows = {
+        pk: verdicts.to_row(chain, score_chain(chain, checks))
+        for pk, chain in chains.load(todo).items()
+    }
+    with lease.writing():
+        experiment = experiments.lock(run.experiment_id)
+        # Another job may have scored or removed some of them meanwhile.
+        left = set(todo.values_list("pk", flat=True))
+        verdicts.insert(run, {pk: row for pk, row in rows.items() if pk in left})
+        if experiment.run_id == run.pk:
+            experiment.mark_changed()
+
+
+def finish(job: Job) -> bool:
+    """Puts a rescore on view. False if chains lack a verdict: those are queued first.
+
+    They can have come in during a rescore, or be left by an import that was killed.
+    """
+    if job.upload is not None:
+        runs = [experiment.current_run for experiment in job.upload.experiments.all()]
+        return not sum(_queue_unscored(job, run) for run in runs)
+    if job.kind == Job.Kind.RESCORE and job.run is not None:
+        experiment = experiments.lock(job.run.experiment_id)
+        if _queue_unscored(job, job.run):
+            return False
+        experiment.runs.filter(pk=job.run.pk, published=None).update(published=timezone.now())
+        experiment.run = job.run
+        experiment.save(update_fields=["run"])
+        experiment.mark_changed()
+    return True
+
+
+def _queue_unscored(parent: Job, run: ScoringRun) -> int:
+    chain_ids = list(_unscored(run).order_by("pk").values_list("pk", flat=True))
+    queue_batches(parent, run, chain_ids)
+    return len(chain_ids)
+
+
+def _unscored(run: ScoringRun) -> QuerySet[Chain]:
+    scored = run.verdicts.filter(chain=OuterRef("pk"))
+    return Chain.objects.filter(~Exists(scored), experiment_id=run.experiment_id)

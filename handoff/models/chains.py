@@ -1,0 +1,76 @@
+"""Chains, calls and checks as their file gave them, and the verdicts of each scoring run."""
+
+from django.db import models
+
+from handoff.models.experiments import Experiment, ScoringRun
+from handoff.models.fields import JSONText
+from handoff.models.uploads import Upload
+
+
+class Chain(models.Model):
+    experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="chains")
+    upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="chains")
+    # A hash of the factors, task, repeat and id.
+    identity = models.CharField(max_length=32)
+    # A hash of the whole chain, and its count among equal ones in its file.
+    fingerprint = models.CharField(max_length=32)
+    label = models.TextField(null=True)
+    task = models.TextField(null=True)
+    repeat = models.TextField(null=True)
+    factors = JSONText()
+    tokens = models.BigIntegerField(null=True)
+    grader_tokens = models.BigIntegerField(null=True)
+    latency_ms = models.FloatField(null=True)
+    cost = models.FloatField(null=True)
+    # Long values come last, where a scan of the columns above does not read them.
+    origin = models.TextField()
+    answer = models.TextField(null=True)
+    details = JSONText()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["experiment", "identity", "fingerprint"], name="one_chain"
+            )
+        ]
+
+
+class Call(models.Model):
+    chain = models.ForeignKey(Chain, models.CASCADE, related_name="calls")
+    position = models.IntegerField()
+    stage = models.TextField()
+    scores = JSONText(null=True)
+    details = JSONText(null=True)
+    # An input that only repeats what the call before handed on is stored once, there.
+    repeats_handoff = models.BooleanField()
+    input = models.TextField(null=True)
+    output = models.TextField()
+    handoff = models.TextField(null=True)
+    activity = JSONText(null=True)
+
+
+class Check(models.Model):
+    chain = models.ForeignKey(Chain, models.CASCADE, related_name="checks")
+    position = models.IntegerField()
+    name = models.TextField()
+    claimed = models.BooleanField(null=True)
+    # The rule, the stage and the rest of the check's `handoff/1` object.
+    details = JSONText(null=True)
+
+
+class Verdict(models.Model):
+    run = models.ForeignKey(ScoringRun, models.CASCADE, related_name="verdicts", db_index=False)
+    chain = models.ForeignKey(Chain, models.CASCADE, related_name="verdicts")
+    outcome = models.CharField(max_length=8)
+    basis = models.CharField(max_length=14, null=True)
+    claimed = models.BooleanField(null=True)
+    disagrees = models.BooleanField(null=True)
+    scores = JSONText()
+    # {check: [outcome, basis, claimed]}. Few chains differ in it, so tables parse few of them.
+    marks = JSONText()
+    # {"stages": [label], "facts": {check: trail}}, or null without carried checks.
+    trails = JSONText(null=True)
+    evidence = JSONText()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "chain"], name="one_verdict")]

@@ -1,0 +1,42 @@
+from django.db import models
+
+from handoff.models.experiments import ScoringRun
+from handoff.models.uploads import Upload
+
+
+class Job(models.Model):
+    class Kind(models.TextChoices):
+        IMPORT = "import"
+        RESCORE = "rescore"
+        BATCH = "batch"
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        WAITING = "waiting"  # for its batches
+        DONE = "done"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    OPEN = (State.QUEUED, State.RUNNING, State.WAITING)
+
+    kind = models.CharField(max_length=10, choices=Kind)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="batches")
+    upload = models.OneToOneField(Upload, models.CASCADE, null=True, related_name="job")
+    run = models.ForeignKey(ScoringRun, models.CASCADE, null=True, related_name="jobs")
+    # A batch scores the `size` chains of its run's experiment with ids in this range.
+    first_chain = models.BigIntegerField(null=True)
+    last_chain = models.BigIntegerField(null=True)
+    size = models.IntegerField(default=0)
+    attempts = models.IntegerField(default=0)
+    claim = models.UUIDField(null=True)
+    lease_until = models.DateTimeField(null=True)
+    sent = models.DateTimeField(null=True)
+    error = models.TextField(default="")
+    created = models.DateTimeField(auto_now_add=True)
+    finished = models.DateTimeField(null=True)
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in self.OPEN

@@ -1,0 +1,64 @@
+"""Lists of chains: their order, and what a list shows of each."""
+
+import re
+from typing import Any
+
+import numpy as np
+from django.db.models import Q
+from django.urls import reverse
+
+from handoff.models import Chain
+from handoff.queries.results import Results
+from handoff.queries.selection import USAGE
+from handoff.store import sql
+from scoring.statistics.units import Codes, Floats
+from scoring.values import storable
+
+
+def ordered(results: Results, rows: Codes, sort: str | None) -> Codes:
+    """By a factor, a usage column or a score; "-" first descends. Missing values come last."""
+    if not sort:
+        return rows
+    keys = _sort_keys(results, sort.removeprefix("-"))[rows]
+    return rows[np.argsort(-keys if sort.startswith("-") else keys, kind="stable")]
+
+
+def containing(results: Results, rows: Codes, text: str | None) -> Codes:
+    if not text:
+        return rows
+    text = storable(text)
+    columns = ("answer", "calls__input", "calls__output", "calls__handoff")
+    found = Q.create([(f"{column}__icontains", text) for column in columns], connector=Q.OR)
+    hits = sql.fetch(Chain.objects.filter(found, verdicts__run_id__in=results.run_ids), "pk")
+    return rows[np.isin(results.pks[rows], [pk for (pk,) in hits])]
+
+
+def summary(results: Results, row: int) -> dict[str, Any]:
+    chain = results.frame.iloc[row]
+    factors = results.factors.at(row)
+    return {
+        "page": reverse("transcript", args=[chain["experiment"], chain["pk"]]),
+        "number": chain["pk"],
+        **{name: chain[name] for name in ("id", "task", "repeat", "outcome", "basis", *USAGE)},
+        "model": factors.get("model"),
+        "condition": factors.get("condition"),
+        "factors": factors,
+        **{n: None if chain[n] is None else bool(chain[n]) for n in ("claimed", "disagrees")},
+        "checks": {name: mark[0] for name, mark in results.marks.at(row).items()},
+        "scores": results.scores.at(row),
+    }
+
+
+def _sort_keys(results: Results, name: str) -> Floats:
+    if name in (*USAGE, "claimed"):
+        return results.numbers(name)
+    if name in results.scores.names and name not in results.groupable:
+        return results.score(name)
+    levels = results.levels(name)
+    rank = np.argsort(sorted(range(len(levels.names)), key=lambda i: _natural(levels.names[i])))
+    return np.append(rank, np.nan)[levels.codes]
+
+
+def _natural(name: str) -> str:
+    """Sorts "task 2" before "task 10"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())

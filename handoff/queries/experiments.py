@@ -1,0 +1,47 @@
+"""Experiments by name, and the list of all of them."""
+
+from typing import Any
+
+from django.db.models import Count, Q
+from django.http import Http404
+
+from handoff.models import Experiment, Verdict, slug_of
+
+_AUDITED = Q(disagrees__isnull=False)
+
+
+def find(slug: str) -> Experiment:
+    experiment = Experiment.objects.select_related("run").filter(slug=slug_of(slug)).first()
+    if experiment is None:
+        raise Http404(f"There is no experiment “{slug}”.")
+    return experiment
+
+
+def overview() -> list[dict[str, Any]]:
+    """Newest first. `disagreements` is None where no claim could be checked."""
+    experiments = list(Experiment.objects.order_by("-created"))
+    verdicts = Verdict.objects.filter(run__in=[experiment.run_id for experiment in experiments])
+    counts = verdicts.values("run_id").annotate(
+        chains=Count("pk"),
+        scored=Count("pk", filter=Q(outcome__in=["pass", "fail"])),
+        passed=Count("pk", filter=Q(outcome="pass")),
+        errors=Count("pk", filter=Q(outcome="error")),
+        on_claims=Count("pk", filter=Q(basis__in=["claimed", "mixed"])),
+        audited=Count("pk", filter=_AUDITED),
+        disagreements=Count("pk", filter=Q(disagrees=True)),
+    )
+    by_run: dict[int | None, dict[str, Any]] = {row["run_id"]: dict(row) for row in counts}
+    rows = []
+    for experiment in experiments:
+        row = by_run.get(experiment.run_id, {})
+        rows.append(
+            {
+                "slug": experiment.slug,
+                "name": experiment.name,
+                "page": experiment.get_absolute_url(),
+                "created": experiment.created,
+                **{n: row.get(n, 0) for n in ("chains", "scored", "passed", "errors", "on_claims")},
+                "disagreements": row["disagreements"] if row.get("audited") else None,
+            }
+        )
+    return rows

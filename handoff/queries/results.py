@@ -1,0 +1,208 @@
+"""Scored chains as columns in memory. Tables, comparisons and lists all count these same rows."""
+
+import json
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from handoff.errors import BadQuery
+from handoff.models import Experiment, Verdict
+from handoff.store import sql
+from scoring.statistics.units import Codes, Floats, Mask
+from scoring.values import as_name
+
+MISSING = "(none)"
+_COLUMNS = {
+    "pk": "chain_id",
+    "run": "run_id",
+    "id": "chain__label",
+    **{name: f"chain__{name}" for name in ("upload_id", "task", "repeat", "factors")},
+    **{name: f"chain__{name}" for name in ("tokens", "grader_tokens", "latency_ms", "cost")},
+    **{name: name for name in ("outcome", "basis", "claimed", "disagrees", "scores", "marks")},
+}
+# Groupable like factors, though they are not part of an experiment's design.
+_LABELS = ("task", "repeat", "id", "outcome", "experiment")
+_PASSED = {"pass": 1.0, "fail": 0.0}
+
+
+@dataclass(frozen=True)
+class Levels:
+    """One factor: each chain's code (-1 where it has no value), and what the codes stand for.
+
+    Numbers are in numeric order, and names in the order they first came.
+    """
+
+    codes: Codes
+    names: list[str]
+    values: list[Any]
+
+    @classmethod
+    def of(cls, codes: Codes, values: Sequence[Any]) -> "Levels":
+        """Merges values that read the same, such as 1 and "1"."""
+        first: dict[str, Any] = {}
+        for value in values:
+            if (name := as_name(value)) is not None:
+                first.setdefault(name, value)
+        names = list(first)
+        if all(name.removeprefix("-").replace(".", "", 1).isdecimal() for name in names):
+            names.sort(key=float)
+        position = {name: code for code, name in enumerate(names)}
+        recode = np.array([*(position.get(as_name(value) or "", -1) for value in values), -1])
+        return cls(recode[codes], names, [first[name] for name in names])
+
+    def name(self, code: int) -> str:
+        return self.names[code] if code >= 0 else MISSING
+
+    def value(self, code: int) -> Any:
+        return self.values[code] if code >= 0 else None
+
+    def among(self, names: Sequence[str], rows: Codes | None = None) -> Mask:
+        """An empty name stands for the chains that have no value."""
+        wanted = [*(name in names for name in self.names), "" in names or MISSING in names]
+        return np.array(wanted)[self.codes if rows is None else self.codes[rows]]
+
+    def present(self, rows: Codes) -> list[int]:
+        """The codes that occur in these rows, with the missing level last."""
+        return sorted(np.unique(self.codes[rows]).tolist(), key=lambda code: (code < 0, code))
+
+
+class Objects:
+    """A column of JSON objects. Most chains share theirs, so each distinct one is parsed once."""
+
+    def __init__(self, texts: "pd.Series[Any]") -> None:
+        codes, distinct = pd.factorize(texts.fillna("{}"))
+        self.codes: Codes = codes
+        self.distinct: list[dict[str, Any]] = json.loads(f"[{','.join(distinct)}]")
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for item in self.distinct for name in item))
+
+    def used_in(self, rows: Codes) -> list[dict[str, Any]]:
+        return [self.distinct[code] for code in np.unique(self.codes[rows]).tolist()]
+
+    def names_in(self, rows: Codes) -> list[str]:
+        return list(dict.fromkeys(name for item in self.used_in(rows) for name in item))
+
+    def at(self, row: int) -> dict[str, Any]:
+        return self.distinct[int(self.codes[row])]
+
+    def floats(self, read: Callable[[dict[str, Any]], Any]) -> Floats:
+        """`read` applied to each chain's object; None becomes NaN."""
+        return np.array([read(item) for item in self.distinct], dtype=float)[self.codes]
+
+
+class Results:
+    """A row for each chain, in order of import. Functions pick chains by an array of `rows`."""
+
+    def __init__(self, slug_by_run: tuple[tuple[int, str], ...]) -> None:
+        self.run_ids = [run_id for run_id, _ in slug_by_run]
+        verdicts = Verdict.objects.filter(run_id__in=self.run_ids).order_by("chain_id")
+        frame = pd.DataFrame(
+            sql.fetch(verdicts, *_COLUMNS.values()), columns=list(_COLUMNS), dtype=object
+        )
+        self.factors = Objects(frame.pop("factors"))
+        self.scores = Objects(frame.pop("scores"))
+        self.marks = Objects(frame.pop("marks"))
+        self.frame = frame.assign(experiment=frame["run"].map(dict(slug_by_run)))
+        self.pks: NDArray[np.int64] = frame["pk"].to_numpy(dtype=np.int64)
+        self.everything: Codes = np.arange(len(frame))
+        # Each column is worked out when it is first asked for.
+        self.levels = lru_cache(256)(self._levels)
+        self.numbers = lru_cache(None)(self._numbers)
+        self.score = lru_cache(64)(self._score)
+        self.check = lru_cache(64)(self._check)
+
+    def __len__(self) -> int:
+        return len(self.pks)
+
+    @cached_property
+    def passed(self) -> Floats:
+        """1 for a pass, 0 for a fail, and NaN for an error or an unscored chain."""
+        return np.asarray(self.frame["outcome"].map(_PASSED), dtype=np.float64)
+
+    @cached_property
+    def tasks(self) -> Codes:
+        return self.levels("task").codes
+
+    @cached_property
+    def factor_names(self) -> list[str]:
+        """The design's factors, then those derived from the stages' models."""
+        names = dict.fromkeys(["model", "condition", *self.factors.names])
+        several = ["experiment"] if len(self.run_ids) > 1 else []
+        return several + sorted(names, key=is_derived)
+
+    @cached_property
+    def groupable(self) -> list[str]:
+        return list(dict.fromkeys([*self.factor_names, "route", *_LABELS]))
+
+    def has(self, column: str, *values: str) -> Mask:
+        """Where `outcome`, `basis` or another text column is one of the values."""
+        return self.levels(column).among(values)
+
+    def varying(self, rows: Codes) -> list[str]:
+        """The factors with more than one level among the rows."""
+        used = self.factors.used_in(rows)
+        return [
+            name
+            for name in self.factor_names
+            if name == "experiment" or len({as_name(item.get(name)) for item in used}) > 1
+        ]
+
+    def row_of(self, chain_pk: int) -> int | None:
+        row = int(np.searchsorted(self.pks, chain_pk))
+        return row if row < len(self) and self.pks[row] == chain_pk else None
+
+    def _levels(self, name: str) -> Levels:
+        if name in self.factor_names or name == "route":
+            if name != "experiment":
+                values = [item.get(name) for item in self.factors.distinct]
+                return Levels.of(self.factors.codes, values)
+        elif name not in (*_LABELS, "basis"):
+            known = ", ".join(self.groupable[:20])
+            raise BadQuery(f"There is no factor “{name}”. The factors are: {known}.")
+        codes, distinct = pd.factorize(self.frame[name])
+        return Levels.of(codes, list(distinct))
+
+    def _numbers(self, column: str) -> Floats:
+        """`tokens`, `cost`, `claimed` or another numeric column, with NaN where it is missing."""
+        return self.frame[column].to_numpy(dtype=float, na_value=np.nan)
+
+    def _score(self, name: str) -> Floats:
+        if name not in self.scores.names:
+            known = ", ".join(self.scores.names[:20]) or "none"
+            raise BadQuery(f"There is no score “{name}”. The scores are: {known}.")
+        return self.scores.floats(lambda scores: scores.get(name))
+
+    def _check(self, name: str) -> Floats:
+        """One check's verdicts, in the form of `passed`."""
+        if name not in self.marks.names:
+            known = ", ".join(self.marks.names[:20]) or "none"
+            raise BadQuery(f"There is no check “{name}”. The checks are: {known}.")
+        return self.marks.floats(lambda marks: _PASSED.get(marks.get(name, [""])[0]))
+
+
+def is_derived(factor: str) -> bool:
+    return factor == "route" or factor.startswith("model.")
+
+
+_loading = threading.Lock()
+
+
+def load(*experiments: Experiment, run_id: int | None = None) -> Results:
+    """The verdicts on view, or one experiment's in another run. Kept until something changes."""
+    key = tuple((run_id or e.current_run.pk, e.slug) for e in experiments)
+    # Many readers of one changing experiment share a load instead of each making their own.
+    with _loading:
+        return _load(key, tuple(experiment.revision for experiment in experiments))
+
+
+@lru_cache(maxsize=6)
+def _load(slug_by_run: tuple[tuple[int, str], ...], _revisions: object) -> Results:
+    return Results(slug_by_run)

@@ -1,0 +1,114 @@
+"""Which chains are meant. One filter serves every table, list and link, so their counts agree."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from django.http import QueryDict
+from django.utils.http import urlencode
+
+from handoff.errors import BadQuery
+from handoff.queries.results import Results
+from scoring.statistics.units import Codes, Mask
+from scoring.values import storable
+
+OUTCOMES = {
+    "pass": ("pass",),
+    "fail": ("fail",),
+    "scored": ("pass", "fail"),
+    "unscored": ("unscored",),
+    "error": ("error",),
+}
+# Each option of the filter with its choices, or None where it takes a name.
+OPTIONS: dict[str, tuple[str, ...] | None] = {
+    "outcome": tuple(OUTCOMES),
+    "claimed": ("pass", "fail", "any"),
+    "disagrees": ("yes", "no"),
+    "check": None,
+    "check_outcome": ("pass", "fail", "scored", "unscored"),
+    "has": None,
+    "upload": None,
+}
+USAGE = ("tokens", "latency_ms", "cost")
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Levels of one factor are alternatives; everything else must hold together."""
+
+    where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    options: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def parse(
+        cls, results: Results, where: Iterable[str], options: Mapping[str, Any] | None = None
+    ) -> "Selection":
+        levels: dict[str, tuple[str, ...]] = {}
+        for text in filter(None, where):
+            name, value = _split(storable(text), results.groupable)
+            levels[name] = (*levels.get(name, ()), value)
+        given = {name: str(options[name]) for name in OPTIONS if options and options.get(name)}
+        for name, value in given.items():
+            if (choices := OPTIONS[name]) and value not in choices:
+                raise BadQuery(f"`{name}` must be one of {', '.join(choices)}, not “{value}”.")
+        return cls(levels, given)
+
+    @classmethod
+    def from_query(cls, results: Results, query: QueryDict) -> "Selection":
+        return cls.parse(results, query.getlist("where"), query)
+
+    def __bool__(self) -> bool:
+        return bool(self.where or self.options)
+
+    def narrowed(self, levels: Mapping[str, str] | None = None, **options: str) -> "Selection":
+        where = {**self.where, **{name: (level,) for name, level in (levels or {}).items()}}
+        # "scored" must not widen a selection that is only of passes or of failures.
+        kept = {k: v for k, v in options.items() if v != "scored" or k not in self.options}
+        return replace(self, where=where, options={**self.options, **kept})
+
+    def parameters(self) -> list[tuple[str, str]]:
+        where = [("where", f"{name}={v}") for name, values in self.where.items() for v in values]
+        return where + list(self.options.items())
+
+    def query(self) -> str:
+        return urlencode(self.parameters())
+
+    def rows(self, results: Results) -> Codes:
+        keep = np.ones(len(results), bool)
+        for name, values in self.where.items():
+            keep &= results.levels(name).among(values)
+        for name, value in self.options.items():
+            keep &= self._matches(results, name, value)
+        return np.flatnonzero(keep)
+
+    def _matches(self, results: Results, option: str, value: str) -> Mask:
+        matches: Any = True
+        if option == "outcome":
+            matches = results.has("outcome", *OUTCOMES[value])
+        elif option == "claimed":
+            claims = results.numbers("claimed")
+            wanted = np.isfinite(claims) if value == "any" else claims == (value == "pass")
+            matches = wanted & ~results.has("outcome", "error")
+        elif option == "disagrees":
+            matches = results.numbers("disagrees") == (value == "yes")
+        elif option == "check":
+            results.check(value)
+            outcomes = OUTCOMES.get(self.options.get("check_outcome", ""), OUTCOMES)
+            matches = results.marks.floats(lambda m: value in m and m[value][0] in outcomes) == 1
+        elif option == "has":
+            matches = np.isfinite(
+                results.numbers(value) if value in USAGE else results.score(value)
+            )
+        elif option == "upload":
+            matches = results.frame["upload_id"].astype(str).to_numpy() == value
+        return np.asarray(matches)
+
+
+def _split(text: str, factors: list[str]) -> tuple[str, str]:
+    """Both a factor's name and its level may hold "=", so known names are tried first."""
+    if "=" not in text:
+        raise BadQuery(f"A filter is NAME=VALUE, such as condition=summary, not “{text}”.")
+    known = [name for name in factors if text.startswith(f"{name}=")]
+    name = max(known, key=len) if known else text.partition("=")[0]
+    return name.strip(), text[len(name) + 1 :].strip()

@@ -1,0 +1,189 @@
+"""Chains grouped by any factors, with their rates, claims, usage, checks and scores."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from handoff.errors import BadQuery
+from handoff.queries.results import Results
+from handoff.queries.selection import USAGE
+from scoring.statistics.intervals import Estimate, estimate_mean, estimate_rate
+from scoring.statistics.units import Codes, Floats
+
+DEFAULT_FACTORS = ("model", "condition")
+
+
+@dataclass(frozen=True)
+class Rate:
+    passed: int
+    estimate: Estimate
+
+    def as_json(self) -> dict[str, Any]:
+        e = self.estimate
+        return {"scored": e.n, "passed": self.passed, "rate": e.mean, "low": e.low, "high": e.high}
+
+
+@dataclass(frozen=True)
+class Recorded:
+    """A quantity over the `n` chains that record it."""
+
+    n: int
+    total: float
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.n
+
+
+@dataclass
+class Group:
+    """The chains at one combination of levels. Each figure is worked out when it is asked for."""
+
+    results: Results
+    rows: Codes
+    codes: dict[str, int]
+
+    @cached_property
+    def levels(self) -> dict[str, str]:
+        return {name: self.results.levels(name).name(code) for name, code in self.codes.items()}
+
+    @property
+    def chains(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def rate(self) -> Rate:
+        return self._rate(self.results.passed)
+
+    @cached_property
+    def errors(self) -> int:
+        return self._count("outcome", "error")
+
+    @cached_property
+    def unscored(self) -> int:
+        return self._count("outcome", "unscored")
+
+    @cached_property
+    def claims(self) -> Recorded | None:
+        """Claimed passes among the chains that make a claim and did not break."""
+        intact = self.rows[~self.results.levels("outcome").among(["error"], self.rows)]
+        return _recorded(self.results.numbers("claimed")[intact])
+
+    @cached_property
+    def recomputed(self) -> int:
+        return self._count("basis", "recomputed")
+
+    @cached_property
+    def model_labelled(self) -> int:
+        return self._count("basis", "model-labelled")
+
+    @cached_property
+    def on_claims(self) -> int:
+        """Verdicts that rest, wholly or in part, on what the file claims."""
+        return self._count("basis", "claimed", "mixed")
+
+    @cached_property
+    def disagreements(self) -> int | None:
+        """None where nothing could be recomputed: unaudited is not clean."""
+        if not self._count("basis", "recomputed", "model-labelled", "mixed"):
+            return None
+        return int(np.nansum(self.results.numbers("disagrees")[self.rows]))
+
+    def usage(self, column: str) -> Recorded | None:
+        return _recorded(self.results.numbers(column)[self.rows])
+
+    def check(self, name: str) -> Rate:
+        return self._rate(self.results.check(name))
+
+    def score(self, name: str) -> Estimate:
+        return estimate_mean(self.results.score(name)[self.rows], self.results.tasks[self.rows])
+
+    def as_json(self) -> dict[str, Any]:
+        results = self.results
+        levels = {name: results.levels(name).value(code) for name, code in self.codes.items()}
+        tokens, latency, cost = map(self.usage, USAGE)
+        grader_tokens = self.usage("grader_tokens")
+        scores = {name: asdict(self.score(name)) for name in results.scores.names_in(self.rows)}
+        return levels | {
+            "chains": self.chains,
+            **self.rate.as_json(),
+            "errors": self.errors,
+            "unscored": self.unscored,
+            "tasks": self.rate.estimate.tasks,
+            "method": self.rate.estimate.method,
+            "claims": self.claims.n if self.claims else 0,
+            "claimed_passed": self.claims and int(self.claims.total),
+            "recomputed": self.recomputed,
+            "model_labelled": self.model_labelled,
+            "on_claims": self.on_claims,
+            "disagreements": self.disagreements,
+            "tokens": tokens and int(tokens.total),
+            "tokens_n": tokens.n if tokens else 0,
+            "grader_tokens": grader_tokens and int(grader_tokens.total),
+            "latency_ms": latency and latency.mean,
+            "latency_n": latency.n if latency else 0,
+            "cost": cost and cost.total,
+            "cost_n": cost.n if cost else 0,
+            "checks": {n: self.check(n).as_json() for n in results.marks.names_in(self.rows)},
+            "scores": scores,
+            # Again, in case a factor is named like one of the figures.
+            "levels": levels,
+        }
+
+    def _count(self, column: str, *values: str) -> int:
+        return int(self.results.levels(column).among(values, self.rows).sum())
+
+    def _rate(self, verdicts: Floats) -> Rate:
+        values = verdicts[self.rows]
+        return Rate(int(np.nansum(values)), estimate_rate(values, self.results.tasks[self.rows]))
+
+
+def group_by(results: Results, rows: Codes, by: Sequence[str]) -> list[Group]:
+    """The groups that have chains, in the order of their levels."""
+    columns = {name: results.levels(name) for name in by}
+    if not len(rows):
+        return []
+    if not columns:
+        return [Group(results, rows, {})]
+    keys = np.array([c.codes[rows] % (len(c.names) + 1) for c in columns.values()])
+    order = np.lexsort(keys[::-1])
+    starts = np.flatnonzero(np.diff(keys[:, order]).any(axis=0)) + 1
+    return [
+        Group(results, members, {name: int(c.codes[members[0]]) for name, c in columns.items()})
+        for members in np.split(rows[order], starts)
+    ]
+
+
+def table(results: Results, rows: Codes, by: str | None = None) -> dict[str, Any]:
+    factors = parse_factors(results, by) if by else list(DEFAULT_FACTORS)
+    groups = group_by(results, rows, factors)
+    return {
+        "by": factors,
+        "rows": [group.as_json() for group in groups],
+        "warnings": [] if "task" in factors else warnings(groups),
+    }
+
+
+def warnings(groups: list[Group]) -> list[str]:
+    """Rates on different tasks differ for that reason alone."""
+    task_sets = {np.unique(group.results.tasks[group.rows]).tobytes() for group in groups}
+    if len(task_sets) > 1:
+        return ["These rows were not run on the same tasks, so a gap may come from the tasks."]
+    return []
+
+
+def parse_factors(results: Results, text: str) -> list[str]:
+    if text in results.groupable:
+        return [text]
+    names = list(dict.fromkeys(name.strip() for name in text.split(",") if name.strip()))
+    if not names:
+        raise BadQuery("`by` names factors, such as model,condition.")
+    return names
+
+
+def _recorded(values: Floats) -> Recorded | None:
+    known = values[np.isfinite(values)]
+    return Recorded(known.size, float(known.sum())) if known.size else None

@@ -1,0 +1,27 @@
+"""Finding, creating and locking experiments."""
+
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from handoff.models import Experiment, slug_of
+
+
+@transaction.atomic
+def get_or_create(
+    name: str, checks: list[dict[str, Any]] | None = None, details: dict[str, Any] | None = None
+) -> Experiment:
+    """`checks` and `details` apply only to an experiment that is new."""
+    experiment, is_new = Experiment.objects.get_or_create(
+        slug=slug_of(name), defaults={"name": name, "details": details or {}}
+    )
+    if is_new:
+        experiment.run = experiment.runs.create(checks=checks or [], published=timezone.now())
+        experiment.save(update_fields=["run"])
+    return experiment
+
+
+def lock(pk: int) -> Experiment:
+    """The experiment as it now is. Its other writers wait until this transaction ends."""
+    return Experiment.objects.select_for_update(no_key=True).get(pk=pk)

@@ -1,0 +1,30 @@
+"""The fast path: rows as plain tuples, several times quicker than model instances."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from django.db import connection, models
+
+
+def insert(
+    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    """Values go in as they are: JSON must be text already."""
+    quote = connection.ops.quote_name
+    table = f"{quote(model._meta.db_table)} ({', '.join(map(quote, columns))})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            with cursor.copy(f"COPY {table} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+        else:
+            cursor.executemany(
+                f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(columns))})", list(rows)
+            )
+
+
+def fetch(queryset: models.QuerySet[Any, Any], *columns: str) -> list[tuple[Any, ...]]:
+    """Values as the driver gives them: JSON is still text, and SQLite's booleans are 0 and 1."""
+    with connection.cursor() as cursor:
+        cursor.execute(*queryset.values_list(*columns).query.sql_with_params())
+        return list(cursor.fetchall())

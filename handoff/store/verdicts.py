@@ -1,0 +1,63 @@
+"""Verdicts to rows of the database, and back."""
+
+from typing import Any
+
+from handoff import models
+from handoff.store import sql
+from scoring.records import Chain
+from scoring.score import acting_stages
+from scoring.values import to_json
+from scoring.verdicts import CheckResult, Verdict
+
+_COLUMNS = ("outcome", "basis", "claimed", "disagrees", "scores", "marks", "trails", "evidence")
+
+
+def to_row(chain: Chain, verdict: Verdict) -> tuple[Any, ...]:
+    scores = verdict.scores
+    # Only a track's `score` is a measure of its own; otherwise it is the share of checks passed.
+    if chain.track_run and verdict.score is not None:
+        scores = scores | {"score": verdict.score}
+    trails = None
+    if verdict.trails:
+        stages = [stage.label for stage in acting_stages(chain)]
+        trails = to_json({"stages": stages, "facts": verdict.trails})
+    evidence = {
+        "checks": {check.name: [check.detail, check.call, check.span] for check in verdict.checks},
+        "score": verdict.score,
+        "hard_fails": verdict.hard_fails,
+        "report": verdict.report,
+    }
+    return (
+        *(verdict.outcome, verdict.basis, verdict.claimed, verdict.disagrees, to_json(scores)),
+        to_json({c.name: [c.outcome, c.basis, c.claimed] for c in verdict.checks}),
+        *(trails, to_json(evidence)),
+    )
+
+
+def insert(run: models.ScoringRun, rows: dict[int, tuple[Any, ...]]) -> None:
+    """`rows` are by chain id. Call with the experiment locked."""
+    sql.insert(
+        models.Verdict,
+        ("run_id", "chain_id", *_COLUMNS),
+        [(run.pk, chain_id, *row) for chain_id, row in rows.items()],
+    )
+
+
+def from_row(row: models.Verdict) -> Verdict:
+    checks = []
+    for name, (outcome, basis, claimed) in row.marks.items():
+        detail, call, span = row.evidence["checks"][name]
+        checks.append(
+            CheckResult(name, outcome, detail, basis, claimed, call, span and tuple(span))
+        )
+    return Verdict(
+        outcome=row.outcome,  # type: ignore[arg-type]
+        basis=row.basis,  # type: ignore[arg-type]
+        claimed=row.claimed,
+        checks=checks,
+        score=row.evidence["score"],
+        scores=row.scores,
+        hard_fails=row.evidence["hard_fails"],
+        trails=row.trails["facts"] if row.trails else {},
+        report=row.evidence["report"],
+    )

@@ -1,0 +1,36 @@
+"""Each module of pages lists its own routes."""
+
+from django.urls import include, path
+
+from handoff.views import (
+    administration,
+    chains,
+    compare,
+    downloads,
+    editor,
+    home,
+    live,
+    overview,
+    rescoring,
+    reviews,
+    site,
+    survival,
+    transcript,
+)
+
+urlpatterns = [
+    *site.urlpatterns,
+    *home.urlpatterns,
+    *editor.urlpatterns,
+    *overview.urlpatterns,
+    *compare.urlpatterns,
+    *survival.urlpatterns,
+    *chains.urlpatterns,
+    *transcript.urlpatterns,
+    *rescoring.urlpatterns,
+    *reviews.urlpatterns,
+    *administration.urlpatterns,
+    *downloads.urlpatterns,
+    *live.urlpatterns,
+    path("api/v1/", include("handoff.api.urls")),
+]

@@ -1,0 +1,167 @@
+"""Groups of chains as tables for a page. Every figure links to the chains that it counts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from handoff import figures
+from handoff.queries.tables import Group, Rate, group_by, warnings
+from handoff.views.scope import Scope
+
+MAX_ROWS = 250
+MAX_MATRIX_LEVELS = 40
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str = figures.DASH
+    note: str = ""
+    href: str = ""
+    # "label" starts a row; "warn" marks a count that needs a look.
+    kind: str = ""
+    # From 0 to 1, for a tinted background.
+    heat: float | None = None
+
+
+@dataclass
+class Grid:
+    """The first `labels` headings are over text; the rest are over figures."""
+
+    title: str
+    headings: list[str]
+    rows: list[list[Cell]]
+    labels: int = 1
+    notes: list[str] = field(default_factory=list)
+
+
+Column = tuple[str, Callable[[Group], Cell]]
+
+
+def figures_table(scope: Scope, by: Sequence[str], most_columns: int) -> Grid:
+    """A row for each group, and only the columns that the data can fill."""
+    groups = group_by(scope.results, scope.rows, by)
+    scores = scope.results.scores.names_in(scope.rows)
+    checks = scope.results.marks.names_in(scope.rows)
+    columns = [
+        *_outcome_columns(scope),
+        *(_score_column(scope, name) for name in scores[:most_columns]),
+        *(_check_column(scope, name) for name in checks[:most_columns]),
+        *_usage_columns(scope),
+    ]
+    notes = [] if "task" in by else warnings(groups)
+    if len(groups) > MAX_ROWS:
+        notes.append(f"The first {MAX_ROWS} of {len(groups):,} rows; filter to see the others.")
+    if (hidden := len(scores[most_columns:]) + len(checks[most_columns:])) > 0:
+        notes.append(f"{hidden:,} more checks and scores have no column here.")
+    rows = [
+        [Cell(level, href=scope.chains_url(group), kind="label") for level in group.levels.values()]
+        + [cell(group) for _, cell in columns]
+        for group in groups[:MAX_ROWS]
+    ]
+    return Grid(f"By {' and '.join(by)}", [*by, *(h for h, _ in columns)], rows, len(by), notes)
+
+
+def matrix(scope: Scope, down: str, across: str, score: str | None, title: str) -> Grid | None:
+    """The pass rate, or the mean `score`, at each pair of levels. None if it would not fit."""
+    results = scope.results
+    lefts, tops = (results.levels(name).present(scope.rows) for name in (down, across))
+    if max(len(lefts), len(tops)) > MAX_MATRIX_LEVELS:
+        return None
+    groups = group_by(results, scope.rows, [down, across])
+    cells = {tuple(g.codes.values()): measure_cell(scope, g, score, tinted=True) for g in groups}
+    rows = []
+    for group in group_by(results, scope.rows, [down]):
+        label = Cell(group.levels[down], href=scope.chains_url(group), kind="label")
+        rows.append([label, *(cells.get((group.codes[down], top), Cell()) for top in tops)])
+    headings = [f"{down} ↓  {across} →", *map(results.levels(across).name, tops)]
+    return Grid(title, headings, rows, notes=warnings(groups))
+
+
+def measure_cell(scope: Scope, group: Group, score: str | None, tinted: bool = False) -> Cell:
+    if score is None:
+        cell = _rate_cell(group.rate, scope.chains_url(group, outcome="scored"), tinted)
+        if not tinted or not (group.errors or group.unscored):
+            return cell
+        left_out = [(group.errors, "error"), (group.unscored, "unscored")]
+        notes = [cell.note, *(f"{count:,} {what}" for count, what in left_out if count)]
+        href = cell.href or scope.chains_url(group)
+        return Cell(cell.text, " · ".join(filter(None, notes)), href, heat=cell.heat)
+    estimate = group.score(score)
+    if estimate.mean is None:
+        return Cell()
+    interval = "" if estimate.low is None else figures.number_range(estimate.low, estimate.high)
+    note = " · ".join(filter(None, [f"n={estimate.n:,}", interval]))
+    heat = estimate.mean if tinted and 0 <= estimate.mean <= 1 else None
+    return Cell(figures.number(estimate.mean), note, scope.chains_url(group, has=score), heat=heat)
+
+
+def _rate_cell(rate: Rate, href: str, tinted: bool = False) -> Cell:
+    estimate = rate.estimate
+    if not estimate.n:
+        return Cell()
+    note = f"{rate.passed:,}/{estimate.n:,} · {figures.percent_range(estimate.low, estimate.high)}"
+    return Cell(figures.percent(estimate.mean), note, href, heat=estimate.mean if tinted else None)
+
+
+def _outcome_columns(scope: Scope) -> list[Column]:
+    def tally(count: int | None, group: Group, kind: str = "", **options: str) -> Cell:
+        if not count:
+            return Cell(figures.count(count), kind="quiet")
+        return Cell(figures.count(count), href=scope.chains_url(group, **options), kind=kind)
+
+    def claimed(group: Group) -> Cell:
+        if group.claims is None:
+            return Cell()
+        text = f"{group.claims.total:,.0f}/{group.claims.n:,}"
+        return Cell(text, href=scope.chains_url(group, claimed="any"))
+
+    whole = scope.whole
+    rate = "Pass rate (claimed)" if whole.on_claims == whole.rate.estimate.n else "Pass rate"
+    columns: list[tuple[object, Column]] = [
+        (whole.rate.estimate.n < whole.chains, ("Chains", lambda g: tally(g.chains, g))),
+        (whole.rate.estimate.n, (rate, lambda g: measure_cell(scope, g, None))),
+        (whole.errors, ("Errors", lambda g: tally(g.errors, g, "warn", outcome="error"))),
+        (
+            whole.unscored and whole.rate.estimate.n,
+            ("Unscored", lambda g: tally(g.unscored, g, outcome="unscored")),
+        ),
+        (whole.claims and whole.on_claims < whole.claims.n, ("Claimed passes", claimed)),
+        (
+            whole.claims and whole.disagreements is not None,
+            ("Wrong claims", lambda g: tally(g.disagreements, g, "warn", disagrees="yes")),
+        ),
+    ]
+    return [column for wanted, column in columns if wanted]
+
+
+def _usage_columns(scope: Scope) -> list[Column]:
+    def column(name: str, heading: str, show: Callable[[float], str], is_sum: bool) -> Column:
+        def cell(group: Group) -> Cell:
+            if (used := group.usage(name)) is None:
+                return Cell()
+            notes = [f"{show(used.mean)} a chain"] if is_sum else []
+            notes += [f"n={used.n:,}"] if used.n < group.chains else []
+            text = show(used.total if is_sum else used.mean)
+            return Cell(text, " · ".join(notes), scope.chains_url(group, has=name))
+
+        return heading, cell
+
+    kinds = [
+        ("tokens", "Tokens", figures.count, True),
+        ("latency_ms", "Mean latency", figures.duration, False),
+        ("cost", "Cost", figures.number, True),
+    ]
+    return [column(*kind) for kind in kinds if scope.whole.usage(kind[0])]
+
+
+def _score_column(scope: Scope, name: str) -> Column:
+    return name, lambda group: measure_cell(scope, group, name)
+
+
+def _check_column(scope: Scope, name: str) -> Column:
+    def cell(group: Group) -> Cell:
+        href = scope.chains_url(group, check=name, check_outcome="scored")
+        return _rate_cell(group.check(name), href)
+
+    marks = [item[name] for item in scope.results.marks.distinct if name in item]
+    only_claimed = all(basis in ("claimed", None) for _, basis, _ in marks)
+    return (f"{name} (claimed)" if only_claimed else name), cell

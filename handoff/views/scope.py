@@ -1,0 +1,108 @@
+"""What every page of an experiment starts from: its chains, within the address's filter."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.urls import get_resolver, reverse
+from django.utils.http import urlencode
+
+from handoff.models import Experiment
+from handoff.queries import experiments
+from handoff.queries.results import MISSING, Results, load
+from handoff.queries.selection import Selection
+from handoff.queries.tables import Group
+from handoff.views.tabs import TABS
+from scoring.statistics.units import Codes
+from scoring.values import storable
+
+MAX_FILTER_FACTORS = 10
+MAX_FILTER_LEVELS = 200
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    href: str
+
+
+@dataclass
+class Scope:
+    experiment: Experiment
+    results: Results
+    selection: Selection
+    query: QueryDict
+
+    @classmethod
+    def of(cls, request: HttpRequest, slug: str) -> "Scope":
+        experiment = experiments.find(slug)
+        results = load(experiment)
+        return cls(experiment, results, Selection.from_query(results, request.GET), request.GET)
+
+    @cached_property
+    def rows(self) -> Codes:
+        return self.selection.rows(self.results)
+
+    @cached_property
+    def whole(self) -> Group:
+        return Group(self.results, self.rows, {})
+
+    def parameter(self, name: str) -> str:
+        return storable(self.query.get(name, "")).strip()
+
+    def url(self, page: str, /, *args: Any, **more: Any) -> str:
+        """A page or route of this experiment, with the filter carried along."""
+        kept = self.selection.parameters()
+        query = urlencode(kept + [item for item in more.items() if item[1] not in (None, "")], True)
+        return reverse(page, args=[self.experiment.slug, *args]) + (f"?{query}" if query else "")
+
+    def chains_url(self, group: Group | None = None, **options: str) -> str:
+        """The list of exactly the group's chains, or of those of them that meet the options."""
+        narrowed = self.selection.narrowed(group.levels if group else {}, **options)
+        return f"{self._chains_page}?{narrowed.query()}".removesuffix("?")
+
+    def render(self, request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
+        return render(request, template, {"scope": self, "experiment": self.experiment, **context})
+
+    def tabs(self) -> list[tuple[str, Link]]:
+        """Each page's name and link. A page that the data cannot fill has no tab."""
+        shown = [tab for tab in TABS if tab.applies(self.experiment, self.results)]
+        shown = [tab for tab in shown if tab.page in get_resolver().reverse_dict]
+        return [(tab.page, Link(tab.title, self.url(tab.page))) for tab in shown]
+
+    def chips(self) -> list[Link]:
+        """Each part of the filter, with the query that drops it."""
+        selection = self.selection
+        chips = []
+        for name, levels in selection.where.items():
+            rest = {other: v for other, v in selection.where.items() if other != name}
+            text = f"{name}: {' or '.join(level or MISSING for level in levels)}"
+            chips.append(Link(text, self._requery(replace(selection, where=rest))))
+        for name, value in selection.options.items():
+            others = {other: v for other, v in selection.options.items() if other != name}
+            text = f"{name.replace('_', ' ')}: {value}"
+            chips.append(Link(text, self._requery(replace(selection, options=others))))
+        return chips
+
+    def filter_choices(self) -> list[tuple[str, list[str]]]:
+        """The factors to offer in a filter, with their levels."""
+        results = self.results
+        names = [*results.varying(results.everything)[:MAX_FILTER_FACTORS], "task", "repeat"]
+        choices = []
+        for name in names:
+            levels = results.levels(name)
+            present = levels.present(results.everything)
+            if 1 < len(present) <= MAX_FILTER_LEVELS:
+                choices.append((name, [levels.name(code) for code in present]))
+        return choices
+
+    @cached_property
+    def _chains_page(self) -> str:
+        return reverse("chains", args=[self.experiment.slug])
+
+    def _requery(self, selection: Selection) -> str:
+        dropped = {"where", "page", *self.selection.options}
+        kept = [(name, values) for name, values in self.query.lists() if name not in dropped]
+        return "?" + urlencode([*selection.parameters(), *kept], doseq=True)

@@ -1,0 +1,37 @@
+"""What belongs to no experiment: health, the API's page, and Plotly's script."""
+
+import gzip
+from functools import cache
+from importlib.metadata import version
+
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_safe
+from django.views.generic import TemplateView
+
+
+@require_safe
+def health(_request: HttpRequest) -> HttpResponse:
+    return HttpResponse("ok\n", content_type="text/plain")
+
+
+@require_safe
+@cache_control(max_age=365 * 24 * 3600, immutable=True)
+def plotly_script(_request: HttpRequest) -> HttpResponse:
+    headers = {"Content-Encoding": "gzip"}
+    return HttpResponse(_compressed_plotly(), content_type="text/javascript", headers=headers)
+
+
+@cache
+def _compressed_plotly() -> bytes:
+    from plotly.offline import get_plotlyjs
+
+    return gzip.compress(get_plotlyjs().encode(), compresslevel=5)
+
+
+urlpatterns = [
+    path("healthz", health, name="health"),
+    path("api/", TemplateView.as_view(template_name="api.html"), name="api"),
+    path(f"plotly-{version('plotly')}.js", plotly_script, name="plotly-script"),
+]

@@ -1,0 +1,26 @@
+// What every page may use: forms that apply on change, and links with a key.
+
+document.addEventListener("change", (event) => {
+  const form = event.target.form;
+  if (form?.hasAttribute("data-submit-on-change") && event.target.type !== "search") {
+    form.requestSubmit();
+  }
+});
+
+// Empty fields stay out of the address.
+document.addEventListener(
+  "formdata",
+  ({ target, formData }) => {
+    if (target.method !== "get") return;
+    const filled = [...formData].filter(([, value]) => value !== "");
+    for (const name of new Set(formData.keys())) formData.delete(name);
+    for (const [name, value] of filled) formData.append(name, value);
+  },
+  true,
+);
+
+document.addEventListener("keydown", (event) => {
+  const typing = event.target.closest("input, textarea, select");
+  if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
+  document.querySelector(`[data-key="${CSS.escape(event.key)}"]`)?.click();
+});

@@ -1,0 +1,45 @@
+"""Small invented chains, and a way to store them as an upload would."""
+
+import json
+
+from handoff.jobs import runner
+from handoff.jobs.importing import start_import
+from handoff.queries import experiments
+from handoff.queries.results import load
+from handoff.queries.tables import table
+from handoff.readers.sources import from_bytes
+
+DAY = {"name": "day", "rule": {"type": "contains", "value": "Friday"}, "carried": True}
+
+
+def chain(task="venue", condition="summary", passes=True, **fields):
+    """A relay of three stages. Where it fails, B drops the day."""
+    later = "Meet on Friday." if passes else "Meet soon."
+    calls = [
+        {"stage": "A", "input": "Plan it for Friday.", "output": "It is on Friday."},
+        {"stage": "B", "input": "It is on Friday.", "output": later},
+        {"stage": "C", "input": later, "output": later},
+    ]
+    defaults = {"task": task, "model": "small", "condition": condition}
+    return defaults | {"calls": calls, "checks": [DAY]} | fields
+
+
+def as_lines(chains):
+    return "".join(json.dumps(each) + "\n" for each in chains).encode()
+
+
+def upload_files(files, experiment="relay", **options):
+    """Imports {path: bytes} through the real job, and returns the upload."""
+    sources = [from_bytes(path, content) for path, content in files.items()]
+    upload = start_import(sources, experiment, **options)
+    runner.run_to_end(upload.job)
+    return upload
+
+
+def store(chains, experiment="relay", **options):
+    return upload_files({"chains.jsonl": as_lines(chains)}, experiment, **options)
+
+
+def table_rows(slug="relay", by="condition"):
+    results = load(experiments.find(slug))
+    return table(results, results.everything, by)["rows"]
