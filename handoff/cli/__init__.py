@@ -8,7 +8,7 @@ from importlib import import_module
 
 from handoff.cli.console import REFUSED, WRONG_USAGE, Refused, say
 from handoff.cli.parser import build_parser
-from handoff.errors import BadQuery
+from handoff.errors import BadQuery, storage_fault
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -30,4 +30,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The reader, such as `head`, has had enough. Python would fail again on closing.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
+    except Exception as error:
+        if (fault := storage_fault(error)) is None:
+            raise
+        say(f"handoff: {fault}")
+        return REFUSED
     return status

@@ -44,4 +44,9 @@ def run_with_progress(job: Job) -> None:
             bar.total, bar.desc = (known, "Scoring") if scored else (None, "Reading")
             bar.update((scored or known) - bar.n)
 
-        runner.run_to_end(job, advance)
+        try:
+            runner.run_to_end(job, advance)
+        except KeyboardInterrupt:
+            # Or the next worker to start would finish it.
+            queue.cancel(job)
+            raise

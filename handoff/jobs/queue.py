@@ -1,6 +1,8 @@
 """Queueing, claiming and leasing jobs. Times are the database's, so clocks need not agree."""
 
 import logging
+import os
+import socket
 import threading
 import uuid
 from collections.abc import Callable, Iterator
@@ -14,7 +16,7 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models import F, Q, QuerySet, Sum
 from django.db.models.functions import Now
 
-from handoff.models import Job
+from handoff.models.jobs import Job, Worker
 
 MAX_ATTEMPTS = 3
 logger = logging.getLogger(__name__)
@@ -101,6 +103,7 @@ def claim(job_id: int) -> Job | None:
     claimable().filter(pk=job_id).update(
         state=Job.State.RUNNING,
         claim=token,
+        worker=process_name(),
         lease_until=Now() + lease_time(),
         attempts=F("attempts") + 1,
         sent=None,
@@ -114,6 +117,28 @@ def close(jobs: QuerySet[Job], state: Job.State, error: str = "") -> None:
 
 def cancel(job: Job) -> None:
     close(Job.objects.filter(Q(pk=job.pk) | Q(parent=job)), Job.State.CANCELLED)
+
+
+@transaction.atomic
+def retry(job: Job) -> None:
+    """Starts a failed or cancelled job afresh. What it had finished is not done again."""
+    stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
+    if stopped.update(state=Job.State.QUEUED, attempts=0, error="", finished=None, sent=None):
+        job.batches.exclude(state=Job.State.DONE).delete()
+
+
+def process_name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
+
+
+def report_alive() -> None:
+    if not Worker.objects.filter(name=process_name()).update(seen=Now()):
+        Worker.objects.exclude(pk__in=live_workers()).delete()
+        Worker.objects.create(name=process_name(), seen=Now())
+
+
+def live_workers() -> QuerySet[Worker]:
+    return Worker.objects.filter(seen__gte=Now() - lease_time()).order_by("name")
 
 
 def progress(job: Job) -> tuple[int, int]:

@@ -31,6 +31,7 @@ class Job(models.Model):
     size = models.IntegerField(default=0)
     attempts = models.IntegerField(default=0)
     claim = models.UUIDField(null=True)
+    worker = models.TextField(default="")
     lease_until = models.DateTimeField(null=True)
     sent = models.DateTimeField(null=True)
     error = models.TextField(default="")
@@ -40,3 +41,10 @@ class Job(models.Model):
     @property
     def is_open(self) -> bool:
         return self.state in self.OPEN
+
+
+class Worker(models.Model):
+    """A worker process, and when it last said that it is alive."""
+
+    name = models.TextField(primary_key=True)
+    seen = models.DateTimeField()

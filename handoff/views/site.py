@@ -4,16 +4,30 @@ import gzip
 from functools import cache
 from importlib.metadata import version
 
-from django.http import HttpRequest, HttpResponse
+from django.db import DatabaseError, InterfaceError
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 from django.views.generic import TemplateView
 
+from handoff.jobs import queue
+from handoff.views import jobs
+
 
 @require_safe
 def health(_request: HttpRequest) -> HttpResponse:
     return HttpResponse("ok\n", content_type="text/plain")
+
+
+@require_safe
+def ready(_request: HttpRequest) -> HttpResponse:
+    """Ready while the database answers: uploads are safe there even with no worker or broker."""
+    try:
+        workers = queue.live_workers().count()
+    except (DatabaseError, InterfaceError):
+        return JsonResponse({"database": False, "workers": None}, status=503)
+    return JsonResponse({"database": True, "workers": workers})
 
 
 @require_safe
@@ -32,6 +46,8 @@ def _compressed_plotly() -> bytes:
 
 urlpatterns = [
     path("healthz", health, name="health"),
+    path("readyz", ready, name="ready"),
+    *jobs.urlpatterns,
     path("api/", TemplateView.as_view(template_name="api.html"), name="api"),
     path(f"plotly-{version('plotly')}.js", plotly_script, name="plotly-script"),
 ]
