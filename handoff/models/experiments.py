@@ -41,6 +41,13 @@ class ScoringRun(models.Model):
 
     experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="runs")
     checks = JSONText(default=list)
+    # The run whose checks were changed to give these.
+    based_on = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    # {factor: [level]}. Chains outside it keep the verdicts that they have in `based_on`.
+    where = JSONText(default=dict)
+    # The run that it first took the place of, and how many chains' outcomes that changed.
+    replaced = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    changed = models.IntegerField(null=True)
     created = models.DateTimeField(auto_now_add=True)
-    # When it first went on view; null for a run that is unfinished or was cancelled.
+    # When it was first complete; null for a run that is unfinished or was cancelled.
     published = models.DateTimeField(null=True)

@@ -1,0 +1,17 @@
+"""What the judge model has answered, and how often it has been called."""
+
+from django.db import models
+
+
+class JudgeReply(models.Model):
+    # A hash of the endpoint's address and the whole request.
+    request = models.CharField(max_length=64, primary_key=True)
+    text = models.TextField()
+
+
+class JudgeAccount(models.Model):
+    """The calls of one job or one day, counted across all workers."""
+
+    name = models.CharField(max_length=40, primary_key=True)
+    calls = models.IntegerField(default=0)
+    opened = models.DateTimeField(auto_now_add=True)

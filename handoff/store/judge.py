@@ -1,0 +1,40 @@
+"""The judge's replies and counts, kept in the database so that all workers share them."""
+
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from handoff.judge import Endpoint, Ledger, OverLimit
+from handoff.models.judge import JudgeAccount, JudgeReply
+
+
+class StoredLedger(Ledger):
+    """With a `job_id`, all the batches of that job draw on one allowance."""
+
+    def __init__(self, job_id: int | None = None) -> None:
+        super().__init__()
+        self.job_id = job_id
+
+    def recall(self, request: str) -> str | None:
+        return JudgeReply.objects.filter(pk=request).values_list("text", flat=True).first()
+
+    def remember(self, request: str, reply: str) -> None:
+        JudgeReply.objects.bulk_create([JudgeReply(request, reply)], ignore_conflicts=True)
+
+    @transaction.atomic
+    def charge(self, endpoint: Endpoint) -> None:
+        now = timezone.now()
+        if self.job_id is None:
+            super().charge(endpoint)
+        else:
+            job = _add_call(f"job {self.job_id}")
+            endpoint.require_within_run(job.calls, (now - job.opened).total_seconds())
+        if _add_call(f"day {now:%Y-%m-%d}").calls > endpoint.calls_a_day:
+            raise OverLimit(f"the judge's limit of {endpoint.calls_a_day:,} calls a day is reached")
+
+
+def _add_call(name: str) -> JudgeAccount:
+    """The row stays locked until the transaction ends, and a refusal rolls the count back."""
+    JudgeAccount.objects.bulk_create([JudgeAccount(name)], ignore_conflicts=True)
+    JudgeAccount.objects.filter(pk=name).update(calls=F("calls") + 1)
+    return JudgeAccount.objects.get(pk=name)
