@@ -1,7 +1,8 @@
 """What became of a carried fact at each stage of one chain. A trail has a letter a stage."""
 
 from collections.abc import Callable
-from enum import StrEnum
+from enum import IntFlag, StrEnum, auto
+from functools import lru_cache
 
 from scoring.records import Stage
 
@@ -19,6 +20,48 @@ class Fate(StrEnum):
 
 
 HOLDING = frozenset({Fate.HELD, Fate.SUPPLIED_AGAIN, Fate.REGAINED})
+
+
+class Event(IntFlag):
+    """What is counted at a stage. The four causes divide FIRST_LOST among them."""
+
+    REACHED = auto()
+    HELD = auto()
+    FIRST_LOST = auto()
+    DROPPED = auto()
+    CUT = auto()
+    NEVER_SUPPLIED = auto()
+    UNKNOWN = auto()
+    REGAINED = auto()
+    LOST_AGAIN = auto()
+    STILL_MISSING = auto()
+
+
+CAUSES = (Event.DROPPED, Event.CUT, Event.NEVER_SUPPLIED, Event.UNKNOWN)
+_CAUSE_OF: dict[str, Event] = {
+    Fate.DROPPED: Event.DROPPED,
+    Fate.CUT_LEAVING: Event.CUT,
+    Fate.CUT_ARRIVING: Event.CUT,
+    Fate.NEVER_SUPPLIED: Event.NEVER_SUPPLIED,
+    Fate.UNKNOWN: Event.UNKNOWN,
+}
+
+
+@lru_cache(maxsize=4096)
+def events(trail: str) -> tuple[Event, ...]:
+    found = []
+    held_before, ever_lost = True, False
+    for fate in trail:
+        held = fate in HOLDING
+        if held:
+            event = Event.HELD if held_before else Event.HELD | Event.REGAINED
+        elif not ever_lost:
+            event = Event.FIRST_LOST | _CAUSE_OF[fate]
+        else:
+            event = Event.LOST_AGAIN if held_before else Event.STILL_MISSING
+        found.append(event | Event.REACHED)
+        held_before, ever_lost = held, ever_lost or not held
+    return tuple(found)
 
 
 def follow(stages: list[Stage], holds: Callable[[str], bool], final: str | None) -> str:

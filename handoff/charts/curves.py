@@ -1,0 +1,115 @@
+"""A share or a mean score from stage to stage: a curve for each group, with its intervals."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import plotly.graph_objects as go
+
+from handoff import figures
+from handoff.charts.figure import PALETTE, Chart, chart, error_bars, label
+from handoff.queries.drift import Point
+from handoff.queries.survival import Tally
+from handoff.queries.trails import in_running_order
+from scoring.statistics.intervals import Estimate
+from scoring.survival import Event
+
+MAX_CURVES = len(PALETTE)
+# Past this many stages, intervals are bands rather than bars, and only some stages are named.
+_FEW_STAGES = 12
+_SYMBOLS = ["circle", "square", "diamond", "triangle-up", "x", "cross", "star", "triangle-down"]
+
+
+@dataclass(frozen=True)
+class Stop:
+    stage: str
+    estimate: Estimate
+    figure: str
+    note: str
+    href: str = ""
+
+
+def held_stop(tally: Tally, href: str = "") -> Stop:
+    e = tally.estimate
+    note = f"{tally.count(Event.HELD):,}/{tally.n:,} · {figures.percent_range(e.low, e.high)}"
+    chains = f" · {e.n:,} chain{'s' * (e.n != 1)}" if e.n != tally.n else ""
+    return Stop(tally.stage, e, figures.percent(e.mean), note + chains, href)
+
+
+def mean_stop(point: Point, href: str = "") -> Stop:
+    e = point.estimate
+    interval = "" if e.low is None else f" · {figures.number_range(e.low, e.high)}"
+    return Stop(point.stage, e, figures.number(e.mean), f"n={e.n:,}{interval}", href)
+
+
+def survival_curves(title: str, curves: dict[str, list[Stop]], measure: str = "Held") -> Chart:
+    """`curves` has each group's name, and a `held_stop` for each of its tallies."""
+    return _curves(title, curves, {"title": measure, "range": [-0.03, 1.03], "tickformat": ".0%"})
+
+
+def drift_curves(title: str, curves: dict[str, list[Stop]], score: str) -> Chart:
+    """`curves` has each group's name, and a `mean_stop` for each of its points."""
+    return _curves(title, curves, {"title": f"Mean {label(score, 40)}", "zeroline": False})
+
+
+def stages_of(curves: dict[str, list[Stop]]) -> list[str]:
+    return in_running_order([stop.stage for stop in stops] for stops in curves.values())
+
+
+def _curves(title: str, curves: dict[str, list[Stop]], yaxis: dict[str, Any]) -> Chart:
+    drawn = dict(list(curves.items())[:MAX_CURVES])
+    stages = stages_of(drawn)
+    place = {stage: index for index, stage in enumerate(stages)}
+    is_few = len(stages) <= _FEW_STAGES
+    bands, lines = [], []
+    for index, (name, stops) in enumerate(drawn.items()):
+        # Set a little apart, so that equal points do not hide each other.
+        nudge = (index - (len(drawn) - 1) / 2) * 0.03 * is_few
+        places = [place[stop.stage] + nudge for stop in stops]
+        estimates = [stop.estimate for stop in stops]
+        intervals = error_bars([(e.mean, e.low, e.high) for e in estimates])
+        if not is_few:
+            bands.append(_band(places, estimates, index))
+        hover = [(name, f"at {s.stage}: {s.figure}", s.note) for s in stops]
+        lines.append(
+            go.Scatter(
+                x=places,
+                y=[e.mean for e in estimates],
+                name=label(name, 40),
+                mode="lines+markers",
+                line={"color": PALETTE[index], "width": 2},
+                marker={"symbol": _SYMBOLS[index], "size": 8 if len(stages) < 40 else 5},
+                error_y=intervals if is_few else None,
+                legendgroup=str(index),
+                customdata=[stop.href for stop in stops],
+                hovertext=["<br>".join(label(line, 60) for line in text) for text in hover],
+                hoverinfo="text",
+            )
+        )
+    named = range(0, len(stages), len(stages) // (_FEW_STAGES + 1) + 1)
+    xaxis = {
+        "title": "Stage (with 95% intervals)",
+        "tickvals": list(named),
+        "ticktext": [label(stages[index], 16) for index in named],
+        "showgrid": False,
+        "zeroline": False,
+    }
+    legend = {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0}
+    layout = {"xaxis": xaxis, "yaxis": yaxis, "legend": legend, "showlegend": len(drawn) > 1}
+    return chart(title, bands + lines, height=360, **layout)
+
+
+def _band(places: list[float], estimates: list[Estimate], index: int) -> go.Scatter:
+    """It closes to the curve where there is no interval."""
+    highs = [e.mean if e.high is None else e.high for e in estimates]
+    lows = [e.mean if e.low is None else e.low for e in estimates]
+    return go.Scatter(
+        x=places + places[::-1],
+        y=highs + lows[::-1],
+        mode="none",
+        fill="toself",
+        fillcolor=PALETTE[index],
+        opacity=0.16,
+        legendgroup=str(index),
+        showlegend=False,
+        hoverinfo="skip",
+    )
