@@ -1,8 +1,8 @@
 """The `handoff/1` format: JSON objects to records, and back."""
 
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from string import ascii_uppercase
-from typing import Any, get_args
+from typing import Any, TypeVar, cast, get_args
 
 from scoring.records import Activity, ActivityKind, Author, Call, Chain, Check
 from scoring.values import (
@@ -23,10 +23,16 @@ FORMAT = "handoff/1"
 MAX_CALLS = 10_000
 MAX_CHECKS = 1_000
 
-_FIELDS = {
-    record: dict.fromkeys(f.name for f in fields(record) if f.name != "extra")
+# Each record's fields in the format, with the value that stands for an absent one.
+_DEFAULTS: dict[type, dict[str, Any]] = {
+    record: {
+        f.name: f.default if f.default_factory is MISSING else f.default_factory()
+        for f in fields(record)
+        if f.name != "extra"
+    }
     for record in (Chain, Call, Check, Activity)
 }
+Record = TypeVar("Record", Chain, Call, Check)
 _AUTHORS = get_args(Author)
 _ACTIVITY_KINDS = get_args(ActivityKind)
 _NO_ERROR = {"false", "0", "null", "none", "nan", "{}", "[]"}
@@ -91,19 +97,22 @@ def parse_checks(data: Any) -> list[Check]:
 
 def dump(record: Chain | Call | Check | Activity) -> dict[str, Any]:
     """The record as `handoff/1`. Defaults are left out, so a new field changes no old dump."""
-    data = {}
-    for name in _FIELDS[type(record)]:
+    data: dict[str, Any] = {}
+    for name, default in _DEFAULTS[type(record)].items():
         value = getattr(record, name)
-        if isinstance(value, list):
-            if value or name == "calls":
-                data[name] = [dump(item) for item in value]
-        elif value is not None and value != {}:
-            data[name] = value
-    if data.get("written_by") == "model":
-        del data["written_by"]
-    if data.get("carried") is False:
-        del data["carried"]
+        if value != default:
+            data[name] = [dump(item) for item in value] if type(value) is list else value
     return data if isinstance(record, Activity) else data | record.extra
+
+
+def restore(data: dict[str, Any]) -> Chain:
+    """The inverse of `dump`. Nothing is checked again, so what was once stored always opens."""
+    chain = _restored(Chain, data)
+    chain.calls = [_restored(Call, call) for call in data["calls"]]
+    chain.checks = [_restored(Check, check) for check in data.get("checks", ())]
+    for call in chain.calls:
+        call.activity = [Activity(**item) for item in cast(list[Any], call.activity)]
+    return chain
 
 
 def default_stage_name(position: int) -> str:
@@ -116,7 +125,7 @@ def _parse_call(data: Any, position: int) -> Call:
         raise unexpected(data, path, "an object")
     if "output" not in data:
         raise InvalidValue(f'{path}.output: missing; an empty output is null or ""')
-    author = data.get("written_by") or "model"
+    author: Any = data.get("written_by") or "model"
     if author not in _AUTHORS:
         raise unexpected(author, f"{path}.written_by", f"one of {', '.join(_AUTHORS)}")
     output = as_text(data["output"]) or ""
@@ -179,6 +188,8 @@ def _parse_claimed(value: Any) -> dict[str, Any]:
 
 
 def _parse_scores(value: Any, path: str) -> dict[str, float]:
+    if value is None:
+        return {}
     return {
         storable(name): number
         for name, item in as_object(value, path).items()
@@ -203,6 +214,16 @@ def _bounded(value: Any, path: str, limit: int) -> list[Any]:
 
 
 def _unknown_fields(data: dict[str, Any], record: type) -> dict[str, Any]:
-    known = _FIELDS[record]
-    unknown: dict[str, Any] = {name: value for name, value in data.items() if name not in known}
-    return clean(unknown, mask=True) if unknown else unknown
+    known = _DEFAULTS[record]
+    if data.keys() <= known.keys():
+        return {}
+    unknown = {name: value for name, value in data.items() if name not in known}
+    return dict(clean(unknown, mask=True))
+
+
+def _restored(record: type[Record], data: dict[str, Any]) -> Record:
+    known = _DEFAULTS[record]
+    if data.keys() <= known.keys():
+        return record(**data)
+    extra = {name: value for name, value in data.items() if name not in known}
+    return record(**{name: data[name] for name in data if name in known}, extra=extra)

@@ -62,16 +62,16 @@ class Stage:
     label: str
     calls: list[Call]
     start: int
+    # The call that speaks for the stage (a model's last, if any), and its place in the chain.
+    speaker: Call = field(init=False)
+    last: int = field(init=False)
 
-    @property
-    def last(self) -> int:
-        """The chain-wide position of the call that speaks for the stage: a model's, if any."""
-        written = [i for i, call in enumerate(self.calls) if call.written_by == "model"]
-        return self.start + (written[-1] if written else len(self.calls) - 1)
-
-    @property
-    def speaker(self) -> Call:
-        return self.calls[self.last - self.start]
+    def __post_init__(self) -> None:
+        index = len(self.calls) - 1
+        if self.calls[index].written_by != "model":
+            written = [i for i, call in enumerate(self.calls) if call.written_by == "model"]
+            index = max(written, default=index)
+        self.speaker, self.last = self.calls[index], self.start + index
 
     @property
     def is_grading(self) -> bool:

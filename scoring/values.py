@@ -28,6 +28,10 @@ _CREDENTIAL_NAME = re.compile(
     re.IGNORECASE,
 )
 _CREDENTIAL_VALUE = re.compile(r"\b(sk-|hf_|gsk_|AIza|Bearer )[\w.-]{20,}")
+_ENCODERS = [
+    json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"), sort_keys=sort)
+    for sort in (False, True)
+]
 
 
 class InvalidValue(ValueError):
@@ -35,7 +39,7 @@ class InvalidValue(ValueError):
 
 
 def to_json(value: Any, *, sort_keys: bool = False) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"), sort_keys=sort_keys)
+    return _ENCODERS[sort_keys].encode(value)
 
 
 def storable(text: str) -> str:
@@ -67,6 +71,8 @@ def clean(value: Any, *, mask: bool = False, depth: int = 0) -> Any:
 
 def as_text(value: Any) -> str | None:
     """Text as it is; a number, list or object as its JSON."""
+    if value is None:
+        return None
     if isinstance(value, str):
         return storable(value)
     value = clean(value)
@@ -78,6 +84,10 @@ def as_name(value: Any) -> str | None:
 
     An accent is the same whether it was saved as one character or, as on macOS, two.
     """
+    if value is None:
+        return None
+    if isinstance(value, str) and value.isascii() and "\0" not in value:
+        return value.strip() or None
     if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
         value = int(value)
     return unicodedata.normalize("NFC", as_text(value) or "").strip() or None
@@ -105,6 +115,8 @@ def as_number(value: Any, path: str) -> float | None:
 
 
 def as_count(value: Any, path: str) -> int | None:
+    if value is None or (type(value) is int and 0 <= value <= MAX_COUNT):
+        return value
     if isinstance(value, str) and _GROUPED_COUNT.fullmatch(value.strip()):
         value = value.replace(",", "")
     number = as_number(value, path)

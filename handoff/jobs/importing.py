@@ -119,7 +119,7 @@ class _Import:
         experiment = experiments.lock(experiment.pk)
         self.upload.experiments.add(experiment)
         alike = experiment.chains.filter(identity__in={rows.identity for rows in batch})
-        same = alike.filter(fingerprint__in=[rows.fingerprint for rows in batch])
+        same = experiment.chains.filter(fingerprint__in=[rows.fingerprint for rows in batch])
         stored = set(same.values_list("fingerprint", flat=True))
         if self.upload.replace:
             same.update(upload=self.upload)

@@ -1,4 +1,4 @@
-from handoff.models import judge, live, mappings, reviews  # noqa: F401
+from handoff.models import access, judge, live, mappings, reviews  # noqa: F401
 from handoff.models.chains import Call as Call
 from handoff.models.chains import Chain as Chain
 from handoff.models.chains import Check as Check

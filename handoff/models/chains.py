@@ -29,10 +29,9 @@ class Chain(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(
-                fields=["experiment", "identity", "fingerprint"], name="one_chain"
-            )
+            models.UniqueConstraint(fields=["fingerprint", "experiment"], name="one_chain")
         ]
+        indexes = [models.Index(fields=["identity", "experiment"], name="chain_identity")]
 
 
 class Call(models.Model):

@@ -4,13 +4,14 @@ import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from django.db.models import QuerySet
 
 from handoff import models
 from handoff.store import sql
-from scoring.format import dump, parse_chain
+from scoring.format import dump, restore
 from scoring.records import Chain
 from scoring.values import as_name, to_json
 
@@ -119,7 +120,7 @@ def load_json(chains: QuerySet[models.Chain]) -> dict[int, dict[str, Any]]:
         handed_on = output if handoff is None else handoff
     checks = models.Check.objects.filter(chain_id__in=list(loaded)).order_by(*order)
     for pk, name, claimed, details in sql.fetch(checks, "chain_id", *_CHECK_COLUMNS):
-        check = {"name": name} | json.loads(details or "{}")
+        check = {"name": name, **_check_details(details)}
         if claimed is not None:
             check["claimed"] = bool(claimed)
         loaded[pk].setdefault("checks", []).append(check)
@@ -127,7 +128,13 @@ def load_json(chains: QuerySet[models.Chain]) -> dict[int, dict[str, Any]]:
 
 
 def load(chains: QuerySet[models.Chain]) -> dict[int, Chain]:
-    return {pk: parse_chain(data) for pk, data in load_json(chains).items()}
+    return {pk: restore(data) for pk, data in load_json(chains).items()}
+
+
+# A task's checks are the same under every model and condition.
+@lru_cache(maxsize=4096)
+def _check_details(text: str | None) -> dict[str, Any]:
+    return dict(json.loads(text or "{}"))
 
 
 def _call_rows(calls: list[dict[str, Any]]) -> Iterator[Row]:
