@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from scoring import survival
+from scoring import survival, versions
 from scoring.records import Chain, Check, Stage
 from scoring.rules.base import Finding, Undecidable, quote
 from scoring.rules.table import prepare
@@ -16,7 +16,7 @@ from scoring.verdicts import Basis, CheckResult, Outcome, Verdict
 
 def score_chain(chain: Chain, added_checks: Sequence[Check] = ()) -> Verdict:
     """`added_checks` are the experiment's: they add to, or by name replace, the chain's own."""
-    scorer = _CheckScorer(chain)
+    scorer = _CheckScorer(chain, added_checks)
     results = [scorer.decide(check) for check in checks_in_force(chain, added_checks)]
     if chain.track_run and not chain.error:
         verdict = _score_track(chain)
@@ -41,8 +41,14 @@ def checks_in_force(chain: Chain, added_checks: Sequence[Check]) -> list[Check]:
     """A check that replaces one of the chain's own keeps that one's claim."""
     checks = {check.name: check for check in chain.checks}
     for check in added_checks:
+        version = versions.for_chain(check, chain) if check.extra else check
+        if version is None:
+            continue
         own = checks.get(check.name)
-        checks[check.name] = replace(check, claimed=own.claimed if own else None)
+        if version.extra.get("off") is True:
+            checks.pop(check.name, None)
+        else:
+            checks[check.name] = replace(version, claimed=own.claimed if own else None)
     return list(checks.values())
 
 
@@ -82,8 +88,9 @@ def _score_track(chain: Chain) -> Verdict:
 
 
 class _CheckScorer:
-    def __init__(self, chain: Chain) -> None:
+    def __init__(self, chain: Chain, added_checks: Sequence[Check]) -> None:
         self.chain = chain
+        self.misplaced = {c.name for c in added_checks if c.extra and not versions.is_readable(c)}
         self.stages = acting_stages(chain)
         self.trails: dict[str, str] = {}
         self._texts: dict[str, Text] = {}
@@ -92,6 +99,8 @@ class _CheckScorer:
         name, claimed = check.name, check.claimed
         if self.chain.error:
             return CheckResult(name, "unscored", "the run broke", None, claimed)
+        if name in self.misplaced:
+            return CheckResult(name, "unscored", versions.UNREADABLE, None, claimed)
         if check.rule is None:
             if claimed is None:
                 return CheckResult(name, "unscored", "it has no rule and no claim", "claimed")

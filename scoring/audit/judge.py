@@ -1,13 +1,14 @@
 """Ask a judge model for the rationale's marks, and read its reply strictly."""
 
 import json
-from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
-from scoring.audit.episode import CRITERIA, TOP_MARK, parse_marks
+from scoring.audit.episode import CRITERIA, TOP_MARK, Episode, parse_marks
+from scoring.rules.base import Undecidable
+from scoring.rules.judged import Ask
 from scoring.values import InvalidValue, clean, to_json
 
-Ask = Callable[[str], str]
 _QUESTIONS = (
     "Does each flag name its defect exactly, under the right issue type?",
     "Does each flag cite opened documents that support it?",
@@ -21,12 +22,27 @@ def ask_judge(ask: Ask, steps: list[dict[str, Any]]) -> dict[str, Any]:
     """The episode's fields for the marks: `judge`, or `judgeError` where none could be had."""
     try:
         reply = ask(_prompt(steps))
+    except Undecidable as reason:
+        return {"judgeError": str(reason)}
     except Exception as error:  # A finished run outlives any fault of the caller's client.
         return {"judgeError": f"the judge gave no reply ({type(error).__name__})"}
     try:
         return {"judge": _read_marks(reply)}
     except (ValueError, RecursionError):
         return {"judgeError": "the judge's reply could not be read as four marks"}
+
+
+def marked_again(ask: Ask | None, episode: Episode) -> Episode:
+    """With the judge's marks, unless a model has given them or had more steps to go by."""
+    if ask is None or (episode.marks and (episode.marked_by == "model" or episode.collapsed)):
+        return episode
+    steps = [
+        {"tool": s.tool, "arguments": s.args if s.arguments is None else s.arguments, "obs": s.obs}
+        for s in episode.steps
+    ]
+    given = ask_judge(ask, steps)
+    marks = parse_marks(given.get("judge"))
+    return replace(episode, marks=marks, marked_by="model", judge_error=given.get("judgeError"))
 
 
 def _prompt(steps: list[dict[str, Any]]) -> str:

@@ -7,9 +7,11 @@ from typing import Any
 from scoring.audit import checks, conflicts
 from scoring.audit.episode import TOP_MARK, Episode, Ratio, parse_episode
 from scoring.audit.figures import input_row, list_inputs, measure
+from scoring.audit.judge import marked_again
 from scoring.audit.rationale import BAR, FULL_MARKS, Marking, mark_rationale
 from scoring.audit.replay import replay
 from scoring.records import Chain
+from scoring.rules.judged import Ask, current_judge
 from scoring.values import as_list, as_text
 from scoring.verdicts import Basis, CheckResult, Outcome, Verdict
 
@@ -18,18 +20,19 @@ FABRICATED_CITATION = "fabricated_citation"
 
 def score_episode(chain: Chain) -> Verdict:
     """Raises InvalidValue, naming the field, if `chain.track_run` is malformed."""
-    verdict = score_data(chain.track_run)
+    verdict = score_data(chain.track_run, current_judge())
     verdict.claimed = chain.claimed_verdict()
     return verdict
 
 
-def score_data(data: dict[str, Any]) -> Verdict:
+def score_data(data: dict[str, Any], ask: Ask | None = None) -> Verdict:
     """Passes if the rationale meets its bar and no check fails, whatever the weighted score."""
     episode = parse_episode(data)
     run = replay(episode)
     figures = measure(episode, run)
-    marking = mark_rationale(episode, run)
-    bar = checks.rationale_bar(episode, marking)
+    marked = marked_again(ask, episode)
+    marking = mark_rationale(marked, run)
+    bar = checks.rationale_bar(marked, marking)
     results = [
         bar,
         checks.grounded_citations(episode, run),

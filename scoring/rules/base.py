@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal
 
 from scoring.records import Chain
 from scoring.rules.text import Span, Text
-from scoring.values import excerpt
+from scoring.values import InvalidValue, as_number, excerpt
 from scoring.verdicts import Basis
 
 
@@ -26,11 +27,26 @@ Decide = Callable[[Text], Finding]
 
 
 @dataclass(frozen=True)
+class Option:
+    """A key of a rule's JSON. `kind` chooses its field in the form; an alias has none."""
+
+    name: str
+    help: str = ""
+    kind: Literal["line", "lines", "text", "number", "json", "alias"] = "line"
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Rule:
     """`prepare` takes a check's rule and its chain. It and its result may raise Undecidable."""
 
     prepare: Callable[[dict[str, Any], Chain], Decide]
-    options: tuple[str, ...]
+    options: tuple[Option, ...] = ()
+    summary: str = ""
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return frozenset({"type", "from", *(option.name for option in self.options)})
 
 
 def choice(spec: dict[str, Any], option: str, choices: tuple[str, ...]) -> str:
@@ -39,6 +55,26 @@ def choice(spec: dict[str, Any], option: str, choices: tuple[str, ...]) -> str:
     if value not in choices:
         raise Undecidable(f"`{option}` must be one of {', '.join(choices)}, not {quote(value)}")
     return value
+
+
+def bounds(spec: dict[str, Any]) -> tuple[float | None, float | None]:
+    """The options `min` and `max`, of which there must be at least one."""
+    try:
+        low, high = (as_number(spec.get(option), f"`{option}`") for option in ("min", "max"))
+    except InvalidValue as error:
+        raise Undecidable(str(error)) from None
+    if low is None and high is None:
+        raise Undecidable("the rule has neither `min` nor `max`")
+    if low is not None and high is not None and low > high:
+        raise Undecidable("`min` is greater than `max`")
+    return low, high
+
+
+def first_input(chain: Chain) -> str:
+    inputs = [call.input for stage in chain.stages()[:1] for call in stage.calls if call.input]
+    if not inputs:
+        raise Undecidable("the chain's first stage has no recorded input")
+    return inputs[0]
 
 
 def quote(text: str) -> str:

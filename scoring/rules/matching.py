@@ -55,7 +55,7 @@ def regex(spec: dict[str, Any], _chain: Chain) -> Decide:
     source = spec.get("pattern")
     if not isinstance(source, str) or not source:
         raise Undecidable("the rule has no `pattern`")
-    pattern = _compile(source)
+    pattern = compile_pattern(source)
 
     def decide(text: Text) -> Finding:
         match = pattern.search(text.raw)
@@ -89,7 +89,7 @@ def _values(spec: dict[str, Any]) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _compile(source: str) -> Any:
+def compile_pattern(source: str) -> Any:
     options = re2.Options()
     options.log_errors = False
     try:

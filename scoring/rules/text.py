@@ -22,6 +22,7 @@ _UNBROKEN_SCRIPT = re.compile(
     "[\u0e00-\u109f\u1100-\u11ff\u1780-\u17ff\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff"
     "\U00020000-\U0003ffff]"
 )
+_UNSPACED_CHARACTER = re.compile(f"(?![\uac00-\ud7af]){_UNBROKEN_SCRIPT.pattern}")
 _SPLITS_NUMBER = re.compile(r"(?<=\d)(?=\.\d|,\d{3}(?!\d))|(?<=\d\.)(?=\d)|(?<=\d,)(?=\d{3}(?!\d))")
 
 
@@ -30,6 +31,13 @@ def fold(text: str) -> str:
         return text.lower()
     text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
     return _TYPOGRAPHIC.sub(lambda match: _PLAIN[match[0]], text)
+
+
+def words(text: str) -> list[str]:
+    """Without the punctuation around them. In a script with no word breaks, each character."""
+    signs = "".join(sign for sign in set(text) if unicodedata.category(sign)[0] in "PS")
+    spaced = text if text.isascii() else _UNSPACED_CHARACTER.sub(r" \g<0> ", text)
+    return [word for token in spaced.split() if (word := token.strip(signs))]
 
 
 class Text:

@@ -1,0 +1,51 @@
+"""An experiment's check can differ between chains.
+
+Its `where` names the chains that it is for. `otherwise` lists earlier versions for the other
+chains, newest first. A version with a `where` and no rule leaves those chains their own check.
+"""
+
+from typing import Any
+
+from scoring.records import Chain, Check
+from scoring.values import as_name
+
+Where = dict[str, Any]
+UNREADABLE = '`where` must be like {"condition": ["summary"]}, and `otherwise` a list of checks'
+
+
+def is_readable(check: Check) -> bool:
+    earlier = check.extra.get("otherwise") or []
+    return isinstance(earlier, list) and all(
+        isinstance(version, dict)
+        and isinstance(version.get("where") or {}, dict)
+        and isinstance(version.get("rule") or {}, dict)
+        for version in [check.extra, *earlier]
+    )
+
+
+def for_chain(check: Check, chain: Chain) -> Check | None:
+    """The version that holds for the chain, if any does."""
+    if not check.extra.get("where") or not is_readable(check):
+        return check
+    levels = levels_of(chain)
+    earlier = (
+        Check(check.name, v.get("rule"), as_name(v.get("stage")), bool(v.get("carried")), None, v)
+        for v in check.extra.get("otherwise") or []
+    )
+    for version in (check, *earlier):
+        if matches(version.extra.get("where") or {}, levels):
+            return version if version.rule or version.extra.get("off") else None
+    return None
+
+
+def levels_of(chain: Chain) -> dict[str, Any]:
+    return {"task": chain.task, "repeat": chain.repeat, "id": chain.id} | chain.all_factors()
+
+
+def matches(where: Where, levels: dict[str, Any]) -> bool:
+    """Levels of one factor are alternatives. An empty one is for chains that have no value."""
+    return all(as_name(levels.get(name)) in map(as_name, listed(v)) for name, v in where.items())
+
+
+def listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
