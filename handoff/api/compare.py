@@ -1,5 +1,7 @@
 """The route of `handoff compare`."""
 
+from typing import Any
+
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
@@ -18,13 +20,20 @@ from handoff.api.serializers import (
     tally,
     texts,
 )
-from handoff.queries.comparisons import comparison_table
+from handoff.queries.comparisons import comparison_table, gate_failures
 
 
 class CompareQuery(FilterQuery):
-    by = optional_text("One factor. Default: condition.")
+    by = optional_text("One factor. Default: condition or, given `with`, experiment.")
     pairs = texts("A:B,B:C. Default: every pair or, past 8 levels, each against the first.")
     score = optional_text("A graded score to compare instead of the verdicts.")
+    baseline = optional_text("A level to compare every other level with, instead of `pairs`.")
+    fail_on_regression = s.BooleanField(
+        required=False, help_text="Reply 409 if any b is clearly below its a, or has no result."
+    )
+
+    def get_fields(self) -> dict[str, Any]:
+        return super().get_fields() | {"with": texts("Another experiment to take in, repeatable.")}
 
 
 class Comparison(Plain):
@@ -39,6 +48,7 @@ class Comparison(Plain):
     high = figure()
     p = figure()
     p_holm = figure()
+    regression = s.BooleanField()
     sentence = s.CharField()
     caveats = s.ListField(child=s.CharField())
 
@@ -47,16 +57,21 @@ class Comparisons(Plain):
     by = s.CharField()
     score = name()
     comparisons = Comparison(many=True)
+    failures = s.ListField(child=s.CharField(), required=False, help_text="Only with status 409.")
 
 
-@extend_schema(parameters=[CompareQuery], responses={200: Comparisons, **REFUSALS})
+@extend_schema(
+    parameters=[CompareQuery], responses={200: Comparisons, 409: Comparisons, **REFUSALS}
+)
 @api_view(["GET"])
 def compare(request: Request, slug: str) -> Response:
     """The gaps between levels of one factor, paired by task."""
     results, rows, given = selected(request, slug, CompareQuery)
-    return Response(
-        comparison_table(results, rows, given.get("by"), given["pairs"], given.get("score"))
-    )
+    by, score, baseline = map(given.get, ("by", "score", "baseline"))
+    table = comparison_table(results, rows, by, given["pairs"], score, baseline)
+    if given.get("fail_on_regression") and (failures := gate_failures(table)):
+        return Response(table | {"failures": failures}, status=409)
+    return Response(table)
 
 
 urlpatterns = [path("experiments/<str:slug>/compare/", compare, name="api-compare")]

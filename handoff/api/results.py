@@ -29,7 +29,7 @@ def selected(
     request: Request, slug: str, query: type[FilterQuery]
 ) -> tuple[Results, Codes, dict[str, Any]]:
     given = validated(query, request.query_params)
-    results = load(experiments.find(slug))
+    results = load(*map(experiments.find, [slug, *filter(None, given.get("with", []))]))
     return results, Selection.parse(results, given["where"], given).rows(results), given
 
 
@@ -86,6 +86,9 @@ class TableRow(Rate):
     cost = figure()
     checks = s.DictField(child=Rate())
     scores = s.DictField(child=Mean())
+    pass_hat_k = s.DictField(child=s.FloatField(), help_text="By k: all of k repeats pass.")
+    pass_at_k = s.DictField(child=s.FloatField(), help_text="By k: any of k repeats passes.")
+    tasks_at_k = s.DictField(child=s.IntegerField(), help_text="By k: the tasks counted.")
 
 
 class Table(Plain):

@@ -9,6 +9,8 @@ import plotly.graph_objects as go
 
 # Told apart with the common kinds of colour blindness, on a light page and on a dark one.
 PALETTE = ["#4c78d9", "#e08a1e", "#1f9e89", "#c4569d", "#8a6fd6", "#a3752f", "#52b3e0", "#888f9b"]
+_SYMBOLS = ["circle", "square", "diamond", "triangle-up", "x", "triangle-down", "cross", "star"]
+LEGEND = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
 
 
 @dataclass(frozen=True)
@@ -31,10 +33,23 @@ def chart(title: str, traces: list[Any], height: int, **layout: Any) -> Chart:
     return Chart(title, figure.to_plotly_json())
 
 
-def label(text: str, width: int = 24) -> str:
-    """Plotly reads HTML in labels, so users' text is escaped. Long names wrap."""
-    lines = textwrap.wrap(text[:300], width, max_lines=3, placeholder="…")
-    return "<br>".join(html.escape(line, quote=False) for line in lines)
+def label(text: str, width: int = 24, lines: int = 3) -> str:
+    """Plotly reads HTML in labels, so users' text is escaped.
+
+    Long names wrap. The longest lose their middle, since names often differ only at the end.
+    """
+    text = " ".join(text.split())
+    wrapped = textwrap.wrap(text[: 2 * width * lines], width)
+    if len(wrapped) > lines:
+        tail = width // 2 if lines == 1 else width - 1
+        wrapped[lines - 1 :] = [f"{wrapped[lines - 1][: width - 1 - tail]}…{text[-tail:]}"]
+    return "<br>".join(html.escape(line, quote=False) for line in wrapped)
+
+
+def marker(index: int) -> dict[str, Any]:
+    """A series' look: its shape differs as well as its colour."""
+    look = index % len(PALETTE)
+    return {"color": PALETTE[look], "symbol": _SYMBOLS[look], "size": 9}
 
 
 def category_axis(names: list[str]) -> dict[str, Any]:

@@ -10,10 +10,12 @@ import numpy as np
 
 from handoff.errors import BadQuery
 from handoff.queries.results import Results, is_derived
+from handoff.queries.tables import group_by
 from scoring.statistics import wording
 from scoring.statistics.comparison import Comparison, compare, holm
 from scoring.statistics.distributions import ALPHA
 from scoring.statistics.units import Codes
+from scoring.values import as_name, excerpt
 
 # Past this many levels, each is compared with the first rather than with every other.
 ALL_PAIRS_UP_TO = 8
@@ -37,6 +39,11 @@ class Finding:
         return self.p_holm is not None and self.p_holm < ALPHA
 
     @property
+    def is_regression(self) -> bool:
+        """Whether b is clearly below a."""
+        return self.is_clear and (self.comparison.difference or 0) < 0
+
+    @property
     def sentence(self) -> str:
         return wording.describe(
             self.comparison, self.a, self.b, p_holm=self.p_holm, score=self.score
@@ -52,34 +59,61 @@ class Finding:
             "b": self.b,
             **{name: getattr(self.comparison, name) for name in _FIELDS},
             "p_holm": self.p_holm,
+            "regression": self.is_regression,
             "sentence": self.sentence,
             "caveats": self.caveats,
         }
 
 
 def compare_levels(
-    results: Results, rows: Codes, by: str, pairs: Sequence[str] = (), score: str | None = None
+    results: Results,
+    rows: Codes,
+    by: str,
+    pairs: Sequence[str] = (),
+    score: str | None = None,
+    baseline: str | None = None,
 ) -> list[Finding]:
     """`pairs` are as typed ("A:B,B:C"). Verdicts are compared, or else the graded `score`."""
-    levels = results.levels(by)
-    codes = {levels.name(code): code for code in levels.present(rows)}
-    chosen = [pair for text in filter(None, pairs) for pair in _parse_pairs(text, by, list(codes))]
-    chosen = list(dict.fromkeys(chosen)) or _default_pairs(list(codes))
+    if by == "outcome" and not score:
+        raise BadQuery("The outcome is what is being measured. Compare by a factor instead.")
+    names = level_names(results, rows, by)
+    typed = [text for text in pairs if text.strip()]
+    if typed and baseline:
+        raise BadQuery("Give a baseline or pairs, not both.")
+    if baseline:
+        first = known_level(baseline, by, names)
+        chosen = [(first, name) for name in names if name != first]
+    else:
+        parsed = (pair for text in typed for pair in _parse_pairs(text, by, names))
+        chosen = list(dict.fromkeys(parsed)) or _default_pairs(names)
     if len(chosen) > MAX_PAIRS:
         raise BadQuery(
-            f"{len(chosen):,} comparisons are over the limit of {MAX_PAIRS}; name pairs."
+            f"{len(chosen):,} comparisons of {by} are over the limit of {MAX_PAIRS}. "
+            "Name pairs, or filter."
         )
-    values = (results.score(score) if score else results.passed)[rows]
-    tasks, sides = results.tasks[rows], levels.codes[rows]
-    others = {name: results.levels(name).codes[rows] for name in _matched_on(results, rows, by)}
-    compared = [
-        compare(values, tasks, sides == codes[a], sides == codes[b], others, binary=not score)
-        for a, b in chosen
-    ]
+    return compare_pairs(results, rows, by, chosen, score)
+
+
+def compare_pairs(
+    results: Results, rows: Codes, by: str, pairs: Sequence[tuple[str, str]], score: str | None
+) -> list[Finding]:
+    """Holm's adjustment covers these pairs, whose levels must occur among the rows."""
+    values, levels = results.measure(score), results.levels(by)
+    wanted = rows[levels.among([name for pair in pairs for name in pair], rows)]
+    members = {group.levels[by]: group.rows for group in group_by(results, wanted, [by])}
+    factors = {name: results.levels(name).codes for name in matched_on(results, rows, by)}
+    compared = []
+    for a, b in pairs:
+        both = np.concatenate((members[a], members[b]))
+        in_b = np.arange(both.size) >= members[a].size
+        others = {name: codes[both] for name, codes in factors.items()}
+        compared.append(
+            compare(values[both], results.tasks[both], ~in_b, in_b, others, binary=not score)
+        )
     adjusted = holm([comparison.p for comparison in compared])
     return [
         Finding(a, b, score, comparison, p_holm)
-        for (a, b), comparison, p_holm in zip(chosen, compared, adjusted, strict=True)
+        for (a, b), comparison, p_holm in zip(pairs, compared, adjusted, strict=True)
     ]
 
 
@@ -89,11 +123,40 @@ def comparison_table(
     by: str | None = None,
     pairs: Sequence[str] = (),
     score: str | None = None,
+    baseline: str | None = None,
 ) -> dict[str, Any]:
-    by = by or "condition"
+    by = by or ("experiment" if len(results.slugs) > 1 else "condition")
     score = score or default_score(results, rows)
-    findings = compare_levels(results, rows, by, pairs, score)
+    findings = compare_levels(results, rows, by, pairs, score, baseline)
     return {"by": by, "score": score, "comparisons": [finding.as_json() for finding in findings]}
+
+
+def gate_failures(table: dict[str, Any]) -> list[str]:
+    """Why a build should stop. What could not be compared has not been shown to be sound."""
+    if not table["comparisons"]:
+        return [f"Nothing was compared: there are not two levels of {table['by']}."]
+    return [
+        f"Regression: {row['sentence']}" if row["regression"] else row["sentence"]
+        for row in table["comparisons"]
+        if row["regression"] or row["p"] is None
+    ]
+
+
+def default_factor(results: Results, rows: Codes) -> str:
+    """The experiments if there are several, else the conditions, else whatever varies."""
+    varying = results.varying(rows)
+    return next((n for n in ("experiment", "condition", *varying) if n in varying), "condition")
+
+
+def level_names(results: Results, rows: Codes, by: str) -> list[str]:
+    levels = results.levels(by)
+    return [levels.name(code) for code in levels.present(rows)]
+
+
+def known_level(text: str, by: str, names: list[str]) -> str:
+    if (name := as_name(text)) is None or name not in names:
+        raise BadQuery(f"“{text}” is not a level of {by}. {_listed(names)}")
+    return name
 
 
 def default_score(results: Results, rows: Codes) -> str | None:
@@ -103,7 +166,7 @@ def default_score(results: Results, rows: Codes) -> str | None:
     return next(iter(results.scores.names_in(rows)), None)
 
 
-def _matched_on(results: Results, rows: Codes, by: str) -> list[str]:
+def matched_on(results: Results, rows: Codes, by: str) -> list[str]:
     """The other factors, without those that only restate the compared one."""
     others = [name for name in results.varying(rows) if name != by]
     design = [name for name in others if not is_derived(name)]
@@ -121,7 +184,9 @@ def _default_pairs(names: list[str]) -> list[tuple[str, str]]:
 
 def _parse_pairs(text: str, by: str, names: list[str]) -> Iterator[tuple[str, str]]:
     """Levels may themselves hold ":" and ",", so the text is matched against the known ones."""
-    level = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    text = as_name(text) or ""
+    named = sorted((name for name in names if name in text), key=len, reverse=True)
+    level = "|".join(map(re.escape, named))
     pair = re.compile(rf"\s*({level})\s*:\s*({level})\s*(?:,\s*|\Z)")
     position = 0
     while position < len(text):
@@ -129,7 +194,11 @@ def _parse_pairs(text: str, by: str, names: list[str]) -> Iterator[tuple[str, st
         if not match or match[1] == match[2]:
             raise BadQuery(
                 f"“{text[position:]}” does not start with A:B, two different levels of {by}. "
-                f"Its levels are: {', '.join(names[:30]) or 'none'}."
+                + _listed(names)
             )
         yield match[1], match[2]
         position = match.end()
+
+
+def _listed(names: list[str]) -> str:
+    return f"Its levels are: {', '.join(map(excerpt, names[:30])) or 'none'}."

@@ -2,7 +2,7 @@
 
 import json
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from handoff.errors import BadQuery
 from handoff.models import Experiment, Verdict
 from handoff.store import sql
-from scoring.statistics.units import Codes, Floats, Mask
+from scoring.statistics.units import Codes, Floats, Mask, renumber
 from scoring.values import as_name
 
 MISSING = "(none)"
@@ -64,7 +64,8 @@ class Levels:
 
     def among(self, names: Sequence[str], rows: Codes | None = None) -> Mask:
         """An empty name stands for the chains that have no value."""
-        wanted = [*(name in names for name in self.names), "" in names or MISSING in names]
+        asked = set(names)
+        wanted = [*(name in asked for name in self.names), "" in asked or MISSING in asked]
         return np.array(wanted)[self.codes if rows is None else self.codes[rows]]
 
     def present(self, rows: Codes) -> list[int]:
@@ -103,6 +104,7 @@ class Results:
 
     def __init__(self, slug_by_run: tuple[tuple[int, str], ...]) -> None:
         self.run_ids = [run_id for run_id, _ in slug_by_run]
+        self.slugs = [slug for _, slug in slug_by_run]
         verdicts = Verdict.objects.filter(run_id__in=self.run_ids).order_by("chain_id")
         frame = pd.DataFrame(
             sql.fetch(verdicts, *_COLUMNS.values()), columns=list(_COLUMNS), dtype=object
@@ -134,9 +136,22 @@ class Results:
     @cached_property
     def factor_names(self) -> list[str]:
         """The design's factors, then those derived from the stages' models."""
-        names = dict.fromkeys(["model", "condition", *self.factors.names])
         several = ["experiment"] if len(self.run_ids) > 1 else []
-        return several + sorted(names, key=is_derived)
+        names = dict.fromkeys([*several, "model", "condition", *self.factors.names])
+        return sorted(names, key=is_derived)
+
+    @cached_property
+    def trials(self) -> Codes:
+        """Equal for the repeats of one task at one setting of the design; -1 without a task."""
+        design = [name for name in self.varying(self.everything) if not is_derived(name)]
+        return self.cells(self.everything, design)
+
+    def cells(self, rows: Codes, factors: Iterable[str]) -> Codes:
+        """A number for each of the rows' combinations of task and levels; -1 without a task."""
+        cells = tasks = self.tasks[rows]
+        for levels in map(self.levels, factors):
+            cells, _ = renumber(cells * (len(levels.names) + 1) + levels.codes[rows])
+        return np.where(tasks < 0, -1, cells)
 
     @cached_property
     def groupable(self) -> list[str]:
@@ -148,23 +163,28 @@ class Results:
 
     def varying(self, rows: Codes) -> list[str]:
         """The factors with more than one level among the rows."""
-        used = self.factors.used_in(rows)
-        return [
-            name
-            for name in self.factor_names
-            if name == "experiment" or len({as_name(item.get(name)) for item in used}) > 1
-        ]
+        if not len(rows):
+            return []
+        return [name for name in self.factor_names if np.ptp(self.levels(name).codes[rows])]
 
     def row_of(self, chain_pk: int) -> int | None:
         row = int(np.searchsorted(self.pks, chain_pk))
         return row if row < len(self) and self.pks[row] == chain_pk else None
 
+    def measure(self, score: str | None) -> Floats:
+        """The graded score or, for None, the verdicts."""
+        return self.score(score) if score else self.passed
+
     def _levels(self, name: str) -> Levels:
+        if name == "experiment" and len(self.slugs) > 1:
+            # In the order asked for, which makes the first experiment the default baseline.
+            return Levels(
+                pd.Index(self.slugs).get_indexer(self.frame[name]), self.slugs, self.slugs
+            )
         if name in self.factor_names or name == "route":
-            if name != "experiment":
-                values = [item.get(name) for item in self.factors.distinct]
-                return Levels.of(self.factors.codes, values)
-        elif name not in (*_LABELS, "basis"):
+            values = [item.get(name) for item in self.factors.distinct]
+            return Levels.of(self.factors.codes, values)
+        if name not in (*_LABELS, "basis"):
             known = ", ".join(self.groupable[:20])
             raise BadQuery(f"There is no factor “{name}”. The factors are: {known}.")
         codes, distinct = pd.factorize(self.frame[name])
@@ -197,7 +217,7 @@ _loading = threading.Lock()
 
 def load(*experiments: Experiment, run_id: int | None = None) -> Results:
     """The verdicts on view, or one experiment's in another run. Kept until something changes."""
-    key = tuple((run_id or e.current_run.pk, e.slug) for e in experiments)
+    key = tuple(dict.fromkeys((run_id or e.current_run.pk, e.slug) for e in experiments))
     # Many readers of one changing experiment share a load instead of each making their own.
     with _loading:
         return _load(key, tuple(experiment.revision for experiment in experiments))

@@ -11,9 +11,11 @@ from handoff.errors import BadQuery
 from handoff.queries.results import Results
 from handoff.queries.selection import USAGE
 from scoring.statistics.intervals import Estimate, estimate_mean, estimate_rate
+from scoring.statistics.reliability import Reliability, reliability
 from scoring.statistics.units import Codes, Floats
 
 DEFAULT_FACTORS = ("model", "condition")
+MAX_K = 100
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,15 @@ class Group:
     def score(self, name: str) -> Estimate:
         return estimate_mean(self.results.score(name)[self.rows], self.results.tasks[self.rows])
 
+    def estimate(self, score: str | None) -> Estimate:
+        """The mean of the graded score or, for None, the pass rate."""
+        return self.score(score) if score else self.rate.estimate
+
+    @cached_property
+    def reliability(self) -> list[Reliability]:
+        """Runs of a task are repeats only where the model and every other factor are the same."""
+        return reliability(self.results.passed[self.rows], self.results.trials[self.rows])[:MAX_K]
+
     def as_json(self) -> dict[str, Any]:
         results = self.results
         levels = {name: results.levels(name).value(code) for name, code in self.codes.items()}
@@ -129,6 +140,9 @@ class Group:
             "cost_n": cost.n if cost else 0,
             "checks": {n: self.check(n).as_json() for n in results.marks.names_in(self.rows)},
             "scores": scores,
+            "pass_hat_k": {str(at.k): at.pass_all for at in self.reliability},
+            "pass_at_k": {str(at.k): at.pass_any for at in self.reliability},
+            "tasks_at_k": {str(at.k): at.tasks for at in self.reliability},
             # Again, in case a factor is named like one of the figures.
             "levels": levels,
         }
@@ -169,8 +183,9 @@ def table(results: Results, rows: Codes, by: str | None = None) -> dict[str, Any
 
 def warnings(groups: list[Group]) -> list[str]:
     """Rates on different tasks differ for that reason alone."""
-    task_sets = {np.unique(group.results.tasks[group.rows]).tobytes() for group in groups}
-    if len(task_sets) > 1:
+    task_sets = (np.unique(group.results.tasks[group.rows]).tobytes() for group in groups)
+    first = next(task_sets, None)
+    if any(tasks != first for tasks in task_sets):
         return ["These rows were not run on the same tasks, so a gap may come from the tasks."]
     return []
 

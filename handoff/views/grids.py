@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from handoff import figures
+from handoff.charts.rates import Point
 from handoff.queries.tables import Group, Rate, group_by, warnings
 from handoff.views.scope import Scope
 
@@ -47,33 +48,70 @@ def figures_table(scope: Scope, by: Sequence[str], most_columns: int) -> Grid:
         *(_check_column(scope, name) for name in checks[:most_columns]),
         *_usage_columns(scope),
     ]
-    notes = [] if "task" in by else warnings(groups)
-    if len(groups) > MAX_ROWS:
-        notes.append(f"The first {MAX_ROWS} of {len(groups):,} rows; filter to see the others.")
+    has_figures = scores or scope.whole.rate.estimate.n
+    notes = warnings(groups) if has_figures and "task" not in by else []
+    notes += rows_left_out(len(groups))
     if (hidden := len(scores[most_columns:]) + len(checks[most_columns:])) > 0:
         notes.append(f"{hidden:,} more checks and scores have no column here.")
     rows = [
-        [Cell(level, href=scope.chains_url(group), kind="label") for level in group.levels.values()]
-        + [cell(group) for _, cell in columns]
+        label_cells(scope, group) + [cell(group) for _, cell in columns]
         for group in groups[:MAX_ROWS]
     ]
     return Grid(f"By {' and '.join(by)}", [*by, *(h for h, _ in columns)], rows, len(by), notes)
 
 
 def matrix(scope: Scope, down: str, across: str, score: str | None, title: str) -> Grid | None:
-    """The pass rate, or the mean `score`, at each pair of levels. None if it would not fit."""
+    """The pass rate, or the mean `score`, at each pair of levels. None if it would not fit.
+
+    Where nothing is measured, the cells count chains.
+    """
     results = scope.results
     lefts, tops = (results.levels(name).present(scope.rows) for name in (down, across))
     if max(len(lefts), len(tops)) > MAX_MATRIX_LEVELS:
         return None
     groups = group_by(results, scope.rows, [down, across])
-    cells = {tuple(g.codes.values()): measure_cell(scope, g, score, tinted=True) for g in groups}
+    measured = scope.whole.estimate(score).n > 0
+    cells = {
+        tuple(group.codes.values()): measure_cell(scope, group, score, tinted=True)
+        if measured
+        else Cell(figures.count(group.chains), href=scope.chains_url(group))
+        for group in groups
+    }
     rows = []
     for group in group_by(results, scope.rows, [down]):
-        label = Cell(group.levels[down], href=scope.chains_url(group), kind="label")
-        rows.append([label, *(cells.get((group.codes[down], top), Cell()) for top in tops)])
+        across_cells = [cells.get((group.codes[down], top), Cell()) for top in tops]
+        rows.append(label_cells(scope, group) + across_cells)
     headings = [f"{down} ↓  {across} →", *map(results.levels(across).name, tops)]
+    if not measured:
+        return Grid(f"{title}, in chains", headings, rows)
     return Grid(title, headings, rows, notes=warnings(groups))
+
+
+def label_cells(scope: Scope, group: Group) -> list[Cell]:
+    href = scope.chains_url(group)
+    return [Cell(level, href=href, kind="label") for level in group.levels.values()]
+
+
+def rows_left_out(count: int) -> list[str]:
+    if count <= MAX_ROWS:
+        return []
+    return [f"The first {MAX_ROWS} of {count:,} rows; filter to see the others."]
+
+
+def basis_notes(scope: Scope, score: str | None) -> list[str]:
+    """Says so where the verdicts on show were not recomputed by a rule."""
+    whole = scope.whole
+    kinds = [
+        (whole.on_claims, "Verdicts that rest on the files' claims, not recomputed"),
+        (whole.model_labelled, "Verdicts that are model-labelled"),
+    ]
+    return [f"{what}: {n:,} of {whole.chains:,}." for n, what in kinds if n and not score]
+
+
+def point(scope: Scope, group: Group, score: str | None) -> Point:
+    """A group's figure for a chart, with the words and the link of its cell in a table."""
+    cell = measure_cell(scope, group, score)
+    return Point(group, group.estimate(score), f"{cell.text} · {cell.note}", cell.href)
 
 
 def measure_cell(scope: Scope, group: Group, score: str | None, tinted: bool = False) -> Cell:

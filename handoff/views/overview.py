@@ -7,13 +7,13 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_safe
 
-from handoff.charts.rates import Bar, rate_bars
-from handoff.queries import comparisons
-from handoff.queries.tables import DEFAULT_FACTORS, group_by, parse_factors
+from handoff.charts.rates import rate_bars
+from handoff.queries import comparisons, survival
+from handoff.queries.answer import Answer, answer
+from handoff.queries.tables import DEFAULT_FACTORS, group_by, parse_factors, warnings
 from handoff.views import grids
-from handoff.views.scope import Scope
+from handoff.views.scope import Link, Scope
 
-MAX_BARS = 40
 MAX_HOPS = 2
 
 
@@ -22,22 +22,23 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
     results, rows = scope.results, scope.rows
     score = scope.parameter("score") or comparisons.default_score(results, rows)
-    measured = bool(score or scope.whole.rate.estimate.n)
     varying = results.varying(rows)
-    # Conditions are compared, unless there is one only and something else varies.
-    factor = "condition" if "condition" in varying or not varying else varying[0]
-    matrices = []
-    if measured and {"model", "condition"} & set(varying):
-        matrices = [grids.matrix(scope, "model", "condition", score, "Model × condition")]
-    tables = list(dict.fromkeys([factor, *(["model"] if "model" in varying else [])]))
+    factor = comparisons.default_factor(results, rows)
+    found = answer(results, rows, factor, score)
+    by = dict.fromkeys([factor, *({"model"} & set(varying))] if found and varying else ["model"])
+    tables: list[grids.Grid | None] = [grids.figures_table(scope, [name], 8) for name in by]
+    if found and {"model", "condition"} <= set(varying):
+        tables.insert(0, grids.matrix(scope, "model", "condition", score, "Model × condition"))
     context = {
         "score": score,
         "scores": results.scores.names_in(rows),
+        "answer": found,
+        "onward": _onward(scope, found, factor, score),
         "links": _headline_links(scope),
-        "matrices": list(filter(None, matrices)),
-        "tables": [grids.figures_table(scope, [name], most_columns=8) for name in tables],
-        "hops": list(filter(None, _hop_matrices(scope, score))) if measured else [],
-        **(_comparison(scope, factor, score) if measured and varying else {}),
+        "constants": _constants(scope, varying),
+        "tables": list(filter(None, tables)),
+        "hops": list(filter(None, _hop_matrices(scope, score))),
+        **(_chart(scope, factor, score) if found and varying else {}),
     }
     return scope.render(request, "experiment/overview.html", context)
 
@@ -57,6 +58,18 @@ def table(request: HttpRequest, slug: str) -> HttpResponse:
     return scope.render(request, "experiment/table.html", context)
 
 
+def _onward(scope: Scope, found: Answer | None, factor: str, score: str | None) -> list[Link]:
+    links = []
+    if found and found.findings:
+        href = scope.url("compare", by=factor, baseline=found.baseline, score=score)
+        links.append(Link("See the evidence", href))
+    elif len(scope.whole.reliability) > 1:
+        links.append(Link("See how reliably it passes", scope.url("compare", "reliability")))
+    if survival.has_any(scope.experiment, scope.results):
+        links.append(Link("See what is lost at each hop", scope.url("survival")))
+    return links
+
+
 def _headline_links(scope: Scope) -> dict[str, str]:
     return {
         "chains": scope.chains_url(),
@@ -65,37 +78,37 @@ def _headline_links(scope: Scope) -> dict[str, str]:
     }
 
 
-def _comparison(scope: Scope, factor: str, score: str | None) -> dict[str, Any]:
-    groups = group_by(scope.results, scope.rows, [factor])
-    if len(groups) > MAX_BARS:
+def _constants(scope: Scope, varying: list[str]) -> list[tuple[str, Any]]:
+    """The model or condition that all chains share, which no table then needs to show."""
+    shared = scope.results.factors.at(scope.rows[0]) if len(scope.rows) else {}
+    return [(n, shared[n]) for n in DEFAULT_FACTORS if n in shared and n not in varying]
+
+
+def _chart(scope: Scope, factor: str, score: str | None) -> dict[str, Any]:
+    if len(scope.results.levels(factor).present(scope.rows)) > grids.MAX_MATRIX_LEVELS:
         return {}
-    bars = []
-    for group in groups:
-        cell = grids.measure_cell(scope, group, score)
-        estimate = group.score(score) if score else group.rate.estimate
-        bars.append(Bar(group.levels[factor], estimate, f"{cell.text} · {cell.note}", cell.href))
-    pairs = scope.query.getlist("pairs")
-    findings = comparisons.compare_levels(scope.results, scope.rows, factor, pairs, score)
-    findings.sort(key=lambda finding: not finding.is_clear)
-    return {
-        "factor": factor,
-        "chart": rate_bars(f"{score or 'Pass rate'} by {factor}", bars, score),
-        "findings": findings,
-    }
+    groups = group_by(scope.results, scope.rows, [factor])
+    points = [grids.point(scope, group, score) for group in groups if group.estimate(score).n]
+    points.sort(key=lambda point: -(point.estimate.mean or 0))
+    chart = rate_bars(f"{score or 'Pass rate'} by {factor}", points, score)
+    return {"chart": chart, "chart_notes": warnings(groups)}
 
 
 def _hop_matrices(scope: Scope, score: str | None) -> list[grids.Grid | None]:
     """Sender against receiver, for the first hops at which a chain changes model."""
-    factors = scope.results.factors
+    results = scope.results
     hops: dict[tuple[str, str], None] = {}
-    for item in factors.used_in(scope.rows):
+    for item in results.factors.used_in(scope.rows):
         stages = [name for name in item if name.startswith("model.")]
         hops |= {(a, b): None for a, b in pairwise(stages) if item[a] != item[b]}
+    ordered = sorted(hops, key=lambda hop: results.factor_names.index(hop[0]))
     matrices = []
-    for sender, receiver in list(hops)[:MAX_HOPS]:
+    for sender, receiver in ordered[:MAX_HOPS]:
         names = (name.removeprefix("model.") for name in (sender, receiver))
         title = "Sender {} × receiver {}".format(*names)
         matrices.append(grids.matrix(scope, sender, receiver, score, title))
+    if len(hops) > MAX_HOPS and matrices[-1]:
+        matrices[-1].notes.append(f"The first {MAX_HOPS} of {len(hops)} hops that change model.")
     return matrices
 
 

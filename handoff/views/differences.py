@@ -1,0 +1,124 @@
+"""The comparisons as a table, a forest plot and sentences."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from handoff import figures
+from handoff.charts.forest import forest
+from handoff.queries.answer import short
+from handoff.queries.comparisons import ALL_PAIRS_UP_TO, Finding, compare_levels
+from handoff.queries.tables import group_by
+from handoff.views import grids
+from handoff.views.comparing import Comparing
+from handoff.views.grids import Cell, Grid
+
+MAX_PLOTTED = 60
+_TESTS = {"mcnemar": "McNemar", "fisher": "Fisher"}
+
+
+def table(scope: Comparing) -> dict[str, Any]:
+    pairs, baseline = scope.query.getlist("pairs"), scope.parameter("baseline")
+    findings = compare_levels(scope.results, scope.rows, scope.by, pairs, scope.score, baseline)
+    if not findings:
+        return {}
+    worded = [replace(finding, a=short(finding.a), b=short(finding.b)) for finding in findings]
+    common = [note for note in worded[0].caveats if all(note in f.caveats for f in worded)]
+    grid = _grid(scope, findings)
+    grid.notes = [*grids.basis_notes(scope, scope.score), *common]
+    tested = [finding for finding in findings if finding.comparison.p is not None]
+    links = [_evidence_url(scope, finding) for finding in tested]
+    plotted = 0 < len(tested) <= MAX_PLOTTED
+    return {
+        "grid": grid,
+        "chart": forest(f"Differences by {scope.by}", tested, links) if plotted else None,
+        "findings": [
+            (finding, [note for note in finding.caveats if note not in common])
+            for finding in sorted(worded, key=lambda finding: not finding.is_clear)
+        ],
+        "clear": sum(finding.is_clear for finding in findings),
+        "tested": len(tested),
+        "any_paired": any(finding.comparison.paired for finding in findings),
+        "against_first": not any([baseline, *pairs]) and len(scope.levels) > ALL_PAIRS_UP_TO,
+    }
+
+
+def _grid(scope: Comparing, findings: list[Finding]) -> Grid:
+    gap = figures.number if scope.score else figures.points
+    mean = figures.number if scope.score else figures.percent
+    used = {name for finding in findings for name in (finding.a, finding.b)}
+    rows = scope.rows[scope.results.levels(scope.by).among(list(used), scope.rows)]
+    groups = {group.levels[scope.by]: group for group in group_by(scope.results, rows, [scope.by])}
+
+    def level(name: str) -> Cell:
+        return Cell(name, href=scope.chains_url(groups[name]), kind="label")
+
+    def flipped(finding: Finding, count: int | None, side: str) -> Cell:
+        href = scope.part_url("flips", a=finding.a, b=finding.b, side=side) if count else ""
+        return Cell(figures.count(count), href=href, kind="linked" if count else "quiet")
+
+    def pairs(finding: Finding) -> Cell:
+        found = finding.comparison
+        if not found.paired:
+            return Cell(note=f"n={found.n_a:,} and {found.n_b:,}")
+        return Cell(f"{found.pairs:,}", f"{found.left_out:,} left out" if found.left_out else "")
+
+    def difference(finding: Finding) -> Cell:
+        found = finding.comparison
+        means = f"{mean(found.mean_a)} → {mean(found.mean_b)}"
+        return Cell(gap(found.difference), means, _evidence_url(scope, finding))
+
+    def interval(finding: Finding) -> Cell:
+        low, high = finding.comparison.low, finding.comparison.high
+        return Cell() if low is None else Cell(f"{gap(low)} to {gap(high)}")
+
+    def test(finding: Finding) -> Cell:
+        if (name := finding.comparison.test) is None:
+            return Cell()
+        return Cell(_TESTS.get(name, name), "" if finding.comparison.paired else "unpaired")
+
+    def verdict(finding: Finding) -> Cell:
+        found = finding.comparison
+        if found.difference is None:
+            return Cell("no result", kind="quiet")
+        others = short(", ".join(found.confounded))
+        note = f"also differs in {others}" if others else ""
+        if finding.is_clear:
+            return Cell(f"b is {'higher' if found.difference > 0 else 'lower'}", note, kind="clear")
+        return Cell("not clear", note, kind="quiet")
+
+    any_paired = any(finding.comparison.paired for finding in findings)
+    columns: dict[str, Callable[[Finding], Cell]] = {
+        "a": lambda f: level(f.a),
+        "b": lambda f: level(f.b),
+    }
+    if any_paired:
+        columns |= {
+            "Pairs": pairs,
+            "a only": lambda f: flipped(f, f.comparison.a_only, "a"),
+            "b only": lambda f: flipped(f, f.comparison.b_only, "b"),
+        }
+    else:
+        columns["Chains"] = lambda f: Cell(f"{f.comparison.n_a:,} and {f.comparison.n_b:,}")
+    columns |= {
+        "Difference" if scope.score else "Difference (points)": difference,
+        "95% interval": interval,
+        "Test": test,
+        "p": lambda f: Cell(figures.p_value(f.comparison.p)),
+        "Holm p": lambda f: Cell(figures.p_value(f.p_holm)),
+        "Finding": verdict,
+    }
+    if any(finding.comparison.detectable for finding in findings):
+        columns["Smallest gap detectable"] = lambda f: Cell(
+            gap(f.comparison.detectable).removeprefix("+"), kind="quiet"
+        )
+    cells = [[cell(finding) for cell in columns.values()] for finding in findings]
+    return Grid(f"{scope.score or 'Pass rate'}: b against a", list(columns), cells, labels=2)
+
+
+def _evidence_url(scope: Comparing, finding: Finding) -> str:
+    """The tasks that differ or, without any, the two sides' chains."""
+    if finding.comparison.a_only or finding.comparison.b_only:
+        return scope.part_url("flips", a=finding.a, b=finding.b)
+    where = {**scope.selection.where, scope.by: (finding.a, finding.b)}
+    return replace(scope, selection=replace(scope.selection, where=where)).chains_url()
