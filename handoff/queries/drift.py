@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from django.db.models import Count, QuerySet
 
+from handoff.errors import BadQuery
 from handoff.models import Call, ScoringRun
 from handoff.queries.results import Objects, Results
 from handoff.queries.trails import in_running_order, kept_with_results
@@ -50,9 +51,25 @@ def score_names(results: Results, rows: Codes) -> list[str]:
 
 def points(results: Results, rows: Codes, score: str) -> list[Point]:
     """In the order that the stages ran."""
-    hops = _load(results)[score]
-    at_stages = hops[hops["row"].isin(rows)].groupby("stage", observed=True)
+    at_stages = _hops(results, rows, score).groupby("stage", observed=True)
     return [Point(results, score, str(stage), at_stage) for stage, at_stage in at_stages]
+
+
+def lowest_first(results: Results, rows: Codes, score: str, stage: str) -> pd.DataFrame:
+    hops = _hops(results, rows, score)
+    return hops[hops["stage"] == stage].sort_values("value", kind="stable")
+
+
+def rows_with(results: Results, rows: Codes, score: str) -> Codes:
+    return np.unique(_hops(results, rows, score)["row"].to_numpy())
+
+
+def _hops(results: Results, rows: Codes, score: str) -> pd.DataFrame:
+    scores = _load(results)
+    if score not in scores:
+        known = ", ".join(list(scores)[:20]) or "none"
+        raise BadQuery(f"No score “{score}” is given at each hop. Those that are: {known}.")
+    return scores[score][scores[score]["row"].isin(rows)]
 
 
 def _calls(results: Results) -> QuerySet[Call]:

@@ -40,6 +40,12 @@ class Tally:
     def count(self, event: Event) -> int:
         return int(np.count_nonzero(self.events & event.value))
 
+    def listed(self, event: Event) -> Codes:
+        """The entries that `count` counts: first losses first, and those that hold it last."""
+        is_held = self.events & Event.HELD.value > 0
+        order = np.lexsort((is_held, self.events & Event.FIRST_LOST.value == 0))
+        return self.entries[order[self.events[order] & event.value > 0]]
+
     @cached_property
     def estimate(self) -> Estimate:
         """The share held; its `n` counts chains. The facts of a chain are not independent."""

@@ -1,0 +1,176 @@
+"""One carried fact in one chain: where it stands in the texts, and where it vanished."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from handoff.views.passages import Mark, Passage, marked
+from handoff.views.stages import Place, texts_of
+from scoring.records import Chain, Check, Stage
+from scoring.rules.base import Undecidable
+from scoring.rules.table import prepare
+from scoring.rules.text import Span, Text
+from scoring.score import acting_stages, checks_in_force
+from scoring.survival import HOLDING, Fate
+from scoring.survival_words import is_forbidding, rule_type, story
+from scoring.verdicts import CheckResult, Verdict
+
+# These point at words and ask no one. A judge or an installed rule is never run to draw a page.
+_LOCATING_RULES = frozenset({"contains", "absent", "equals", "number", "regex"})
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_REACH = 240
+_SEARCHED_CHARACTERS = 20_000
+_VERBS = {"input": "received", "output": "wrote", "handoff": "handed on"}
+
+
+@dataclass(frozen=True)
+class Quote:
+    source: str
+    passage: Passage
+    place: Place
+
+
+@dataclass
+class Fact:
+    chain: Chain
+    check: Check
+    result: CheckResult
+    trail: str
+    stages: list[Stage]
+
+    @property
+    def forbidding(self) -> bool:
+        return is_forbidding(self.check.rule)
+
+    @property
+    def can_be_marked(self) -> bool:
+        return rule_type(self.check.rule) in _LOCATING_RULES
+
+    @property
+    def first_loss(self) -> int | None:
+        return next((i for i, fate in enumerate(self.trail) if fate not in HOLDING), None)
+
+    def story(self, index: int) -> str:
+        return story(self.trail[index], self.stages[index].label, self.forbidding)
+
+    def mark(self, place: Place) -> Mark | None:
+        if (span := self._span(place)) is None:
+            return None
+        return Mark(*span, "fail" if self.forbidding else "fact", self.check.name, anchor(place))
+
+    def turns(self) -> Iterator[tuple[Place, str, bool]]:
+        """Each text at which the fact went or came back, what happened, and whether it is held."""
+        for index, fate in enumerate(self.trail):
+            is_old_news = fate == Fate.NEVER_SUPPLIED and index > 0
+            if fate not in (Fate.HELD, Fate.STILL_MISSING) and not is_old_news:
+                yield self._turning_place(index), self.story(index), fate in HOLDING
+
+    def quote(self, index: int) -> Quote | None:
+        """The sentence where it last stood by this stage or, if forbidden, came into the stage."""
+        if not self.forbidding:
+            places = (p for i in range(index, -1, -1) for p in reversed(self._places(i)))
+        elif self.trail[index] not in HOLDING:
+            places = (place for place in self._places(index))
+        else:
+            return None
+        for place in places:
+            if mark := self.mark(place):
+                return Quote(self._source(place), _sentence(self._text(place), mark), place)
+        return None
+
+    def instead(self, index: int, stood: Quote) -> Quote | None:
+        """The sentence most like the one that held the fact, in the text that no longer does."""
+        lost_here = (Fate.DROPPED, Fate.CUT_LEAVING, Fate.CUT_ARRIVING)
+        if self.forbidding or self.trail[index] not in lost_here:
+            return None
+        place = self._turning_place(index)
+        words = _words("".join(segment.text for segment in stood.passage.segments))
+        sentences = _SENTENCE_BREAK.split(self._text(place)[:_SEARCHED_CHARACTERS])
+        nearest = max(sentences, key=lambda s: (len(words & _words(s)), bool(s.strip()))).strip()
+        shortened = nearest[: 2 * _REACH] + "…" * (len(nearest) > 2 * _REACH)
+        return Quote(self._source(place), marked(shortened), place)
+
+    @cached_property
+    def _texts(self) -> dict[Place, str | None]:
+        return texts_of(self.chain)
+
+    @cached_property
+    def _followed(self) -> set[Place]:
+        return {place for index in range(len(self.trail)) for place in self._places(index)}
+
+    def _text(self, place: Place) -> str:
+        return self._texts[place] or ""
+
+    def _span(self, place: Place) -> Span | None:
+        if not self.can_be_marked or place not in self._followed:
+            return None
+        try:
+            finding = prepare(self.check.rule or {}, self.chain)(Text(self._text(place)))
+        except Undecidable:
+            return None
+        return finding.span if finding.passed != self.forbidding else None
+
+    def _places(self, index: int) -> list[Place]:
+        """The texts that the trail's letter for this stage rests on, in order."""
+        stage = self.stages[index]
+        calls = enumerate(stage.calls, stage.start)
+        inputs: list[Place] = [(at, "input") for at, call in calls if call.input is not None]
+        return list(dict.fromkeys([*inputs, (stage.last, "output"), self._handed_place(index)]))
+
+    def _handed_place(self, index: int) -> Place:
+        """At the end of the trail, it is the text that the check itself read."""
+        stage = self.stages[index]
+        is_end = index == len(self.trail) - 1
+        if is_end and self.check.stage is None and self.chain.answer is not None:
+            return None, "answer"
+        is_read = is_end and self.result.call == stage.last
+        return stage.last, "output" if is_read or stage.speaker.handoff is None else "handoff"
+
+    def _turning_place(self, index: int) -> Place:
+        fate = self.trail[index]
+        if fate in (Fate.CUT_ARRIVING, Fate.NEVER_SUPPLIED, Fate.SUPPLIED_AGAIN):
+            return self._places(index)[0]
+        if fate == Fate.CUT_LEAVING:
+            return self._handed_place(index)
+        return self.stages[index].last, "output"
+
+    def _source(self, place: Place) -> str:
+        position, field = place
+        if position is None:
+            return "The answer"
+        stage = next(stage for stage in reversed(self.stages) if stage.start <= position)
+        return f"{stage.label} {_VERBS[field]}"
+
+
+def facts_of(chain: Chain, verdict: Verdict, added_checks: Sequence[Check]) -> dict[str, Fact]:
+    checks = {check.name: check for check in checks_in_force(chain, added_checks)}
+    stages = acting_stages(chain)
+    return {
+        result.name: Fact(chain, checks[result.name], result, trail, stages[: len(trail)])
+        for result in verdict.checks
+        if (trail := verdict.trails.get(result.name))
+    }
+
+
+def anchor(place: Place) -> str:
+    return "fact-answer" if place[0] is None else f"fact-{place[0]}-{place[1]}"
+
+
+def _sentence(text: str, mark: Mark) -> Passage:
+    """The sentence around a mark, cut where it runs on."""
+    earliest = max(mark.start - _REACH, 0)
+    breaks = [found.end() for found in _SENTENCE_BREAK.finditer(text, earliest, mark.start)]
+    start = breaks[-1] if breaks else earliest
+    latest = min(mark.end, mark.start + _REACH) + _REACH
+    closing = _SENTENCE_BREAK.search(text, mark.end, latest)
+    end = closing.start() if closing else latest
+    before = "…" if start and not breaks else ""
+    after = "…" if not closing and end < len(text) else ""
+    shift = len(before) - start
+    inside = Mark(mark.start + shift, min(mark.end, end) + shift, mark.kind, mark.title)
+    return marked(before + text[start:end] + after, [inside])
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))
