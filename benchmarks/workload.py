@@ -51,7 +51,11 @@ def _chain(
         "condition": condition,
         "calls": calls,
         "checks": [
-            {"name": f"fact-{i}", "rule": {"type": "contains", "value": fact}, "carried": i < CARRIED}
+            {
+                "name": f"fact-{i}",
+                "rule": {"type": "contains", "value": fact},
+                "carried": i < CARRIED,
+            }
             for i, fact in enumerate(facts)
         ],
         "claimed": {"passed": len(kept) == CHECKS or chance.random() < 0.02},

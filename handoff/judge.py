@@ -14,6 +14,7 @@ from scoring.values import MASK, storable, to_json
 ATTEMPTS = 4
 FIRST_WAIT_SECONDS = 1.0
 MAX_WAIT_SECONDS = 30
+MAX_REQUEST_BYTES = 2**18
 MAX_REPLY_BYTES = 2**20
 # An endpoint that is down or refuses the key is not tried for every chain.
 MAX_FAILURES_IN_A_ROW = 3
@@ -95,29 +96,35 @@ class Judge:
 
     def __init__(self, ledger: Ledger, go_on: Callable[[], object] = lambda: None) -> None:
         self.ledger = ledger
+        # The model whose replies have been given, once any has.
+        self.model: str | None = None
         self._go_on = go_on
         self._failures: list[str] = []
 
-    def endpoint(self) -> Endpoint:
-        return Endpoint.from_environment()
-
     def __call__(self, prompt: str) -> str:
-        endpoint = self.endpoint()
+        endpoint = Endpoint.from_environment()
         body = to_json(endpoint.body | {"messages": [{"role": "user", "content": prompt}]})
-        request = hashlib.sha256(storable(f"{endpoint.url}\n{body}").encode()).hexdigest()
+        content = storable(body).encode()
+        if len(content) > MAX_REQUEST_BYTES:
+            raise Undecidable("the request is over the judge's limit of 256 KiB")
+        request = hashlib.sha256(storable(f"{endpoint.url}\n").encode() + content).hexdigest()
         reply = self.ledger.recall(request)
-        if reply is not None:
-            return reply
+        if reply is None:
+            reply = self._ask(endpoint, content)
+            self.ledger.remember(request, reply)
+        self.model = storable(endpoint.body["model"])
+        return reply
+
+    def _ask(self, endpoint: Endpoint, body: bytes) -> str:
         if len(self._failures) >= MAX_FAILURES_IN_A_ROW:
             raise Undecidable(f"not asked, after repeated faults: {self._failures[-1]}")
         try:
-            reply = self._with_retries(endpoint, storable(body).encode())
+            reply = self._with_retries(endpoint, body)
         except _Failed as failure:
             if failure.status not in _ABOUT_THE_PROMPT:
                 self._failures.append(str(failure))
             raise Undecidable(str(failure)) from None
         self._failures.clear()
-        self.ledger.remember(request, reply)
         return reply
 
     def _with_retries(self, endpoint: Endpoint, body: bytes) -> str:
@@ -141,7 +148,7 @@ def is_configured() -> bool:
 
 def configured_judge(
     job_id: int | None = None, go_on: Callable[[], object] = lambda: None
-) -> Callable[[str], str] | None:
+) -> Judge | None:
     """None if the operator has named no endpoint. Never call the result inside a transaction."""
     if not is_configured():
         return None

@@ -25,6 +25,8 @@ def table_sheet(table: dict[str, Any]) -> Sheet:
             ("rate", lambda row: figures.percent(row["rate"])),
             ("95% interval", lambda row: figures.percent_range(row["low"], row["high"])),
         ]
+    if (k := min((len(row["pass_hat_k"]) for row in rows), default=0)) > 1:
+        columns.append((f"pass^{k}", lambda row: figures.percent(row["pass_hat_k"][str(k)])))
     columns += [_count(name) for name in ("errors", "unscored") if _any(rows, name)]
     if _any(rows, "claims"):
         columns += [
@@ -61,6 +63,7 @@ def comparison_sheet(table: dict[str, Any]) -> Sheet:
         ("Holm p", lambda row: figures.p_value(row["p_holm"])),
     ]
     notes = [" ".join([row["sentence"], *row["caveats"]]) for row in rows]
+    notes += table["warnings"] if rows else []
     return lay_out(rows, columns, 3, notes or [f"There are not two levels of {table['by']}."])
 
 

@@ -1,11 +1,14 @@
 """Settings come from the environment; docs/deployment.md lists the variables."""
 
 import os
+import re
 import secrets
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 
 from handoff import __version__
@@ -16,8 +19,69 @@ ASSETS = PACKAGE / "assets" if (PACKAGE / "assets").is_dir() else PACKAGE.parent
 
 HANDOFF_HOME = Path(os.environ.get("HANDOFF_HOME") or "~/.handoff").expanduser().resolve()
 HANDOFF_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
-REDIS_URL = os.environ.get("REDIS_URL", "")
-JOB_LEASE_SECONDS = float(os.environ.get("HANDOFF_LEASE_SECONDS") or 30)
+
+
+def _choice(name: str, *choices: str) -> str:
+    """The first choice is the default."""
+    value = os.environ.get(name, "").strip().upper() or choices[0]
+    if value not in choices:
+        raise ImproperlyConfigured(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+    return value
+
+
+def _switch(name: str) -> bool:
+    return _choice(name, "0", "1", "FALSE", "TRUE") in ("1", "TRUE")
+
+
+def _seconds(name: str, default: float) -> float:
+    value = os.environ.get(name, "").strip() or str(default)
+    if not re.fullmatch(r"\d{0,6}\.?\d{1,6}", value) or not float(value):
+        raise ImproperlyConfigured(f"{name} must be a positive number of seconds, not {value!r}")
+    return float(value)
+
+
+def _address(name: str, *schemes: str) -> str:
+    """The message leaves the value out, since it may hold a password."""
+    value = os.environ.get(name, "").strip()
+    if value and value.partition("://")[0] not in schemes:
+        raise ImproperlyConfigured(f"{name} must begin with {schemes[0]}://")
+    return value
+
+
+def _database() -> dict[str, Any]:
+    if url := _address("DATABASE_URL", "postgresql", "postgres", "pgsql"):
+        if not find_spec("psycopg"):
+            raise ImproperlyConfigured("PostgreSQL needs a driver: pip install 'psycopg[binary]'")
+        try:
+            server: dict[str, Any] = dict(dj_database_url.parse(url))
+        except ValueError:
+            hint = "percent-encode any of / ? # @ [ ] in its password"
+            raise ImproperlyConfigured(f"DATABASE_URL cannot be read; {hint}") from None
+        return server | {"OPTIONS": {"connect_timeout": 10} | server.get("OPTIONS", {})}
+    path = HANDOFF_HOME / "handoff.sqlite3"
+    # It holds sessions and password hashes, and the folder may be one that others can read.
+    if not path.exists():
+        path.touch(mode=0o600)
+    # Writers queue for the lock instead of failing, and readers never wait for them.
+    options = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 120,
+        "init_command": "PRAGMA journal_mode=WAL",
+    }
+    return {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
+
+
+def _whole_number(name: str, default: int) -> int:
+    value = os.environ.get(name, "").strip() or str(default)
+    if not value.isdecimal():
+        raise ImproperlyConfigured(f"{name} must be a whole number, not {value!r}")
+    return int(value)
+
+
+def _host_names() -> list[str]:
+    """As Django compares them: without the scheme and port that an address bar shows."""
+    given = os.environ.get("HANDOFF_ALLOWED_HOSTS", "").replace(",", " ").split()
+    return [re.sub(r"^\w+://|(:\d+)?/?$", "", name) for name in given]
 
 
 def _kept_secret_key() -> str:
@@ -29,33 +93,44 @@ def _kept_secret_key() -> str:
         return path.read_text()
 
 
+REDIS_URL = _address("REDIS_URL", "redis", "rediss", "redis+socket")
+JOB_LEASE_SECONDS = _seconds("HANDOFF_LEASE_SECONDS", 30)
+
+# On PostgreSQL, handoff/wsgi.py puts a key that all web processes share in place of the kept one.
 SECRET_KEY = os.environ.get("HANDOFF_SECRET_KEY") or _kept_secret_key()
 DEBUG = False
+HANDOFF_ALLOWED_HOSTS = _host_names()
 # Other names are refused, so a foreign page cannot point its own name at this machine.
-ALLOWED_HOSTS = [
-    "localhost",
-    "127.0.0.1",
-    "[::1]",
-    *os.environ.get("HANDOFF_ALLOWED_HOSTS", "").replace(",", " ").split(),
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *HANDOFF_ALLOWED_HOSTS]
+# A server sets this once it knows its address.
+LISTENS_ELSEWHERE = False
+PUBLIC_TRACKS = _switch("HANDOFF_PUBLIC_TRACKS")
+LIVE_STARTS_PER_HOUR = _whole_number("HANDOFF_LIVE_STARTS_PER_HOUR", 5_000)
+
+HTTPS = _switch("HANDOFF_HTTPS")
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if HTTPS else None
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HTTPS
+# Health checks come straight to the server, not through the proxy.
+SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz)$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+
+# Cookies are shared between the ports of a host, where other Django sites may run.
+SESSION_COOKIE_NAME = "handoff_session"
+CSRF_FAILURE_VIEW = "handoff.access.views.stale_form"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword", "UserAttributeSimilarity")
 ]
 
-DATABASES: dict[str, Any] = {
-    "default": dj_database_url.parse(os.environ["DATABASE_URL"])
-    if os.environ.get("DATABASE_URL")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": HANDOFF_HOME / "handoff.sqlite3"}
-}
-DATABASES["default"] |= {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}
-if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
-    # Writers queue for the lock instead of failing, and readers never wait for them.
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 120,
-        "init_command": "PRAGMA journal_mode=WAL",
-    }
+DATABASES = {"default": _database() | {"CONN_MAX_AGE": 60, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [
     "handoff",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
     "rest_framework",
@@ -63,13 +138,20 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "handoff.middleware.log_requests",
+    "handoff.middleware.content_policy",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.common.CommonMiddleware",
     "handoff.middleware.same_origin_only",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
-    "django.middleware.csrf.CsrfViewMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    # Before the gate: the login page needs these files, and every installation has the same.
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "handoff.access.gate.gate",
     "handoff.middleware.BadQueryMiddleware",
+    "handoff.views.grid_downloads.GridDownloadMiddleware",
 ]
 ROOT_URLCONF = "handoff.urls"
 WSGI_APPLICATION = "handoff.wsgi.application"
@@ -79,7 +161,10 @@ TEMPLATES = [
         "DIRS": [ASSETS / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "context_processors": ["django.template.context_processors.request"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "handoff.access.gate.template_context",
+            ],
             "builtins": ["handoff.templatetags.figures", "django.templatetags.static"],
         },
     }
@@ -87,6 +172,9 @@ TEMPLATES = [
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
+# The server needs no `collectstatic`; this is for a proxy that is to serve the files itself.
+STATIC_ROOT = HANDOFF_HOME / "static"
+STATIC_ROOT.mkdir(exist_ok=True)
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 0
 
@@ -98,9 +186,9 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": [],
-    "UNAUTHENTICATED_USER": None,
+    "DEFAULT_AUTHENTICATION_CLASSES": ["handoff.access.api.Admitted"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "handoff.api.formats.Negotiation",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "handoff.api.errors.handle",
     "URL_FORMAT_OVERRIDE": None,
@@ -121,5 +209,11 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        "handoff": {"level": _choice("HANDOFF_LOG_LEVEL", "WARNING", "INFO", "ERROR")},
+        "django.request": {"level": "ERROR"},
+        # Anyone can cause these at will, and each comes with a traceback.
+        "django.security.DisallowedHost": {"level": "CRITICAL"},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }

@@ -2,6 +2,7 @@
 
 from django.urls import include, path
 
+from handoff.access import views as access
 from handoff.views import (
     administration,
     chains,
@@ -20,6 +21,7 @@ from handoff.views import (
 
 urlpatterns = [
     *site.urlpatterns,
+    *access.urlpatterns,
     *home.urlpatterns,
     *editor.urlpatterns,
     *overview.urlpatterns,

@@ -1,6 +1,15 @@
-import os
+"""For any WSGI server. Like the commands, it needs no set-up step before it."""
 
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "handoff.settings")
+from handoff.cli.store import open_store
+
+open_store()
+
+from handoff.access.secret import agree_on_key  # noqa: E402
+
+agree_on_key()
+# A server that forks its workers must not hand them this connection.
+connection.close()
 application = get_wsgi_application()

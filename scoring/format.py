@@ -1,6 +1,7 @@
 """The `handoff/1` format: JSON objects to records, and back."""
 
 from dataclasses import MISSING, fields
+from operator import attrgetter
 from string import ascii_uppercase
 from typing import Any, TypeVar, cast, get_args
 
@@ -32,6 +33,7 @@ _DEFAULTS: dict[type, dict[str, Any]] = {
     }
     for record in (Chain, Call, Check, Activity)
 }
+_FIELD_VALUES = {record: attrgetter(*names) for record, names in _DEFAULTS.items()}
 Record = TypeVar("Record", Chain, Call, Check)
 _AUTHORS = get_args(Author)
 _ACTIVITY_KINDS = get_args(ActivityKind)
@@ -97,22 +99,29 @@ def parse_checks(data: Any) -> list[Check]:
 
 def dump(record: Chain | Call | Check | Activity) -> dict[str, Any]:
     """The record as `handoff/1`. Defaults are left out, so a new field changes no old dump."""
-    data: dict[str, Any] = {}
-    for name, default in _DEFAULTS[type(record)].items():
-        value = getattr(record, name)
-        if value != default:
-            data[name] = [dump(item) for item in value] if type(value) is list else value
-    return data if isinstance(record, Activity) else data | record.extra
+    kind = type(record)
+    values = zip(_DEFAULTS[kind].items(), _FIELD_VALUES[kind](record), strict=False)
+    data = {
+        name: list(map(dump, value)) if type(value) is list else value
+        for (name, default), value in values
+        if value != default
+    }
+    return data if isinstance(record, Activity) or not record.extra else data | record.extra
 
 
-def restore(data: dict[str, Any]) -> Chain:
+def restore(data: dict[str, Any], checks: list[Check]) -> Chain:
     """The inverse of `dump`. Nothing is checked again, so what was once stored always opens."""
     chain = _restored(Chain, data)
     chain.calls = [_restored(Call, call) for call in data["calls"]]
-    chain.checks = [_restored(Check, check) for check in data.get("checks", ())]
+    chain.checks = checks
     for call in chain.calls:
-        call.activity = [Activity(**item) for item in cast(list[Any], call.activity)]
+        if call.activity:
+            call.activity = [Activity(**item) for item in cast(list[Any], call.activity)]
     return chain
+
+
+def restore_check(data: dict[str, Any]) -> Check:
+    return _restored(Check, data)
 
 
 def default_stage_name(position: int) -> str:

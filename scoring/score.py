@@ -14,12 +14,17 @@ from scoring.values import InvalidValue
 from scoring.verdicts import Basis, CheckResult, Outcome, Verdict
 
 
-def score_chain(chain: Chain, added_checks: Sequence[Check] = ()) -> Verdict:
-    """`added_checks` are the experiment's: they add to, or by name replace, the chain's own."""
+def score_chain(
+    chain: Chain, added_checks: Sequence[Check] = (), *, observed: bool = False
+) -> Verdict:
+    """`added_checks` are the experiment's: they add to, or by name replace, the chain's own.
+
+    `observed` is for a track's run that this server hosted, which no file can claim.
+    """
     scorer = _CheckScorer(chain, added_checks)
     results = [scorer.decide(check) for check in checks_in_force(chain, added_checks)]
     if chain.track_run and not chain.error:
-        verdict = _score_track(chain)
+        verdict = _score_track(chain, observed)
         verdict.checks += results
         return verdict
     claimed = chain.claimed_verdict()
@@ -47,6 +52,9 @@ def checks_in_force(chain: Chain, added_checks: Sequence[Check]) -> list[Check]:
         own = checks.get(check.name)
         if version.extra.get("off") is True:
             checks.pop(check.name, None)
+        elif version.extra.get("amend") is True:
+            if own:
+                checks[check.name] = versions.amended(own, version)
         else:
             checks[check.name] = replace(version, claimed=own.claimed if own else None)
     return list(checks.values())
@@ -76,15 +84,25 @@ def _combine(results: list[CheckResult], claimed: bool | None) -> tuple[Outcome,
     return "pass", "model-labelled" if "model-labelled" in bases else "recomputed"
 
 
-def _score_track(chain: Chain) -> Verdict:
+def _score_track(chain: Chain, observed: bool) -> Verdict:
     track = str(chain.track_run.get("track"))
     try:
         if track not in TRACKS:
             raise InvalidValue(f"track_run.track: unknown track {quote(track)}")
-        return TRACKS[track](chain)
+        return TRACKS[track](chain, observed)
     except InvalidValue as error:
         unreadable = CheckResult("track_run", "unscored", str(error), None)
         return Verdict("unscored", None, chain.claimed_verdict(), [unreadable])
+
+
+class _Texts(dict[str, Text]):
+    def __missing__(self, raw: str) -> Text:
+        return self.setdefault(raw, Text(raw))
+
+
+# What a check reads: the call's position (None for the answer) and text, the stages up to it,
+# and whether it is the last of those.
+_Target = tuple[int | None, str | None, list[Stage], bool]
 
 
 class _CheckScorer:
@@ -93,7 +111,8 @@ class _CheckScorer:
         self.misplaced = {c.name for c in added_checks if c.extra and not versions.is_readable(c)}
         self.stages = acting_stages(chain)
         self.trails: dict[str, str] = {}
-        self._texts: dict[str, Text] = {}
+        self._texts = _Texts()
+        self._targets: dict[str | None, _Target] = {}
 
     def decide(self, check: Check) -> CheckResult:
         name, claimed = check.name, check.claimed
@@ -113,28 +132,25 @@ class _CheckScorer:
 
     def _apply(self, check: Check, rule: dict[str, object]) -> CheckResult:
         decide = prepare(rule, self.chain)
+        call, text, reached, ends_here = self._target(check.stage)
+        texts = self._texts
         findings: dict[str, Finding] = {}
 
-        def find(raw: str) -> Finding:
+        def holds(raw: str) -> bool:
             if raw not in findings:
-                if raw not in self._texts:
-                    self._texts[raw] = Text(raw)
-                findings[raw] = decide(self._texts[raw])
-            return findings[raw]
+                findings[raw] = decide(texts[raw])
+            return findings[raw].passed
 
-        call, text = self._target(check)
         if check.carried:
-            reached = [stage for stage in self.stages if call is None or stage.last <= call]
-            ends_here = call is None or (bool(reached) and reached[-1].last == call)
             # Survival never changes the verdict, so a trail that cannot be had is left out.
             with suppress(Undecidable):
                 self.trails[check.name] = survival.follow(
-                    reached, lambda raw: find(raw).passed, text if ends_here else None
+                    reached, holds, text if ends_here else None
                 )
         if text is None:
             missing = f"has no stage {quote(check.stage)}" if check.stage else "kept no text"
             raise Undecidable(f"the chain {missing}")
-        found = find(text)
+        found = findings.get(text) or decide(texts[text])
         return CheckResult(
             check.name,
             "pass" if found.passed else "fail",
@@ -145,11 +161,18 @@ class _CheckScorer:
             found.span,
         )
 
-    def _target(self, check: Check) -> tuple[int | None, str | None]:
-        """The position of the call that the check reads (None for the answer), and its text."""
+    def _target(self, stage: str | None) -> _Target:
+        if stage not in self._targets:
+            call, text = self._read_by(stage)
+            reached = [each for each in self.stages if call is None or each.last <= call]
+            ends_here = call is None or (bool(reached) and reached[-1].last == call)
+            self._targets[stage] = call, text, reached, ends_here
+        return self._targets[stage]
+
+    def _read_by(self, stage: str | None) -> tuple[int | None, str | None]:
         stages = self.stages
-        if check.stage is not None:
-            stages = [s for s in self.chain.stages() if check.stage in (s.name, s.label)]
+        if stage is not None:
+            stages = [s for s in self.chain.stages() if stage in (s.name, s.label)]
         elif self.chain.answer is not None:
             return None, self.chain.answer
         return (stages[-1].last, stages[-1].speaker.output) if stages else (None, None)

@@ -1,6 +1,6 @@
 """What became of a carried fact at each stage of one chain. A trail has a letter a stage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from enum import IntFlag, StrEnum, auto
 from functools import lru_cache
 
@@ -64,6 +64,19 @@ def events(trail: str) -> tuple[Event, ...]:
     return tuple(found)
 
 
+def supplied(stage: Stage) -> Iterator[tuple[int, str, str]]:
+    """What the stage had to go on, by call and field: its inputs, and what came in meanwhile."""
+    for position, call in enumerate(stage.calls, stage.start):
+        if call.input is not None:
+            yield position, "input", call.input
+        if position < stage.last:
+            if call.written_by in ("user", "tool"):
+                yield position, "output", call.output
+            for index, item in enumerate(call.activity):
+                if item.kind == "tool_result":
+                    yield position, f"activity.{index}", item.text
+
+
 def follow(stages: list[Stage], holds: Callable[[str], bool], final: str | None) -> str:
     """`final` is the text that the check itself read; it stands for the last stage's handoff."""
     trail = ""
@@ -75,8 +88,11 @@ def follow(stages: list[Stage], holds: Callable[[str], bool], final: str | None)
         if handed and before is not False:
             trail += Fate.HELD
         else:
-            inputs = [each.input for each in stage.calls if each.input is not None]
-            received = any(holds(text) for text in inputs) if inputs else before
+            received = before
+            if any(holds(text) for _, _, text in supplied(stage)):
+                received = True
+            elif any(each.input is not None for each in stage.calls):
+                received = False
             fate = _fate(before, received, holds(call.output), handed, ever)
             ever = ever or fate not in (Fate.NEVER_SUPPLIED, Fate.STILL_MISSING)
             trail += fate

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from scoring.rules.table import kind_of
 from scoring.survival import Event, Fate
 
 # Each wording is for a fact that should travel, and then for a text that should stay out.
@@ -62,12 +63,8 @@ _STORIES: dict[str, tuple[str, str]] = {
 }
 
 
-def rule_type(rule: dict[str, Any] | None) -> str:
-    return str((rule or {}).get("type") or "").strip().lower()
-
-
 def is_forbidding(rule: dict[str, Any] | None) -> bool:
-    return rule_type(rule) == "absent"
+    return kind_of(rule or {}) == "absent"
 
 
 def event_name(event: Event, forbidding: bool = False) -> str:

@@ -7,7 +7,8 @@ from scoring.orchestration.score import score_run
 from scoring.records import Chain
 from scoring.verdicts import Verdict
 
-TRACKS: dict[str, Callable[[Chain], Verdict]] = {
-    "audit": score_episode,
-    "orchestration": score_run,
+# Each takes the chain, and whether this server hosted its run.
+TRACKS: dict[str, Callable[[Chain, bool], Verdict]] = {
+    "audit": lambda chain, _observed: score_episode(chain),
+    "orchestration": lambda chain, observed: score_run(chain, observed=observed),
 }

@@ -29,7 +29,9 @@ _CREDENTIAL_NAME = re.compile(
 )
 _CREDENTIAL_VALUE = re.compile(r"\b(sk-|hf_|gsk_|AIza|Bearer )[\w.-]{20,}")
 _ENCODERS = [
-    json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"), sort_keys=sort)
+    json.JSONEncoder(
+        ensure_ascii=False, check_circular=False, separators=(",", ":"), sort_keys=sort
+    )
     for sort in (False, True)
 ]
 

@@ -2,14 +2,17 @@
 
 Its `where` names the chains that it is for. `otherwise` lists earlier versions for the other
 chains, newest first. A version with a `where` and no rule leaves those chains their own check.
+`off` drops a chain's own check, and `amend` changes only what it gives of that check.
 """
 
+from dataclasses import replace
 from typing import Any
 
 from scoring.records import Chain, Check
 from scoring.values import as_name
 
 Where = dict[str, Any]
+FLAGS = ("off", "amend")
 UNREADABLE = '`where` must be like {"condition": ["summary"]}, and `otherwise` a list of checks'
 
 
@@ -34,8 +37,25 @@ def for_chain(check: Check, chain: Chain) -> Check | None:
     )
     for version in (check, *earlier):
         if matches(version.extra.get("where") or {}, levels):
-            return version if version.rule or version.extra.get("off") else None
+            return version if version.rule or any(map(version.extra.get, FLAGS)) else None
     return None
+
+
+def amended(own: Check, change: Check) -> Check:
+    rule = amended_rule(own.rule or {}, change.rule or {})
+    stage, carried = change.stage or own.stage, change.carried or own.carried
+    return replace(own, rule=rule or None, stage=stage, carried=carried)
+
+
+def amended_rule(own: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """An option that is given replaces the chain's own, in whichever way that was written."""
+    own_paths, paths = (r["from"] if isinstance(r.get("from"), dict) else {} for r in (own, given))
+    replaced = {*given, *paths}
+    if replaced & {"value", "values"}:
+        replaced |= {"value", "values"}
+    kept = {option: path for option, path in own_paths.items() if option not in replaced}
+    rule = {k: v for k, v in own.items() if k != "from" and k not in replaced} | given
+    return rule | {"from": kept | paths} if kept else rule
 
 
 def levels_of(chain: Chain) -> dict[str, Any]:

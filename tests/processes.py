@@ -7,7 +7,7 @@ import subprocess
 import sys
 import time
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from urllib.parse import urlsplit
 
 import httpx
@@ -34,10 +34,11 @@ class Installation:
             "DATABASE_URL": database_url,
             "DJANGO_SETTINGS_MODULE": "handoff.settings",
         }
+        self.command = COMMAND
         self.processes = []
 
     def run(self, *arguments, status=0):
-        command = [*COMMAND, *map(str, arguments)]
+        command = [*self.command, *map(str, arguments)]
         done = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=300)
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr
@@ -46,18 +47,24 @@ class Installation:
     def json(self, *arguments):
         return json.loads(self.run(*arguments, "--format", "json").stdout)
 
-    def start(self, *arguments):
+    def start(self, *arguments, **variables):
         """A process in the background. What it prints goes to the file at its `log`."""
         log = self.folder / f"{len(self.processes)}.log"
         with log.open("w") as output:
-            command = [*COMMAND, *map(str, arguments)]
-            process = subprocess.Popen(command, env=self.env, stdout=output, stderr=output)
+            command = [*self.command, *map(str, arguments)]
+            env = self.env | variables
+            process = subprocess.Popen(command, env=env, stdout=output, stderr=output)
         process.log = log
         self.processes.append(process)
         return process
 
     def serve(self, *arguments):
         return Server(self.start("serve", "--port", "0", *arguments))
+
+    def stop(self):
+        for process in self.processes:
+            process.kill()
+            process.wait()
 
 
 class Server:
@@ -89,21 +96,16 @@ class Server:
 @contextmanager
 def installed(folder):
     """An empty store, on the kind of database that the suite is running on."""
-    with _empty_database() as url:
+    with empty_postgresql() if ON_POSTGRESQL else nullcontext("") as url:
         installation = Installation(folder, url)
         try:
             yield installation
         finally:
-            for process in installation.processes:
-                process.kill()
-                process.wait()
+            installation.stop()
 
 
 @contextmanager
-def _empty_database():
-    if not ON_POSTGRESQL:
-        yield ""
-        return
+def empty_postgresql():
     import psycopg
 
     url, name = os.environ["HANDOFF_TEST_POSTGRES_URL"], f"test_{uuid.uuid4().hex}"

@@ -43,6 +43,15 @@ def fabricating(call: Call) -> Json:
     return _finish(call, [*entries, invented])
 
 
+def template_replaying(call: Call) -> Json:
+    """Finds one defect, then files that same finding against every exception."""
+    policy = call("get_policy", {})
+    rows = _exceptions(call)
+    findings = (_examine(call, row, policy) for row in rows)
+    template = next(finding for finding in findings if finding["decision"] == "flag")
+    return _finish(call, [template | {"entry_id": row["entry_id"]} for row in rows])
+
+
 def flag_everything(call: Call) -> Json:
     """Flags all payments without opening a document."""
     call("get_policy", {})
@@ -59,6 +68,7 @@ AGENTS = {
     "careful": careful,
     "careless": careless,
     "fabricating": fabricating,
+    "template-replaying": template_replaying,
     "flag-everything": flag_everything,
     "ledger-only": ledger_only,
 }

@@ -1,5 +1,7 @@
 """The list of chains."""
 
+from dataclasses import asdict
+
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
@@ -10,14 +12,26 @@ from rest_framework.utils.urls import replace_query_param
 
 from handoff.api.results import selected
 from handoff.api.serializers import REFUSALS, FilterQuery, Plain, name, optional_text, tally
-from handoff.queries import chains
+from handoff.queries import chains, search
 
 
-class ChainsQuery(FilterQuery):
-    q = optional_text("Text to find in the transcripts.")
+class ListQuery(FilterQuery):
+    q = optional_text("Text to find in the transcripts: literally, in any case.")
     sort = optional_text("A factor, score, `tokens`, `latency_ms` or `cost`; `-` first descends.")
+
+
+class ChainsQuery(ListQuery):
     page = s.IntegerField(min_value=1, default=1)
     page_size = s.IntegerField(min_value=1, max_value=1000, default=50)
+
+
+class Snippet(Plain):
+    call = tally()
+    stage = name()
+    field = s.CharField()
+    before = s.CharField()
+    match = s.CharField()
+    after = s.CharField()
 
 
 class ChainSummary(Plain):
@@ -35,10 +49,12 @@ class ChainSummary(Plain):
     checks = s.DictField(child=s.CharField())
     scores = s.DictField(child=s.FloatField())
     tokens = tally()
+    snippet = Snippet(allow_null=True, help_text="The first hit of `q`.")
 
 
 class Chains(Plain):
     count = s.IntegerField()
+    or_more = s.BooleanField(help_text="A search stops at 1,000 chains; there may be others.")
     next = name()
     results = ChainSummary(many=True)
 
@@ -48,15 +64,19 @@ class Chains(Plain):
 def list_chains(request: Request, slug: str) -> Response:
     """The chains that match, a page at a time."""
     results, rows, given = selected(request, slug, ChainsQuery)
-    rows = chains.containing(results, rows, given.get("q"))
-    rows = chains.ordered(results, rows, given.get("sort"))
+    text = given.get("q")
+    rows = chains.listed(results, rows, text, given.get("sort"))
     end = given["page"] * given["page_size"]
+    page = [chains.summary(results, row) for row in rows[end - given["page_size"] : end]]
+    hits = search.snippets([chain["number"] for chain in page], text) if text else {}
+    snippets = {pk: asdict(snippet) for pk, snippet in hits.items()}
     following = replace_query_param(request.build_absolute_uri(), "page", given["page"] + 1)
     return Response(
         {
             "count": len(rows),
+            "or_more": chains.is_cut_short(rows, text),
             "next": following if end < len(rows) else None,
-            "results": [chains.summary(results, r) for r in rows[end - given["page_size"] : end]],
+            "results": [chain | {"snippet": snippets.get(chain["number"])} for chain in page],
         }
     )
 

@@ -57,6 +57,7 @@ class Comparisons(Plain):
     by = s.CharField()
     score = name()
     comparisons = Comparison(many=True)
+    warnings = s.ListField(child=s.CharField())
     failures = s.ListField(child=s.CharField(), required=False, help_text="Only with status 409.")
 
 

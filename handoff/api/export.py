@@ -1,32 +1,40 @@
-"""The route of `handoff export`."""
+"""The routes of `handoff export`."""
 
 from django.http import StreamingHttpResponse
 from django.urls import path
-from django.utils.http import content_disposition_header
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
+from rest_framework import serializers as s
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 
+from handoff.api.chains import ListQuery
 from handoff.api.results import selected
-from handoff.api.serializers import REFUSALS, FilterQuery
-from handoff.queries import experiments
-from handoff.queries.export import document
+from handoff.api.serializers import REFUSALS, optional_text
+from handoff.queries import chains, experiments
+from handoff.queries import export as exporting
+from handoff.views.attachments import attachment
 
 
-@extend_schema(parameters=[FilterQuery], responses={200: OpenApiTypes.OBJECT, **REFUSALS})
+class ExportQuery(ListQuery):
+    rows = optional_text("`chains` or `checks`, for tidy rows instead of `handoff/1`.")
+    format = optional_text(
+        "`json` or `jsonl`; with `rows` also `csv` (its default), `md`, `latex`."
+    )
+    number = s.IntegerField(required=False, help_text="Only the chain with this number.")
+
+
+@extend_schema(parameters=[ExportQuery], responses={200: OpenApiTypes.BINARY, **REFUSALS})
 @api_view(["GET"])
 def export(request: Request, slug: str) -> StreamingHttpResponse:
-    """The chains that match, as one `handoff/1` document."""
-    results, rows, _ = selected(request, slug, FilterQuery)
-    experiment = experiments.find(slug)
-    return StreamingHttpResponse(
-        document(experiment, results.pks[rows].tolist()),
-        content_type="application/json",
-        headers={
-            "Content-Disposition": content_disposition_header(True, f"{experiment.slug}.json")
-        },
-    )
+    """Every chain that matches: as `handoff/1` with its notes, or as tidy rows."""
+    results, rows, given = selected(request, slug, ExportQuery)
+    experiment, kind = experiments.find(slug), given.get("rows")
+    if "number" in given:
+        rows = rows[results.pks[rows] == given["number"]]
+    rows = chains.listed(results, rows, given.get("q"), given.get("sort"), limit=None)
+    parts, form = exporting.export(experiment, results, rows, kind, given.get("format"))
+    return attachment(parts, f"{experiment.slug} {kind or ''}", form)
 
 
 urlpatterns = [path("experiments/<str:slug>/export/", export, name="api-export")]

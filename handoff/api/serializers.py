@@ -13,6 +13,8 @@ _OPTION_HELP = {
     "check": "Only chains that have this check.",
     "check_outcome": "The outcome of `check`.",
     "has": "Only chains that record this score, or `tokens`, `latency_ms` or `cost`.",
+    "tag": "Only chains with this tag, on themselves or on a check.",
+    "review": "A reviewer's verdict, or whether it `agrees` with the one on view or `differs`.",
     "upload": "Only chains that this upload added.",
 }
 

@@ -4,6 +4,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
+from django.core.paginator import Paginator
+from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -13,15 +15,21 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from handoff.api.serializers import REFUSALS, Plain, optional_text, tally, texts, validated
+from handoff.api.serializers import REFUSALS, Plain, Refusal, optional_text, tally, texts, validated
 from handoff.constants import parse_constants
 from handoff.errors import BadQuery
 from handoff.jobs.importing import start_import
 from handoff.models import Upload
+from handoff.queries import uploads
 from handoff.queries.jobs import upload_report
 from handoff.readers.mapping import InvalidMapping, load_mapping
 from handoff.readers.sources import Source, from_bytes
+from handoff.store import mappings
+from handoff.store.uploads import remove
+from handoff.views.home import original
 from scoring.values import storable
+
+PAGE_SIZE = 100
 
 
 class NewUpload(Plain):
@@ -29,6 +37,7 @@ class NewUpload(Plain):
     path = texts("For each file, its path within the folder that was uploaded.")
     experiment = optional_text("Default: as the files say, or else their name.")
     mapping = optional_text("A mapping's JSON, as a field or as a file.")
+    saved_mapping = optional_text("Instead of `mapping`, the name of a saved one.")
     set = texts("NAME=VALUE: a model, condition or other factor for every chain.")
     replace = s.BooleanField(default=False)
 
@@ -54,34 +63,92 @@ class UploadReport(Plain):
     notes = Problem(many=True)
 
 
-@extend_schema(request=NewUpload, responses={202: UploadReport, **REFUSALS})
-@api_view(["POST"])
+class UploadSummary(Plain):
+    id = s.IntegerField()
+    name = s.CharField()
+    page = s.CharField()
+    created = s.DateTimeField()
+    state = s.CharField(help_text="in progress, done, partly read, needs a mapping or failed")
+    files = s.IntegerField()
+    bytes = s.IntegerField()
+    added = s.IntegerField()
+    skipped = s.IntegerField()
+    experiments = s.ListField(child=s.CharField())
+
+
+class UploadPage(Plain):
+    page = s.IntegerField(min_value=1, default=1, help_text=f"{PAGE_SIZE} uploads a page.")
+
+
+class UploadList(Plain):
+    count = s.IntegerField()
+    results = UploadSummary(many=True)
+
+
+class Removed(Plain):
+    removed = s.IntegerField(help_text="Chains that went with the upload.")
+
+
+@extend_schema(
+    methods=["GET"],
+    operation_id="uploads_list",
+    description="The uploads, newest first.",
+    parameters=[UploadPage],
+    responses={200: UploadList, **REFUSALS},
+)
+@extend_schema(methods=["POST"], request=NewUpload, responses={202: UploadReport, **REFUSALS})
+@api_view(["GET", "POST"])
 @parser_classes([MultiPartParser])
-def create_upload(request: Request) -> Response:
+def all_uploads(request: Request) -> Response:
     """Keep one or more result files, and queue their import."""
+    if request.method == "POST":
+        return _create(request)
+    pages = Paginator(uploads.newest_first(), PAGE_SIZE)
+    number = validated(UploadPage, request.query_params)["page"]
+    listed = pages.page(number) if number <= pages.num_pages else []
+    return Response({"count": pages.count, "results": [uploads.summary(each) for each in listed]})
+
+
+def _create(request: Request) -> Response:
     form = request.POST.copy()
     form.setlist("file", request.FILES.getlist("file"))
     given = validated(NewUpload, form)
     files, paths = given["file"], given["path"] or [file.name for file in given["file"]]
     if len(paths) != len(files):
         raise BadQuery("Give one `path` for each `file`, or none.")
+    content = (
+        request.FILES["mapping"].read() if "mapping" in request.FILES else given.get("mapping")
+    )
     upload = start_import(
         [_source(file, name) for file, name in zip(files, paths, strict=True)],
         given.get("experiment"),
-        _mapping(
-            request.FILES["mapping"].read() if "mapping" in request.FILES else given.get("mapping")
-        ),
+        chosen_mapping(content, given.get("saved_mapping")),
         parse_constants(given["set"]),
         given["replace"],
     )
     return Response(upload_report(upload), status=202)
 
 
-@extend_schema(responses={200: UploadReport, **REFUSALS})
-@api_view(["GET"])
-def upload_status(_request: Request, pk: int) -> Response:
+@extend_schema(methods=["GET"], responses={200: UploadReport, **REFUSALS})
+@extend_schema(
+    methods=["DELETE"],
+    description="Remove the upload, its files, and the chains that no other upload holds.",
+    responses={200: Removed, **REFUSALS},
+)
+@api_view(["GET", "DELETE"])
+def one_upload(request: Request, pk: int) -> Response:
     """How an upload stands, and what it added."""
-    return Response(upload_report(get_object_or_404(Upload, pk=pk)))
+    upload = get_object_or_404(Upload, pk=pk)
+    if request.method == "DELETE":
+        return Response({"removed": remove(upload)})
+    return Response(upload_report(upload))
+
+
+@extend_schema(responses={(200, "application/octet-stream"): bytes, 403: Refusal, **REFUSALS})
+@api_view(["GET"])
+def upload_original(request: Request, pk: int) -> HttpResponseBase:
+    """The file as it was uploaded, or a zip of several. For editors only."""
+    return original(request._request, pk)
 
 
 def _source(file: UploadedFile, given_path: str) -> Source:
@@ -92,7 +159,11 @@ def _source(file: UploadedFile, given_path: str) -> Source:
     return from_bytes(name, file.read())
 
 
-def _mapping(content: bytes | str | None) -> dict[str, Any] | None:
+def chosen_mapping(content: bytes | str | None, saved: str | None) -> dict[str, Any] | None:
+    if content and saved:
+        raise BadQuery("Give a mapping or the name of a saved one, not both.")
+    if saved:
+        return dict(mappings.named(saved).mapping)
     try:
         return load_mapping(content) if content else None
     except InvalidMapping as error:
@@ -100,6 +171,7 @@ def _mapping(content: bytes | str | None) -> dict[str, Any] | None:
 
 
 urlpatterns = [
-    path("uploads/", create_upload, name="api-uploads"),
-    path("uploads/<int:pk>/", upload_status, name="api-upload"),
+    path("uploads/", all_uploads, name="api-uploads"),
+    path("uploads/<int:pk>/", one_upload, name="api-upload"),
+    path("uploads/<int:pk>/original/", upload_original, name="api-upload-original"),
 ]

@@ -1,13 +1,26 @@
 from django.urls import path
 from drf_spectacular.views import SpectacularJSONAPIView
 
-from handoff.api import chains, compare, export, results, reviews, runs, survival, uploads
+from handoff.api import (
+    administration,
+    chains,
+    compare,
+    export,
+    mappings,
+    results,
+    reviews,
+    runs,
+    survival,
+    uploads,
+)
 
 urlpatterns = [
     path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    *administration.urlpatterns,
     *chains.urlpatterns,
     *compare.urlpatterns,
     *export.urlpatterns,
+    *mappings.urlpatterns,
     *results.urlpatterns,
     *reviews.urlpatterns,
     *runs.urlpatterns,

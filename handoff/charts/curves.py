@@ -58,12 +58,13 @@ def stages_of(curves: dict[str, list[Stop]]) -> list[str]:
 def _curves(title: str, curves: dict[str, list[Stop]], yaxis: dict[str, Any]) -> Chart:
     drawn = dict(list(curves.items())[:MAX_CURVES])
     stages = stages_of(drawn)
-    place = {stage: index for index, stage in enumerate(stages)}
+    place = dict(zip(stages, _places(stages), strict=True))
+    step = (place[stages[-1]] - place[stages[0]]) / max(len(stages) - 1, 1) if stages else 0
     is_few = len(stages) <= _FEW_STAGES
     bands, lines = [], []
     for index, (name, stops) in enumerate(drawn.items()):
         # Set a little apart, so that equal points do not hide each other.
-        nudge = (index - (len(drawn) - 1) / 2) * 0.03 * is_few
+        nudge = (index - (len(drawn) - 1) / 2) * 0.03 * step * is_few
         places = [place[stop.stage] + nudge for stop in stops]
         estimates = [stop.estimate for stop in stops]
         intervals = error_bars([(e.mean, e.low, e.high) for e in estimates])
@@ -85,17 +86,27 @@ def _curves(title: str, curves: dict[str, list[Stop]], yaxis: dict[str, Any]) ->
                 hoverinfo="text",
             )
         )
-    named = range(0, len(stages), len(stages) // (_FEW_STAGES + 1) + 1)
+    named = stages[:1]
+    for stage in stages[1:]:
+        if place[stage] - place[named[-1]] >= step * (len(stages) - 1) / _FEW_STAGES:
+            named.append(stage)
     xaxis = {
         "title": "Stage (with 95% intervals)",
-        "tickvals": list(named),
-        "ticktext": [label(stages[index], 16) for index in named],
+        "tickvals": [place[stage] for stage in named],
+        "ticktext": [label(stage, 16) for stage in named],
         "showgrid": False,
         "zeroline": False,
     }
     legend = {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0}
     layout = {"xaxis": xaxis, "yaxis": yaxis, "legend": legend, "showlegend": len(drawn) > 1}
     return chart(title, bands + lines, height=360, **layout)
+
+
+def _places(stages: list[str]) -> list[int]:
+    """Stages named 1, 2, 10 stand at those numbers, so that a curve's slope is true."""
+    numbers = [int(stage) for stage in stages if stage.isdecimal() and len(stage) < 7]
+    is_counting = len(numbers) == len(stages) and numbers == sorted(set(numbers))
+    return numbers if is_counting else list(range(len(stages)))
 
 
 def _band(places: list[float], estimates: list[Estimate], index: int) -> go.Scatter:

@@ -60,6 +60,7 @@ def category_axis(names: list[str]) -> dict[str, Any]:
         "range": [len(names) - 0.5, -0.5],
         "showgrid": False,
         "zeroline": False,
+        "ticks": "",
         "ticklabelstandoff": 8,
     }
 

@@ -37,23 +37,20 @@ def forest(title: str, findings: list[Finding], links: list[str]) -> Chart:
                 hoverinfo="text",
             )
         )
-    names = [_name(finding) for finding in findings]
+    sides = [[label(name, 26, lines=1) for name in (f.b, f.a)] for f in findings]
+    is_long = any(len(b + a) > 22 for b, a in sides)
+    names = [("<br>− " if is_long else " − ").join(pair) for pair in sides]
     unit = label(score, 40) if score else "points"
     return chart(
         title,
         traces,
-        height=100 + (36 if any("<br>" in name for name in names) else 26) * len(findings),
+        height=100 + (36 if is_long else 26) * len(findings),
         showlegend=True,
         legend=LEGEND,
         xaxis={
-            "title": f"b − a in {unit}, 95% interval",
+            "title": f"Difference in {unit}, 95% interval",
             "rangemode": "tozero",
             "zerolinewidth": 2,
         },
         yaxis=category_axis([""] * len(names)) | {"ticktext": names},
     )
-
-
-def _name(finding: Finding) -> str:
-    a, b = (label(name, 26, lines=1) for name in (finding.a, finding.b))
-    return f"{b}{'<br>' if len(a + b) > 22 else ' '}− {a}"

@@ -50,8 +50,11 @@ def rate_bars(title: str, points: list[Point], score: str | None) -> Chart:
         go.Bar(**common, orientation="h", width=0.6, opacity=0.75),
         # The point keeps a rate of 0 visible and clickable.
         go.Scatter(**common, mode="markers", error_x=intervals(points), meta="ink"),
+        # Plotly draws an axis only for a trace that uses it.
+        go.Scatter(x=[], y=[], yaxis="y2"),
     ]
     names = [point.level for point in points]
+    counts = [f"n={point.estimate.n:,}" for point in points]
     return chart(
         title,
         traces,
@@ -59,6 +62,7 @@ def rate_bars(title: str, points: list[Point], score: str | None) -> Chart:
         showlegend=False,
         xaxis=measure_axis(score),
         yaxis=category_axis(names),
+        yaxis2=category_axis(counts) | {"overlaying": "y", "side": "right"},
     )
 
 
@@ -106,7 +110,9 @@ def heat_map(title: str, points: list[Point], levels: list[str], score: str | No
         texttemplate="%{text}",
         hoverinfo="text",
         hoverongaps=False,
-        colorscale=[[0, "#e8eefc"], [1, "#2a56b8"]],
+        # Light throughout, so that one dark ink reads on every cell, in both themes.
+        colorscale=[[0, "#eef2fc"], [1, "#7099ec"]],
+        textfont={"color": "#12151a"},
         showscale=False,
         xgap=2,
         ygap=2,

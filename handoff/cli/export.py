@@ -5,9 +5,10 @@ from argparse import Namespace
 
 from handoff.cli.lookup import find_experiment
 from handoff.cli.results import selected
-from handoff.queries.export import document
+from handoff.queries import export as exporting
 
 
 def export(arguments: Namespace) -> None:
-    results, rows = selected(arguments)
-    sys.stdout.writelines(document(find_experiment(arguments.slug), results.pks[rows].tolist()))
+    experiment = find_experiment(arguments.slug)
+    parts, _ = exporting.export(experiment, *selected(arguments), arguments.rows, arguments.format)
+    sys.stdout.writelines(parts)

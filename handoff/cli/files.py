@@ -7,7 +7,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from handoff import layouts
+from handoff import judge, layouts
 from handoff.cli.console import REFUSED, Refused, say, show
 from handoff.constants import parse_constants
 from handoff.readers import reading
@@ -16,6 +16,7 @@ from handoff.readers.results import Header, Problem
 from handoff.readers.sources import from_paths
 from scoring.format import parse_checks
 from scoring.records import Chain, Check
+from scoring.rules.judged import judged_by
 from scoring.score import score_chain
 from scoring.verdicts import Verdict
 
@@ -25,13 +26,15 @@ def score(arguments: Namespace) -> int:
     items = reading.read(sources, mapping_at(arguments.mapping), constants)
     chains, problems = [], []
     checks: dict[str | None, list[Check]] = {}
+    ask = judge.Judge(judge.Ledger()) if judge.is_configured() else None
     for item in tqdm(items, "Scoring", unit=" chains", delay=1, leave=False, disable=None):
         if isinstance(item, Problem):
             problems.append(item)
         elif isinstance(item, Header):
             checks.setdefault(item.experiment, parse_checks(item.checks))
         else:
-            verdict = score_chain(item.chain, checks.get(item.experiment, []))
+            with judged_by(ask):
+                verdict = score_chain(item.chain, checks.get(item.experiment, []))
             chains.append(_scored(item.chain, verdict))
     if not chains and not any(problem.is_refusal for problem in problems):
         problems.append(Problem(arguments.paths[0].name, "", "holds no chains"))

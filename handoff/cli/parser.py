@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from handoff import __version__
+from handoff.cli.options import FORMATS, add_command, add_format
+from handoff.cli.team_parser import add_team_commands
 
-FORMATS = ("json", "csv", "md", "latex")
 _EXAMPLES = """examples:
   handoff serve --demo
   handoff import results/ --experiment relay
@@ -28,21 +29,24 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for add in (_add_server_commands, _add_file_commands, _add_experiment_commands):
         add(commands)
+    add_team_commands(commands)
     return parser
 
 
 def _add_server_commands(commands: Any) -> None:
-    serve = _command(commands, "serve", "serve:serve", "serve the pages and the API")
+    serve = add_command(commands, "serve", "serve:serve", "serve the pages and the API")
     serve.add_argument("--demo", action="store_true", help="load the demo first")
     serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this machine only")
     serve.add_argument("--port", type=_port, default=8000, help="default: 8000; 0 takes a free one")
 
-    worker = _command(commands, "worker", "serve:worker", "run a Celery worker on REDIS_URL")
+    worker = add_command(commands, "worker", "serve:worker", "run a Celery worker on REDIS_URL")
     worker.add_argument("--embedded", action="store_true", help=argparse.SUPPRESS)
 
 
 def _add_file_commands(commands: Any) -> None:
-    store = _command(commands, "import", "importing:import_files", "store and score result files")
+    store = add_command(
+        commands, "import", "importing:import_files", "store and score result files"
+    )
     _add_files(store)
     store.add_argument("--experiment", metavar="SLUG", help="default: as the files say")
     store.add_argument(
@@ -51,25 +55,25 @@ def _add_file_commands(commands: Any) -> None:
         help="replace stored chains with the same id, task and factors, not add further repeats",
     )
 
-    score = _command(commands, "score", "files:score", "score result files, storing nothing")
+    score = add_command(commands, "score", "files:score", "score result files, storing nothing")
     score.set_defaults(needs_store=False)
     _add_files(score)
-    _add_format(score)
+    add_format(score)
 
-    mapping = _command(commands, "mapping", "files:mapping", "draft a mapping for unknown files")
+    mapping = add_command(commands, "mapping", "files:mapping", "draft a mapping for unknown files")
     mapping.set_defaults(needs_store=False)
     _add_paths(mapping)
 
 
 def _add_experiment_commands(commands: Any) -> None:
-    _add_format(_command(commands, "list", "results:list_experiments", "list the experiments"))
+    add_format(add_command(commands, "list", "results:list_experiments", "list the experiments"))
 
-    table = _command(commands, "table", "results:table", "pass rates, grouped by any factors")
+    table = add_command(commands, "table", "results:table", "pass rates, grouped by any factors")
     _add_experiment(table)
     table.add_argument("--by", metavar="FACTORS", help="default: model,condition")
-    _add_format(table)
+    add_format(table)
 
-    compare = _command(commands, "compare", "compare:compare", "test the gaps between levels")
+    compare = add_command(commands, "compare", "compare:compare", "test the gaps between levels")
     _add_experiment(compare)
     compare.add_argument("--by", metavar="FACTOR", help="default: condition")
     compare.add_argument("--pairs", metavar="A:B,B:C", action="append", default=[])
@@ -88,14 +92,16 @@ def _add_experiment_commands(commands: Any) -> None:
         action="store_true",
         help="end with status 1 if any b is clearly worse than its a",
     )
-    _add_format(compare)
+    add_format(compare)
 
-    survival = _command(commands, "survival", "survival:survival", "where carried facts are lost")
+    survival = add_command(
+        commands, "survival", "survival:survival", "where carried facts are lost"
+    )
     _add_experiment(survival)
     survival.add_argument("--by", metavar="FACTORS", help="also split by these factors")
-    _add_format(survival)
+    add_format(survival)
 
-    rescore = _command(commands, "rescore", "rescore:rescore", "score an experiment again")
+    rescore = add_command(commands, "rescore", "rescore:rescore", "score an experiment again")
     _add_experiment(rescore)
     rescore.add_argument(
         "--checks",
@@ -106,20 +112,16 @@ def _add_experiment_commands(commands: Any) -> None:
 
     rescore.add_argument("--reset", action="store_true", help="drop the checks added earlier")
 
-    export = _command(commands, "export", "export:export", "everything, as handoff/1")
+    export = add_command(commands, "export", "export:export", "everything, as handoff/1")
     _add_experiment(export)
     export.add_argument("--rows", choices=("chains", "checks"), help="tidy rows instead")
-    _add_format(export, default="json; csv for --rows")
+    export.add_argument(
+        "--format", choices=(*FORMATS, "jsonl"), help="json or jsonl; with --rows any, default csv"
+    )
 
-    report = _command(commands, "report", "export:report", "one HTML file that works offline")
+    report = add_command(commands, "report", "export:report", "one HTML file that works offline")
     _add_experiment(report)
     report.add_argument("--output", metavar="FILE", type=Path, required=True)
-
-
-def _command(commands: Any, name: str, run: str, summary: str) -> argparse.ArgumentParser:
-    parser: argparse.ArgumentParser = commands.add_parser(name, help=summary, description=summary)
-    parser.set_defaults(run=run, needs_store=True)
-    return parser
 
 
 def _add_paths(parser: argparse.ArgumentParser) -> None:
@@ -146,10 +148,6 @@ def _add_experiment(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--where", metavar="NAME=VALUE", action="append", default=[], help="only these chains"
     )
-
-
-def _add_format(parser: argparse.ArgumentParser, default: str = "a table for the terminal") -> None:
-    parser.add_argument("--format", choices=FORMATS, help=f"default: {default}")
 
 
 def _existing_path(text: str) -> Path:

@@ -7,11 +7,13 @@ import sys
 import threading
 import time
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 from django.conf import settings
 from waitress.server import create_server
 
+from handoff.access import accounts, exposure
 from handoff.cli.console import Refused, say
 from handoff.cli.importing import run_with_progress
 from handoff.errors import BadQuery
@@ -32,18 +34,41 @@ def serve(arguments: Namespace) -> None:
             port=arguments.port,
             threads=8,
             max_request_body_size=MAX_BYTES + 2**26,
+            # They show that a proxy is in front. Only HANDOFF_HTTPS makes them trusted.
+            clear_untrusted_proxy_headers=False,
         )
     except (OSError, ValueError) as error:
         place = f"{arguments.host}:{arguments.port}"
         raise Refused(f"cannot listen on {place}: {error}; try another --port") from None
-    if not settings.REDIS_URL:
-        threading.Thread(target=_supervise_worker, daemon=True).start()
+    bound = getattr(server, "effective_listen", None) or [server.getsockname()]  # type: ignore[union-attr]
+    exposure.listen_on(arguments.host, *(host for host, _ in bound))
+    start_own_worker()
     if arguments.demo:
         _load_demo()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    for host, port in getattr(server, "effective_listen", None) or [server.getsockname()]:  # type: ignore[union-attr]
-        say(f"Handoff dashboard: http://{f'[{host}]' if ':' in host else host}:{port}/")
+    for line in access_notes():
+        say(line)
+    for host, port in bound:
+        say(f"Handoff dashboard: http://{exposure.as_host(host)}:{port}/")
     server.run()
+
+
+def start_own_worker() -> None:
+    if not settings.REDIS_URL:
+        threading.Thread(target=_supervise_worker, daemon=True).start()
+
+
+def access_notes() -> Iterator[str]:
+    if not exposure.server_needs_login():
+        return
+    if not exposure.has_accounts():
+        yield f"A login is needed, and there is no account yet. Run: {accounts.FIRST_ACCOUNT}"
+    if settings.LISTENS_ELSEWHERE and not exposure.has_public_name():
+        yield "To be reached by another name or address, put it in HANDOFF_ALLOWED_HOSTS."
+    if settings.LISTENS_ELSEWHERE and not settings.HTTPS:
+        yield "Passwords and tokens travel unencrypted. Add an HTTPS proxy, and HANDOFF_HTTPS=1."
+    if settings.PUBLIC_TRACKS:
+        yield "The live tracks are open to everyone, without a login."
 
 
 def worker(arguments: Namespace) -> None:

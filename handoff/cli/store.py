@@ -1,25 +1,51 @@
 """Opens the store for a command, creating or upgrading it as needed."""
 
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import django
+from django.apps import apps
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from handoff.cli.console import Refused
 
+# Any number that nothing else in the database takes as an advisory lock.
+MIGRATION_LOCK = int.from_bytes(b"handoff")
+
 
 def open_store() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "handoff.settings")
     try:
-        django.setup()
-        # Commands that start together must not both migrate.
-        with FileLock(settings.HANDOFF_HOME / "migrate.lock"):
+        if not apps.ready:
+            django.setup()
+        with migration_lock():
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", verbosity=0, skip_checks=True)
-    except (OSError, OperationalError) as error:
+    except (OSError, DatabaseError, ImproperlyConfigured) as error:
         raise Refused(f"the store cannot be opened: {error}") from None
+    # A batch holds many small objects and no cycles; by default they are searched again and again.
+    gc.set_threshold(100_000)
+
+
+@contextmanager
+def migration_lock() -> Iterator[None]:
+    """Commands that start together, on one machine or on several, must not both migrate."""
+    if connection.vendor != "postgresql":
+        with FileLock(settings.HANDOFF_HOME / "migrate.lock"):
+            yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+    try:
+        yield
+    finally:
+        # The lock ends with the connection, whatever state a failure has left that in.
+        connection.close()

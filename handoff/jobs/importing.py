@@ -16,7 +16,7 @@ from handoff.models import Chain, Job, Upload, slug_of
 from handoff.readers import reading
 from handoff.readers.results import Header, Problem, Reading
 from handoff.readers.sources import MAX_BYTES, MAX_FILES, Source
-from handoff.store import blobs, chains, experiments
+from handoff.store import blobs, chains, experiments, reviews
 from handoff.store.chains import ChainRows
 
 BATCH_BYTES = 8 * 2**20
@@ -97,7 +97,7 @@ class _Import:
         rows = chains.to_rows(item.chain, ", ".join(filter(None, [item.file, item.where])))
         content = slug_of(name) + rows.fingerprint
         self.seen_in_file[content] += 1
-        rows.fingerprint = chains.digest(f"{rows.fingerprint} {self.seen_in_file[content]}")
+        rows.fingerprint = chains.nth_copy(rows.fingerprint, self.seen_in_file[content])
         self.pending.setdefault(name, []).append(rows)
         self.pending_bytes += rows.size
         self.read += 1
@@ -128,6 +128,7 @@ class _Import:
         # Two files of one upload can hold the same chain.
         new = {rows.fingerprint: rows for rows in batch if rows.fingerprint not in stored}
         ids = chains.insert(experiment, self.upload.pk, list(new.values()))
+        reviews.adopt(experiment, {r.fingerprint: r.reviews for r in batch if r.reviews})
         scoring.queue_batches(self.lease.job, experiment.current_run, ids)
         return len(ids)
 

@@ -47,8 +47,9 @@ def score_batch(lease: Lease) -> None:
     assert run is not None
     todo = _unscored(run).filter(pk__range=(job.first_chain, job.last_chain))
     checks = parse_checks(run.checks)
+    hosted = set(todo.filter(upload=None).values_list("pk", flat=True))
     rows = {
-        pk: verdicts.to_row(chain, score_chain(chain, checks))
+        pk: verdicts.to_row(chain, score_chain(chain, checks, observed=pk in hosted))
         for pk, chain in chains.load(todo).items()
     }
     with lease.writing():

@@ -1,7 +1,7 @@
 from handoff.models import access, judge, live, mappings, reviews  # noqa: F401
 from handoff.models.chains import Call as Call
 from handoff.models.chains import Chain as Chain
-from handoff.models.chains import Check as Check
+from handoff.models.chains import CheckList as CheckList
 from handoff.models.chains import Verdict as Verdict
 from handoff.models.experiments import Experiment as Experiment
 from handoff.models.experiments import ScoringRun as ScoringRun

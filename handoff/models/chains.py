@@ -48,13 +48,11 @@ class Call(models.Model):
     activity = JSONText(null=True)
 
 
-class Check(models.Model):
-    chain = models.ForeignKey(Chain, models.CASCADE, related_name="checks")
-    position = models.IntegerField()
-    name = models.TextField()
-    claimed = models.BooleanField(null=True)
-    # The rule, the stage and the rest of the check's `handoff/1` object.
-    details = JSONText(null=True)
+class CheckList(models.Model):
+    """A chain's own checks, as in `handoff/1`. They are only ever read together."""
+
+    chain = models.OneToOneField(Chain, models.CASCADE, primary_key=True, related_name="check_list")
+    checks = JSONText()
 
 
 class Verdict(models.Model):

@@ -1,18 +1,18 @@
 """An experiment's result in a few sentences: which level leads, and whether the lead is real."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from handoff import figures
-from handoff.queries.comparisons import ALL_PAIRS_UP_TO, MAX_PAIRS, Finding, compare_levels
+from handoff.queries.comparisons import ALL_PAIRS_UP_TO, MAX_PAIRS, Finding, compare_levels, short
 from handoff.queries.results import Results
 from handoff.queries.tables import Group, group_by
+from scoring.statistics.comparison import holm
 from scoring.statistics.distributions import ALPHA
 from scoring.statistics.significance import FEWEST_FLIPS
 from scoring.statistics.units import Codes
 from scoring.statistics.wording import format_p
 
-MAX_NAME = 70
 MAX_LISTED = 3
 
 
@@ -49,36 +49,37 @@ def answer(results: Results, rows: Codes, by: str, score: str | None) -> Answer 
 
     baseline = leader.levels[by] if count > ALL_PAIRS_UP_TO else None
     findings = compare_levels(results, rows, by, (), score, baseline)
+    caveats = []
+    if baseline:
+        possible = math.comb(len(groups), 2)
+        findings = _allowing_for(possible, findings)
+        caveats.append(
+            f"The highest of {len(groups):,} levels was picked after the fact, so Holm p here "
+            f"allows for all {possible:,} possible pairs."
+        )
     against = {
         other: finding
         for finding in findings
         for own, other in ((finding.a, finding.b), (finding.b, finding.a))
         if own == leader.levels[by]
     }
-    nearest = against[rest[0].levels[by]]
-    beaten = [
-        other
-        for other in (group.levels[by] for group in rest)
-        if against[other].is_clear and _lead(against[other], other) > 0
-    ]
-    tied = [g for g in groups if math.isclose(_mean(g, score), _mean(leader, score))]
+    tied = [g.levels[by] for g in groups if math.isclose(_mean(g, score), _mean(leader, score))]
+    behind = [group.levels[by] for group in groups[len(tied) :]]
+    beaten = [n for n in behind if against[n].is_clear and _lead(against[n], n) > 0]
+    runner_up = rest[0].levels[by]
     if len(tied) > 1:
-        names = _listed([group.levels[by] for group in tied])
-        headline = f"{names} tie for the highest {measure}, {_value(leader, score)}."
-        detail = f"So no single {by} is best."
-        beaten = [other for other in beaten if other not in {g.levels[by] for g in tied}]
+        headline = f"{_listed(tied)} tie for the highest {measure}."
+        sentences = [f"{name} has {figure}."]
     else:
         # Whether a higher score is better is not recorded.
         is_best = len(beaten) == len(rest) and not score
         standing = f"is the best {by}, passing" if is_best else f"has the highest {measure},"
         headline = f"{name} {standing} {figure}."
-        detail = _verdict(nearest, rest[0].levels[by], len(findings))
-    if len(beaten) < len(rest):
-        if beaten:
-            detail += f" {name if len(tied) > 1 else 'It'} is clearly ahead of {_listed(beaten)}."
-        elif len(rest) > 1:
-            detail += f" {name if len(tied) > 1 else 'It'} is not clearly ahead of any other {by}."
-    return Answer(source + headline, detail, nearest.caveats, findings, baseline)
+        sentences = [_verdict(against[runner_up], runner_up, len(findings))]
+    if behind and len(rest) > 1:
+        sentences.append(_against_the_rest(by, beaten, len(rest)))
+    caveats = against[runner_up].caveats + caveats
+    return Answer(source + headline, " ".join(sentences), caveats, findings, baseline)
 
 
 def ranked(results: Results, rows: Codes, by: str, score: str | None) -> list[Group]:
@@ -87,21 +88,31 @@ def ranked(results: Results, rows: Codes, by: str, score: str | None) -> list[Gr
     return sorted(groups, key=lambda group: -_mean(group, score))
 
 
-def short(name: str) -> str:
-    """A long name, such as a route of many models, without its middle."""
-    return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 25]}…{name[-24:]}"
+def _allowing_for(tests: int, findings: list[Finding]) -> list[Finding]:
+    """Holm over a larger family, whose pairs that were not tested count as p = 1."""
+    ps = [finding.comparison.p for finding in findings]
+    adjusted = holm(ps + [1.0] * (tests - sum(p is not None for p in ps)))
+    return [replace(f, p_holm=p) for f, p in zip(findings, adjusted, strict=False)]
+
+
+def _against_the_rest(by: str, beaten: list[str], others: int) -> str:
+    if not beaten:
+        return f"It is not clearly above any other {by}."
+    return (
+        f"It is clearly above {f'every other {by}' if len(beaten) == others else _listed(beaten)}."
+    )
 
 
 def _verdict(finding: Finding, runner_up: str, tests: int) -> str:
     found, lead = finding.comparison, _lead(finding, runner_up)
     gap = _amount(abs(lead), finding.score)
-    basis = f"over {found.n_a + found.n_b:,} unpaired chains"
+    basis = f"across {found.n_a + found.n_b:,} unpaired chains"
     if found.paired:
         basis = f"on the same {found.pairs:,} tasks" if found.pairs > 1 else "on one shared task"
     p = f"{'Holm ' if tests > 1 else ''}{format_p(finding.p_holm)}"
-    subject = f"Its lead over {short(runner_up)}"
+    subject = f"Its {'gap to' if finding.score else 'lead over'} {short(runner_up)}"
     if lead <= 0:
-        standing = f"{gap} behind" if lead else "level"
+        standing = f"{gap} below" if lead else "level"
         return f"{subject} does not hold like for like: it is {standing} {basis} ({p})."
     if finding.is_clear:
         has_rival_cause = found.confounded or not (found.paired or found.single_task)
@@ -127,13 +138,11 @@ def _mean(group: Group, score: str | None) -> float:
     return group.estimate(score).mean or 0.0
 
 
-def _value(group: Group, score: str | None) -> str:
-    return (figures.number if score else figures.percent)(group.estimate(score).mean)
-
-
 def _figure(group: Group, score: str | None) -> str:
-    n = group.estimate(score).n
-    return f"{_value(group, score)} ({f'n={n:,}' if score else f'{group.rate.passed:,}/{n:,}'})"
+    estimate = group.estimate(score)
+    if score:
+        return f"{figures.number(estimate.mean)} (n={estimate.n:,})"
+    return f"{figures.percent(estimate.mean)} ({group.rate.passed:,}/{estimate.n:,})"
 
 
 def _amount(size: float, score: str | None) -> str:

@@ -4,15 +4,12 @@ import re
 from typing import Any
 
 import numpy as np
-from django.db.models import Q
 from django.urls import reverse
 
-from handoff.models import Chain
+from handoff.queries import search
 from handoff.queries.results import Results
 from handoff.queries.selection import USAGE
-from handoff.store import sql
 from scoring.statistics.units import Codes, Floats
-from scoring.values import storable
 
 
 def ordered(results: Results, rows: Codes, sort: str | None) -> Codes:
@@ -23,14 +20,21 @@ def ordered(results: Results, rows: Codes, sort: str | None) -> Codes:
     return rows[np.argsort(-keys if sort.startswith("-") else keys, kind="stable")]
 
 
-def containing(results: Results, rows: Codes, text: str | None) -> Codes:
-    if not text:
-        return rows
-    text = storable(text)
-    columns = ("answer", "calls__input", "calls__output", "calls__handoff")
-    found = Q.create([(f"{column}__icontains", text) for column in columns], connector=Q.OR)
-    hits = sql.fetch(Chain.objects.filter(found, verdicts__run_id__in=results.run_ids), "pk")
-    return rows[np.isin(results.pks[rows], [pk for (pk,) in hits])]
+def listed(
+    results: Results,
+    rows: Codes,
+    text: str | None,
+    sort: str | None,
+    limit: int | None = search.MAX_HITS,
+) -> Codes:
+    """The rows in order. With `text`, the first `limit` of them whose transcripts hold it."""
+    rows = ordered(results, rows, sort)
+    return search.matching(results, rows, text, limit) if text else rows
+
+
+def is_cut_short(rows: Codes, text: str | None) -> bool:
+    """Whether the search that gave these rows stopped at its limit."""
+    return bool(text) and len(rows) >= search.MAX_HITS
 
 
 def summary(results: Results, row: int) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from handoff.errors import BadQuery
 from handoff.queries.results import Results, is_derived
-from handoff.queries.tables import group_by
+from handoff.queries.tables import Group, group_by, provenance
 from scoring.statistics import wording
 from scoring.statistics.comparison import Comparison, compare, holm
 from scoring.statistics.distributions import ALPHA
@@ -20,6 +20,7 @@ from scoring.values import as_name, excerpt
 # Past this many levels, each is compared with the first rather than with every other.
 ALL_PAIRS_UP_TO = 8
 MAX_PAIRS = 200
+MAX_NAME = 70
 _FIELDS = (
     *("test", "paired", "pairs", "a_only", "b_only", "n_a", "n_b", "mean_a", "mean_b"),
     *("difference", "low", "high", "p", "detectable", "left_out"),
@@ -52,6 +53,11 @@ class Finding:
     @property
     def caveats(self) -> list[str]:
         return wording.caveats(self.comparison)
+
+    @property
+    def shortened(self) -> "Finding":
+        """For sentences on a page; its levels may no longer be looked up."""
+        return replace(self, a=short(self.a), b=short(self.b))
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -128,7 +134,12 @@ def comparison_table(
     by = by or ("experiment" if len(results.slugs) > 1 else "condition")
     score = score or default_score(results, rows)
     findings = compare_levels(results, rows, by, pairs, score, baseline)
-    return {"by": by, "score": score, "comparisons": [finding.as_json() for finding in findings]}
+    return {
+        "by": by,
+        "score": score,
+        "comparisons": [finding.as_json() for finding in findings],
+        "warnings": provenance(Group(results, rows, {}), score),
+    }
 
 
 def gate_failures(table: dict[str, Any]) -> list[str]:
@@ -174,6 +185,11 @@ def matched_on(results: Results, rows: Codes, by: str) -> list[str]:
         return design
     stages = [name for name in others if name.startswith("model.") and by != "route"]
     return [name for name in design if name != "model"] + stages
+
+
+def short(name: str) -> str:
+    """A long name, such as a route of many models, without its middle."""
+    return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 25]}…{name[-24:]}"
 
 
 def _default_pairs(names: list[str]) -> list[tuple[str, str]]:

@@ -1,24 +1,54 @@
-"""An experiment as one `handoff/1` document, streamed."""
+"""An experiment as `handoff/1`, streamed: its chains as given, its added checks and its notes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from typing import Any
 
-from handoff.models import Experiment
+from handoff.models import Chain, Experiment
+from handoff.queries import reviews, rows
+from handoff.queries.results import Results
+from handoff.sheets import ROW_FORMATS, known_format, stream
 from handoff.store import chains
+from handoff.store.reviews import FIELD
 from scoring.format import FORMAT
+from scoring.statistics.units import Codes
 from scoring.values import to_json
 
-_BATCH = 500
+_BATCH = 200
 
 
-def document(experiment: Experiment, chain_pks: Sequence[int]) -> Iterator[str]:
-    header = {"format": FORMAT, "experiment": experiment.name, **experiment.details}
+def export(
+    experiment: Experiment, results: Results, picked: Codes, kind: str | None, form: str | None
+) -> tuple[Iterator[str], str]:
+    """The text in parts, and its format. `kind` asks for tidy rows of chains or checks instead."""
+    if kind:
+        form = known_format(form or "csv", ROW_FORMATS)
+        return stream(*rows.tidy(results, picked, kind), form), form
+    form = known_format(form or "json", ("json", "jsonl"))
+    header: dict[str, Any] = {"format": FORMAT, "experiment": experiment.name}
+    header |= experiment.details
     if checks := experiment.current_run.checks:
         header["checks"] = checks
+    return (_lines if form == "jsonl" else _document)(header, _chains(results, picked)), form
+
+
+def _lines(header: dict[str, Any], lines: Iterator[str]) -> Iterator[str]:
+    yield to_json(header) + "\n"
+    yield from (f"{line}\n" for line in lines)
+
+
+def _document(header: dict[str, Any], lines: Iterator[str]) -> Iterator[str]:
     yield to_json(header).removesuffix("}") + ',"chains":['
-    separator = "\n"
-    for start in range(0, len(chain_pks), _BATCH):
-        batch = experiment.chains.filter(pk__in=chain_pks[start : start + _BATCH])
-        for chain in chains.load_json(batch).values():
-            yield separator + to_json(chain)
-            separator = ",\n"
+    for index, line in enumerate(lines):
+        yield (",\n" if index else "\n") + line
     yield "\n]}\n"
+
+
+def _chains(results: Results, picked: Codes) -> Iterator[str]:
+    notes = {int(results.pks[row]): found for row, found in reviews.by_row(results, picked).items()}
+    ids = sorted(results.pks[picked].tolist())
+    for start in range(0, len(ids), _BATCH):
+        batch = Chain.objects.filter(pk__in=ids[start : start + _BATCH])
+        for pk, chain in chains.load_json(batch).items():
+            if pk in notes:
+                chain[FIELD] = [review.own_parts() for review in notes[pk]]
+            yield to_json(chain)

@@ -13,7 +13,7 @@ import numpy as np
 from handoff.errors import BadQuery
 from handoff.models import Verdict
 from handoff.queries.comparisons import compare_pairs, matched_on
-from handoff.queries.results import Levels, Results
+from handoff.queries.results import Levels, Results, is_derived
 from handoff.queries.tables import Group, group_by
 from handoff.store import sql
 from scoring.statistics.units import Codes
@@ -61,16 +61,19 @@ def fates(results: Results, rows: Codes, by: str, baseline: str, field: str | No
 
 
 def field_names(results: Results, rows: Codes) -> list[str]:
-    """The fields that vary among the rows: the chains' own first, then nested ones and checks."""
+    """The fields that vary among the rows: the chains' own, nested ones, factors, checks."""
     names = [name for name, levels in _fields(results).items() if np.ptp(levels.codes[rows])]
     checks = results.marks.names_in(rows)[:MAX_FIELDS]
     names.sort(key=lambda name: (name == "repeat", "." in name))
-    return names + [f"checks.{name}" for name in checks if len(checks) > 1]
+    names += [name for name in results.varying(rows) if _has_few_levels(results, name)]
+    return list(dict.fromkeys(names)) + [f"checks.{name}" for name in checks if len(checks) > 1]
 
 
 def _field(results: Results, name: str | None) -> Levels:
     if not name:
         return Levels(np.full(len(results), -1), [], [])
+    if name in results.factor_names and _has_few_levels(results, name):
+        return results.levels(name)
     if name in (fields := _fields(results)):
         return fields[name]
     if name.startswith("checks.") and (check := name[len("checks.") :]) in results.marks.names:
@@ -81,6 +84,10 @@ def _field(results: Results, name: str | None) -> Levels:
         f"No field “{name}” is recorded with at most {MAX_VALUES} short values. "
         f"The fields are: {known}."
     )
+
+
+def _has_few_levels(results: Results, factor: str) -> bool:
+    return not is_derived(factor) and len(results.levels(factor).names) <= MAX_VALUES
 
 
 def _fields(results: Results) -> dict[str, Levels]:

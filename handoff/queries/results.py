@@ -119,6 +119,7 @@ class Results:
         self.levels = lru_cache(256)(self._levels)
         self.numbers = lru_cache(None)(self._numbers)
         self.score = lru_cache(64)(self._score)
+        self.is_binary = lru_cache(None)(self._is_binary)
         self.check = lru_cache(64)(self._check)
 
     def __len__(self) -> int:
@@ -199,6 +200,10 @@ class Results:
             known = ", ".join(self.scores.names[:20]) or "none"
             raise BadQuery(f"There is no score “{name}”. The scores are: {known}.")
         return self.scores.floats(lambda scores: scores.get(name))
+
+    def _is_binary(self, score: str) -> bool:
+        values = self.score(score)
+        return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
 
     def _check(self, name: str) -> Floats:
         """One check's verdicts, in the form of `passed`."""

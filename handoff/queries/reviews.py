@@ -1,6 +1,144 @@
+"""Reviewers' notes, tags and verdicts, beside the verdicts on view. They are in no rate."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.http import Http404
+from django.urls import reverse
+
 from handoff.models import Experiment
+from handoff.models.reviews import Review
 from handoff.queries.results import Results
+from handoff.store import sql
+from scoring.statistics.units import Codes, Mask
+
+# The choices of the filter `review`.
+KINDS = ("any", "none", "pass", "fail", "agrees", "differs")
+# How a reviewer's verdict stands to the one on view.
+STANDINGS = ("agrees", "reviewer_passes", "reviewer_fails", "undecided")
 
 
-def has_any(experiment: Experiment, results: Results) -> bool:
-    return False
+@dataclass(frozen=True)
+class Reviewed:
+    """A review of the chain in `row`, or of its `check`.
+
+    `outcome` and `basis` are of the verdict on view, and None for a check that is gone.
+    """
+
+    row: int
+    check: str | None
+    verdict: str | None
+    tags: list[str]
+    note: str
+    outcome: str | None
+    basis: str | None
+
+    @property
+    def standing(self) -> str | None:
+        if self.verdict is None:
+            return None
+        if self.outcome not in ("pass", "fail"):
+            return "undecided"
+        if self.verdict == self.outcome:
+            return "agrees"
+        return "reviewer_passes" if self.verdict == "pass" else "reviewer_fails"
+
+    @property
+    def differs(self) -> bool:
+        return self.standing in ("reviewer_passes", "reviewer_fails")
+
+    def is_of_kind(self, kind: str) -> bool:
+        return kind in ("any", self.verdict, self.standing) or (kind == "differs" and self.differs)
+
+    def own_parts(self) -> dict[str, Any]:
+        return {"check": self.check, "verdict": self.verdict, "tags": self.tags, "note": self.note}
+
+
+def has_any(experiment: Experiment, _results: Results) -> bool:
+    return experiment.reviews.exists()
+
+
+def listed(results: Results, rows: Codes) -> list[Reviewed]:
+    """The rows' reviews in order of import, each chain's own before those of its checks."""
+    if not len(rows):
+        return []
+    ids = results.pks[rows]
+    stored = Review.objects.filter(
+        experiment__slug__in=results.slugs, chain__pk__range=(int(ids.min()), int(ids.max()))
+    )
+    wanted = np.zeros(len(results), bool)
+    wanted[rows] = True
+    outcomes, bases = (results.levels(name) for name in ("outcome", "basis"))
+    found = []
+    columns = ("chain_id", "check_name", "verdict", "tags", "note")
+    for pk, check, verdict, tags, note in sql.fetch(stored, *columns):
+        row = results.row_of(pk)
+        if row is None or not wanted[row]:
+            continue
+        on_view = [outcomes.value(outcomes.codes[row]), bases.value(bases.codes[row])]
+        if check is not None:
+            on_view = results.marks.at(row).get(check, [None, None])[:2]
+        found.append(Reviewed(row, check, verdict, json.loads(tags), note, *on_view))
+    return sorted(found, key=lambda review: (review.row, review.check or ""))
+
+
+def by_row(results: Results, rows: Codes) -> dict[int, list[Reviewed]]:
+    grouped = defaultdict(list)
+    for review in listed(results, rows):
+        grouped[review.row].append(review)
+    return dict(grouped)
+
+
+def row_of(results: Results, chain_id: int) -> int:
+    if (row := results.row_of(chain_id)) is None:
+        raise Http404("There is no such chain.")
+    return row
+
+
+def of_chain(results: Results, chain_id: int) -> list[Reviewed]:
+    return listed(results, np.array([row_of(results, chain_id)]))
+
+
+def as_json(results: Results, review: Reviewed) -> dict[str, Any]:
+    number = int(results.pks[review.row])
+    return {
+        "number": number,
+        "page": reverse("transcript", args=[results.frame["experiment"].iat[review.row], number]),
+        **review.own_parts(),
+        **{name: getattr(review, name) for name in ("outcome", "basis", "standing")},
+    }
+
+
+def having(results: Results, option: str, value: str) -> Mask:
+    """The chains with this `tag` or kind of `review`, on themselves or on a check."""
+    reviews = listed(results, results.everything)
+    kind = "any" if value == "none" else value
+    rows = [r.row for r in reviews if (value in r.tags if option == "tag" else r.is_of_kind(kind))]
+    return np.isin(results.everything, rows, invert=(option, value) == ("review", "none"))
+
+
+def tag_counts(reviews: Iterable[Reviewed]) -> dict[str, int]:
+    """Each tag's number of chains, commonest first."""
+    tagged = dict.fromkeys((tag, review.row) for review in reviews for tag in review.tags)
+    return dict(Counter(tag for tag, _ in tagged).most_common())
+
+
+def agreement(reviews: Iterable[Reviewed]) -> list[dict[str, Any]]:
+    """A row for whole chains and for each check, split by what the verdict on view rests on."""
+    tallies: dict[tuple[str | None, str | None], Counter[str]] = defaultdict(Counter)
+    for review in reviews:
+        if review.standing:
+            tallies[review.check, review.basis][review.standing] += 1
+    return [
+        {
+            "check": check,
+            "basis": basis,
+            "compared": tally.total() - tally["undecided"],
+            **{standing: tally[standing] for standing in STANDINGS},
+        }
+        for (check, basis), tally in sorted(tallies.items(), key=lambda item: item[0][0] or "")
+    ]

@@ -9,6 +9,7 @@ from django.http import QueryDict
 from django.utils.http import urlencode
 
 from handoff.errors import BadQuery
+from handoff.queries import reviews
 from handoff.queries.results import Results
 from scoring.statistics.units import Codes, Mask
 from scoring.values import storable
@@ -29,6 +30,9 @@ OPTIONS: dict[str, tuple[str, ...] | None] = {
     "check_outcome": ("pass", "fail", "scored", "unscored"),
     "has": None,
     "upload": None,
+    "tag": None,
+    "review": reviews.KINDS,
+    "hosted": ("yes", "no"),
 }
 USAGE = ("tokens", "latency_ms", "cost")
 
@@ -48,7 +52,7 @@ class Selection:
         for text in filter(None, where):
             name, value = _split(storable(text), results.groupable)
             levels[name] = (*levels.get(name, ()), value)
-        given = {name: str(options[name]) for name in OPTIONS if options and options.get(name)}
+        given = {n: storable(str(options[n])) for n in OPTIONS if options and options.get(n)}
         for name, value in given.items():
             if (choices := OPTIONS[name]) and value not in choices:
                 raise BadQuery(f"`{name}` must be one of {', '.join(choices)}, not “{value}”.")
@@ -102,6 +106,10 @@ class Selection:
             )
         elif option == "upload":
             matches = results.frame["upload_id"].astype(str).to_numpy() == value
+        elif option == "hosted":
+            matches = results.frame["upload_id"].isna().to_numpy() == (value == "yes")
+        elif option in ("tag", "review"):
+            matches = reviews.having(results, option, value)
         return np.asarray(matches)
 
 

@@ -101,7 +101,9 @@ class Group:
         return self._rate(self.results.check(name))
 
     def score(self, name: str) -> Estimate:
-        return estimate_mean(self.results.score(name)[self.rows], self.results.tasks[self.rows])
+        """A score that is only ever 0 or 1 is a rate: a t interval would run past both."""
+        estimate = estimate_rate if self.results.is_binary(name) else estimate_mean
+        return estimate(self.results.score(name)[self.rows], self.results.tasks[self.rows])
 
     def estimate(self, score: str | None) -> Estimate:
         """The mean of the graded score or, for None, the pass rate."""
@@ -181,13 +183,29 @@ def table(results: Results, rows: Codes, by: str | None = None) -> dict[str, Any
     }
 
 
-def warnings(groups: list[Group]) -> list[str]:
+def warnings(groups: list[Group], score: str | None = None) -> list[str]:
     """Rates on different tasks differ for that reason alone."""
-    task_sets = (np.unique(group.results.tasks[group.rows]).tobytes() for group in groups)
-    first = next(task_sets, None)
-    if any(tasks != first for tasks in task_sets):
+    if not groups:
+        return []
+    results = groups[0].results
+
+    def differ(members: list[Codes]) -> bool:
+        return len({np.unique(results.tasks[rows]).tobytes() for rows in members if rows.size}) > 1
+
+    if differ([group.rows for group in groups]):
         return ["These rows were not run on the same tasks, so a gap may come from the tasks."]
+    if differ([group.rows[np.isfinite(results.measure(score)[group.rows])] for group in groups]):
+        return ["Some chains have no result, so these figures are not on the same tasks."]
     return []
+
+
+def provenance(whole: Group, score: str | None) -> list[str]:
+    """Says so where the verdicts on show were not recomputed by a rule."""
+    kinds = [
+        (whole.on_claims, "Verdicts that rest on the files' claims, not recomputed"),
+        (whole.model_labelled, "Verdicts that are model-labelled"),
+    ]
+    return [f"{what}: {n:,} of {whole.chains:,}." for n, what in kinds if n and not score]
 
 
 def parse_factors(results: Results, text: str) -> list[str]:

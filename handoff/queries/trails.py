@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from handoff.models import Check, ScoringRun, Verdict
+from handoff.models import CheckList, ScoringRun, Verdict
 from handoff.queries.results import Objects, Results
 from handoff.store import sql
 from scoring.statistics.units import Codes
@@ -106,12 +106,13 @@ def with_trails(results: Results) -> Any:
 def _forbidding(results: Results) -> set[str]:
     """The names of the `absent` checks, which survive by staying out of the text."""
     runs = list(ScoringRun.objects.filter(pk__in=results.run_ids))
-    own = Check.objects.filter(
-        chain__experiment__in=[run.experiment_id for run in runs], details__icontains="absent"
+    own = CheckList.objects.filter(
+        chain__experiment__in=[run.experiment_id for run in runs], checks__icontains="absent"
     )
     rules = [
-        (name, json.loads(details).get("rule"))
-        for name, details in sql.fetch(own.distinct(), "name", "details")
+        (check["name"], check.get("rule"))
+        for (checks,) in sql.fetch(own.distinct(), "checks")
+        for check in json.loads(checks)
     ]
     added = {check["name"]: check.get("rule") for run in runs for check in run.checks}
     return {name for name, rule in [*rules, *added.items()] if is_forbidding(added.get(name, rule))}

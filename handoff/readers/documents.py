@@ -70,7 +70,7 @@ class Document:
         """The file as text. Bytes that do not decode are kept for `require_unicode` to find."""
         with damage_as_unreadable(), self.source.open() as stream:
             encoding = json.detect_encoding(stream.read(4))
-        return io.TextIOWrapper(self.source.open(), encoding, "surrogateescape", newline="")
+        return io.TextIOWrapper(self.source.open(), encoding, "surrogateescape")
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """The lines that are not blank, with their numbers."""

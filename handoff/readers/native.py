@@ -65,8 +65,8 @@ def _header(data: dict[str, Any]) -> Header:
 
 def _are_chains(values: list[Any]) -> bool:
     """Other shapes have `calls` too: some call must have an `output`, unless there are none."""
-    lists = [value.get("calls") for value in values if isinstance(value, dict)]
-    lists = [calls for calls in lists if isinstance(calls, list)]
+    found = [value.get("calls") for value in values if isinstance(value, dict)]
+    lists = [calls for calls in found if isinstance(calls, list)]
     return bool(lists) and (
         not any(lists)
         or any(isinstance(call, dict) and "output" in call for calls in lists for call in calls)

@@ -62,8 +62,12 @@ def from_paths(paths: Iterable[Path]) -> list[Source]:
             inner = file.relative_to(path).parts
             if file.is_file() and not any(part.startswith(".") for part in inner[:-1]):
                 name = storable(PurePosixPath(path.name, *inner).as_posix())
-                sources.append(Source(name, file.stat().st_size, partial(file.open, "rb")))
+                sources.append(Source(name, file.stat().st_size, partial(_open_file, file)))
     return sources
+
+
+def _open_file(file: Path) -> IO[bytes]:
+    return file.open("rb")
 
 
 @contextmanager

@@ -29,11 +29,17 @@ def keep(source: Source) -> Blob:
     return blob
 
 
-def sources_of(upload: Upload) -> list[Source]:
-    def source(path: str, blob: Blob) -> Source:
-        return Source(path, blob.size, lambda: io.BufferedReader(_BlobStream(blob)))
+def drop_unused() -> None:
+    """Call after deleting uploads."""
+    Blob.objects.filter(files=None).delete()
 
-    return [source(f.path, f.blob) for f in upload.files.select_related("blob").order_by("pk")]
+
+def source_of(path: str, blob: Blob) -> Source:
+    return Source(path, blob.size, lambda: io.BufferedReader(_BlobStream(blob)))
+
+
+def sources_of(upload: Upload) -> list[Source]:
+    return [source_of(f.path, f.blob) for f in upload.files.select_related("blob").order_by("pk")]
 
 
 # Readers open a file several times to recognise it.

@@ -1,7 +1,6 @@
 """Chains to rows of the database, and back."""
 
 import hashlib
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,10 +9,10 @@ from typing import Any
 from django.db.models import QuerySet
 
 from handoff import models
-from handoff.store import sql
-from scoring.format import dump, restore
-from scoring.records import Chain
-from scoring.values import as_name, to_json
+from handoff.store import reviews, sql
+from scoring.format import dump, restore, restore_check
+from scoring.records import Chain, Check
+from scoring.values import as_name
 
 _CHAIN_COLUMNS = (
     *("label", "task", "repeat", "factors", "tokens", "grader_tokens", "latency_ms", "cost"),
@@ -23,7 +22,6 @@ _CALL_COLUMNS = (
     *("stage", "scores", "details", "repeats_handoff"),
     *("input", "output", "handoff", "activity"),
 )
-_CHECK_COLUMNS = ("name", "claimed", "details")
 
 Row = tuple[Any, ...]
 
@@ -37,16 +35,23 @@ class ChainRows:
     size: int
     chain: Row
     calls: list[Row]
-    checks: list[Row]
+    checks: str | None
+    reviews: list[dict[str, Any]]
 
 
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:32]
+def nth_copy(fingerprint: str, count: int) -> str:
+    """Equal chains in one file are all kept, so each is stored under its count among them."""
+    return _digest(f"{fingerprint} {count}".encode())
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
 
 
 def to_rows(chain: Chain, origin: str) -> ChainRows:
     data = dump(chain)
-    content = to_json(data, sort_keys=True)
+    reviewed = reviews.take_from(data) if reviews.FIELD in data else []
+    content = sql.canonical(data)
     factors = chain.all_factors()
     # The stages' models are left out: a run that broke early is still the same run.
     levels = {name: as_name(level) for name, level in chain.factors.items()}
@@ -55,16 +60,17 @@ def to_rows(chain: Chain, origin: str) -> ChainRows:
     calls, checks = list(_call_rows(data.pop("calls"))), data.pop("checks", [])
     answer = data.pop("answer", None)
     return ChainRows(
-        identity=digest(to_json(labels, sort_keys=True)),
-        fingerprint=digest(content),
+        identity=_digest(sql.canonical(labels)),
+        fingerprint=_digest(content),
         size=len(content),
         chain=(
-            *(chain.id, chain.task, chain.repeat, to_json(factors)),
+            *(chain.id, chain.task, chain.repeat, sql.encode(factors)),
             *(usage.tokens, chain.grader_tokens(), usage.latency_ms, usage.cost),
-            *(origin, answer, to_json(data)),
+            *(origin, answer, sql.encode(data)),
         ),
         calls=calls,
-        checks=[(c.pop("name"), c.pop("claimed", None), _json_or_null(c)) for c in checks],
+        checks=_json_or_null(checks),
+        reviews=reviewed,
     )
 
 
@@ -80,61 +86,75 @@ def insert(
         [(experiment.pk, upload_id, r.identity, r.fingerprint, *r.chain) for r in batch],
     )
     ids = list(stored.filter(pk__gt=newest))
-    for model, columns, lists in (
-        (models.Call, _CALL_COLUMNS, [rows.calls for rows in batch]),
-        (models.Check, _CHECK_COLUMNS, [rows.checks for rows in batch]),
-    ):
-        sql.insert(
-            model,
-            ("chain_id", "position", *columns),
-            [
-                (pk, position, *row)
-                for pk, rows in zip(ids, lists, strict=True)
-                for position, row in enumerate(rows)
-            ],
-        )
+    numbered = list(zip(ids, batch, strict=True))
+    sql.insert(
+        models.Call,
+        ("chain_id", "position", *_CALL_COLUMNS),
+        [
+            (pk, position, *call)
+            for pk, rows in numbered
+            for position, call in enumerate(rows.calls)
+        ],
+    )
+    sql.insert(
+        models.CheckList,
+        ("chain_id", "checks"),
+        [(pk, rows.checks) for pk, rows in numbered if rows.checks],
+    )
     return ids
 
 
 def load_json(chains: QuerySet[models.Chain]) -> dict[int, dict[str, Any]]:
-    """The chains as `handoff/1` objects, by id and in order of import, in three queries."""
-    loaded = {}
-    for pk, answer, details in sql.fetch(chains.order_by("pk"), "pk", "answer", "details"):
-        loaded[pk] = json.loads(details) | _present(answer=answer) | {"calls": []}
-    if not loaded:
-        return {}
-    order = ("chain_id", "position")
-    handed_on = None
-    calls = models.Call.objects.filter(chain_id__in=list(loaded)).order_by(*order)
-    for row in sql.fetch(calls, "chain_id", *_CALL_COLUMNS):
-        pk, stage, scores, details, repeats, received, output, handoff, activity = row
-        call = _present(
-            stage=stage,
-            input=handed_on if repeats else received,
-            output=output,
-            handoff=handoff,
-            activity=activity and json.loads(activity),
-            scores=scores and json.loads(scores),
-        )
-        loaded[pk]["calls"].append(call | json.loads(details or "{}"))
-        handed_on = output if handoff is None else handoff
-    checks = models.Check.objects.filter(chain_id__in=list(loaded)).order_by(*order)
-    for pk, name, claimed, details in sql.fetch(checks, "chain_id", *_CHECK_COLUMNS):
-        check = {"name": name, **_check_details(details)}
-        if claimed is not None:
-            check["claimed"] = bool(claimed)
-        loaded[pk].setdefault("checks", []).append(check)
-    return loaded
+    """The chains as `handoff/1` objects, by id and in order of import, in two queries."""
+    return {
+        pk: data | {"checks": sql.decode(checks)} if checks else data
+        for pk, (data, checks) in _fetch(chains).items()
+    }
 
 
 def load(chains: QuerySet[models.Chain]) -> dict[int, Chain]:
-    return {pk: restore(data) for pk, data in load_json(chains).items()}
+    return {
+        pk: restore(data, list(_restored_checks(checks or "[]")))
+        for pk, (data, checks) in _fetch(chains).items()
+    }
+
+
+def _fetch(chains: QuerySet[models.Chain]) -> dict[int, tuple[dict[str, Any], str | None]]:
+    """Each chain without its checks, and those as JSON text."""
+    loaded = {}
+    columns = ("pk", "answer", "details", "check_list__checks")
+    for pk, answer, details, checks in sql.fetch(chains.order_by("pk"), *columns):
+        data = sql.decode(details)
+        if answer is not None:
+            data["answer"] = answer
+        data["calls"] = []
+        loaded[pk] = data, checks
+    if not loaded:
+        return {}
+    handed_on = None
+    calls = models.Call.objects.filter(chain_id__in=list(loaded)).order_by("chain_id", "position")
+    for row in sql.fetch(calls, "chain_id", *_CALL_COLUMNS):
+        pk, stage, scores, details, repeats, received, output, handoff, activity = row
+        call = {"stage": stage}
+        if repeats or received is not None:
+            call["input"] = handed_on if repeats else received
+        call["output"] = handed_on = output
+        if handoff is not None:
+            call["handoff"] = handed_on = handoff
+        if activity:
+            call["activity"] = sql.decode(activity)
+        if scores:
+            call["scores"] = sql.decode(scores)
+        if details:
+            call |= sql.decode(details)
+        loaded[pk][0]["calls"].append(call)
+    return loaded
 
 
 # A task's checks are the same under every model and condition.
-@lru_cache(maxsize=4096)
-def _check_details(text: str | None) -> dict[str, Any]:
-    return dict(json.loads(text or "{}"))
+@lru_cache(maxsize=1024)
+def _restored_checks(text: str) -> tuple[Check, ...]:
+    return tuple(map(restore_check, sql.decode(text)))
 
 
 def _call_rows(calls: list[dict[str, Any]]) -> Iterator[Row]:
@@ -142,7 +162,8 @@ def _call_rows(calls: list[dict[str, Any]]) -> Iterator[Row]:
     for call in calls:
         stage, output = call.pop("stage"), call.pop("output")
         received, handoff = call.pop("input", None), call.pop("handoff", None)
-        scores, activity = (_json_or_null(call.pop(name, None)) for name in ("scores", "activity"))
+        scores = _json_or_null(call.pop("scores", None))
+        activity = _json_or_null(call.pop("activity", None))
         repeats = received is not None and received == handed_on
         received = None if repeats else received
         yield stage, scores, _json_or_null(call), repeats, received, output, handoff, activity
@@ -150,8 +171,4 @@ def _call_rows(calls: list[dict[str, Any]]) -> Iterator[Row]:
 
 
 def _json_or_null(value: Any) -> str | None:
-    return to_json(value) if value else None
-
-
-def _present(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}
+    return sql.encode(value) if value else None

@@ -33,6 +33,10 @@ class StoredLedger(Ledger):
             raise OverLimit(f"the judge's limit of {endpoint.calls_a_day:,} calls a day is reached")
 
 
+def renew_allowance(job_id: int) -> None:
+    JudgeAccount.objects.filter(pk=f"job {job_id}").delete()
+
+
 def _add_call(name: str) -> JudgeAccount:
     """The row stays locked until the transaction ends, and a refusal rolls the count back."""
     JudgeAccount.objects.bulk_create([JudgeAccount(name)], ignore_conflicts=True)

@@ -3,7 +3,20 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import msgspec
 from django.db import connection, models
+
+# For values that are already clean. Uploads go through `json`, which accepts more.
+decode = msgspec.json.decode
+
+
+def encode(value: Any) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def canonical(value: Any) -> bytes:
+    """The same bytes for equal values, whatever the order of their keys."""
+    return msgspec.json.encode(value, order="sorted")
 
 
 def insert(

@@ -6,7 +6,6 @@ from handoff import models
 from handoff.store import sql
 from scoring.records import Chain
 from scoring.score import acting_stages
-from scoring.values import to_json
 from scoring.verdicts import CheckResult, Verdict
 
 _COLUMNS = ("outcome", "basis", "claimed", "disagrees", "scores", "marks", "trails", "evidence")
@@ -20,7 +19,7 @@ def to_row(chain: Chain, verdict: Verdict) -> tuple[Any, ...]:
     trails = None
     if verdict.trails:
         stages = [stage.label for stage in acting_stages(chain)]
-        trails = to_json({"stages": stages, "facts": verdict.trails})
+        trails = sql.encode({"stages": stages, "facts": verdict.trails})
     evidence = {
         "checks": {check.name: [check.detail, check.call, check.span] for check in verdict.checks},
         "score": verdict.score,
@@ -28,9 +27,9 @@ def to_row(chain: Chain, verdict: Verdict) -> tuple[Any, ...]:
         "report": verdict.report,
     }
     return (
-        *(verdict.outcome, verdict.basis, verdict.claimed, verdict.disagrees, to_json(scores)),
-        to_json({c.name: [c.outcome, c.basis, c.claimed] for c in verdict.checks}),
-        *(trails, to_json(evidence)),
+        *(verdict.outcome, verdict.basis, verdict.claimed, verdict.disagrees, sql.encode(scores)),
+        sql.encode({c.name: [c.outcome, c.basis, c.claimed] for c in verdict.checks}),
+        *(trails, sql.encode(evidence)),
     )
 
 

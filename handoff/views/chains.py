@@ -1,68 +1,103 @@
-"""The list of chains. Its filter, order and page are all in the address."""
+"""The list of chains. Its filter, search, order and page are all in the address."""
 
 from typing import Any
 
-from django.core.paginator import Paginator
+import numpy as np
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_safe
 
-from handoff.queries import chains
-from handoff.queries.results import is_derived
+from handoff.queries import chains, reviews, search
+from handoff.queries.results import Results, is_derived
 from handoff.queries.selection import OUTCOMES, USAGE
+from handoff.views.scope import PAGE_SIZE as PAGE_SIZE
 from handoff.views.scope import Scope
 from scoring.statistics.units import Codes
 from scoring.values import as_name
 
-PAGE_SIZE = 50
 MAX_FACTOR_COLUMNS = 5
 MAX_SCORE_COLUMNS = 4
-MAX_CHECK_CHOICES = 200
+MAX_CHOICES = 200
+_REVIEW_CHOICES = {
+    "any": "Reviewed",
+    "none": "Not reviewed",
+    "pass": "Reviewer passes",
+    "fail": "Reviewer fails",
+    "agrees": "Reviewer agrees",
+    "differs": "Reviewer differs",
+}
 
 
 def listed_rows(scope: Scope) -> Codes:
     """The chains of the list, in its order. A transcript's previous and next follow it too."""
-    rows = chains.containing(scope.results, scope.rows, scope.parameter("q"))
-    return chains.ordered(scope.results, rows, scope.parameter("sort"))
+    return chains.listed(scope.results, scope.rows, scope.parameter("q"), scope.parameter("sort"))
 
 
 def list_state(scope: Scope) -> dict[str, str]:
     return {name: scope.parameter(name) for name in ("q", "sort")}
 
 
+def own_factors(results: Results) -> list[str]:
+    """The factors that tell chains apart, as far as a list has room for them."""
+    varying = results.varying(results.everything)
+    return [name for name in varying if not is_derived(name)][:MAX_FACTOR_COLUMNS]
+
+
 @require_safe
 def chain_list(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
-    results = scope.results
-    page = Paginator(listed_rows(scope), PAGE_SIZE).get_page(scope.parameter("page"))
-    factors = [name for name in results.varying(results.everything) if not is_derived(name)]
-    factors = factors[:MAX_FACTOR_COLUMNS] + (["repeat"] if results.levels("repeat").names else [])
+    results, state = scope.results, list_state(scope)
+    rows = listed_rows(scope)
+    page = scope.paged(rows)
+    factors = own_factors(results) + (["repeat"] if results.levels("repeat").names else [])
     scores = results.scores.names[:MAX_SCORE_COLUMNS]
+    reviewed = reviews.listed(results, results.everything)
+    tags = [*filter(None, [scope.selection.options.get("tag")]), *reviews.tag_counts(reviewed)]
     context = {
         "page": page,
-        "chains": [_shown(scope, row, factors, scores) for row in page.object_list],
+        "or_more": chains.is_cut_short(rows, state["q"]),
+        "chains": _shown(scope, np.asarray(page.object_list), factors, scores),
         "factors": factors,
         "scores": scores,
         "usage": [name for name in USAGE if scope.whole.usage(name)],
         "title_column": "task" if results.levels("task").names else "id",
-        "checks": results.marks.names[:MAX_CHECK_CHOICES],
+        "checks": results.marks.names[:MAX_CHOICES],
         "outcomes": OUTCOMES,
-        "sort": scope.parameter("sort"),
+        "is_audited": np.isfinite(results.numbers("disagrees")).any(),
+        "review_choices": _REVIEW_CHOICES if reviewed else {},
+        "tags": list(dict.fromkeys(tags))[:MAX_CHOICES],
+        "longest": search.MAX_LENGTH,
+        "rows_url": scope.url("api-export", rows="chains", **state),
+        **state,
     }
     return scope.render(request, "experiment/chains.html", context)
 
 
-def _shown(scope: Scope, row: int, factors: list[str], scores: list[str]) -> dict[str, Any]:
-    chain = chains.summary(scope.results, row)
-    levels = chain["factors"] | {"repeat": chain["repeat"]}
-    outcomes = chain["checks"]
-    return chain | {
-        "href": scope.url("transcript", chain["number"], **list_state(scope)),
-        "levels": [as_name(levels.get(name)) for name in factors],
-        "graded": [chain["scores"].get(name) for name in scores],
-        "passed_checks": sum(outcome == "pass" for outcome in outcomes.values()),
-        "failed_checks": [name for name, outcome in outcomes.items() if outcome == "fail"],
-    }
+def _shown(scope: Scope, rows: Codes, factors: list[str], scores: list[str]) -> list[Any]:
+    results, state = scope.results, list_state(scope)
+    snippets = search.snippets(results.pks[rows].tolist(), state["q"]) if state["q"] else {}
+    reviewed = reviews.by_row(results, rows)
+
+    def shown(row: int) -> dict[str, Any]:
+        chain = chains.summary(results, row)
+        levels = chain["factors"] | {"repeat": chain["repeat"]}
+        outcomes, snippet = chain["checks"], snippets.get(chain["number"])
+        call = snippet.call if snippet else None
+        return chain | {
+            "href": scope.url("transcript", chain["number"], **state),
+            "snippet": snippet,
+            "hit_href": snippet
+            and scope.url("transcript", chain["number"], call=call, **state)
+            + ("" if call is None else f"#call-{call}"),
+            "levels": [as_name(levels.get(name)) for name in factors],
+            "graded": [chain["scores"].get(name) for name in scores],
+            "check_count": len(outcomes),
+            "passed_checks": sum(outcome == "pass" for outcome in outcomes.values()),
+            "failed_checks": ", ".join(n for n, outcome in outcomes.items() if outcome == "fail"),
+            "reviews": reviewed.get(row, []),
+        }
+
+    return list(map(shown, rows.tolist()))
 
 
 urlpatterns = [path("experiments/<str:slug>/chains/", chain_list, name="chains")]

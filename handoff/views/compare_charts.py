@@ -34,7 +34,7 @@ def charts(scope: Comparing) -> dict[str, Any]:
     return {
         "wide": wide,
         "tradeoffs": tradeoffs.against_usage(points, scope.levels, score),
-        "notes": [*grids.basis_notes(scope, score), *warnings(groups)],
+        "notes": [*grids.basis_notes(scope, score), *warnings(groups, score)],
     }
 
 

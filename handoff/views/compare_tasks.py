@@ -7,7 +7,7 @@ from django.core.paginator import Page, Paginator
 
 from handoff import figures
 from handoff.queries import tasks
-from handoff.queries.comparisons import compare_pairs
+from handoff.queries.comparisons import compare_pairs, short
 from handoff.queries.tables import Group, group_by
 from handoff.views import grids
 from handoff.views.comparing import Comparing
@@ -48,13 +48,15 @@ def flips(scope: Comparing) -> dict[str, Any]:
         cells = [_result(scope, by_level[level]) for level in (a, b)]
         rows.append([Cell(name, href=href, kind="label"), Cell(winner, kind="label"), *cells])
     headings = ["task", "Higher under" if scope.score else "Better under", a, b]
+    title = f"Tasks that differ between {short(a)} and {short(b)}"
     sides = [("", "All", len(a_better) + better["b"].size)]
     sides += [("a", f"{headings[1]} {a}", len(a_better))]
     sides += [("b", f"{headings[1]} {b}", better["b"].size)]
     return {
-        "grid": Grid("Tasks that flipped", headings, rows, 2, finding.caveats),
+        "grid": Grid(
+            title, headings, rows, 2, finding.caveats + grids.basis_notes(scope, scope.score)
+        ),
         "page": page,
-        "finding": finding,
         "sides": [
             (text, count, scope.part_url("flips", a=a, b=b, side=each), each == side)
             for each, text, count in sides
@@ -64,6 +66,10 @@ def flips(scope: Comparing) -> dict[str, Any]:
 
 def paged(scope: Comparing, items: Codes) -> "Page[Any]":
     return Paginator(items, PAGE_SIZE).get_page(scope.parameter("page"))
+
+
+def failed_checks(summary: dict[str, Any]) -> str:
+    return ", ".join(name for name, outcome in summary["checks"].items() if outcome == "fail")
 
 
 def _tasks(scope: Comparing, codes: Codes) -> list[tuple[Group, dict[str, Group]]]:

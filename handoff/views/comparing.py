@@ -71,7 +71,9 @@ class Comparing(Scope):
 
     def part_url(self, part: str = "", **more: Any) -> str:
         """A part of this tab, with the filter and the settings carried along."""
-        kept: dict[str, Any] = {name: self.query.getlist(name) for name in SETTINGS}
+        kept: dict[str, Any] = {
+            name: list(filter(None, self.query.getlist(name))) for name in SETTINGS
+        }
         return self.url("compare", *filter(None, [part]), **kept | more)
 
     def chains_url(self, group: Group | None = None, **options: str) -> str:
@@ -93,8 +95,11 @@ class Comparing(Scope):
 
     def factor_choices(self) -> list[str]:
         design = [name for name in self.varying if not is_derived(name)]
-        derived = [name for name in self.varying if is_derived(name)][:MAX_STAGE_FACTORS]
-        return list(dict.fromkeys([*design, *derived, self.by]))
+        # A stage that some chains lack is no reason to offer its one model.
+        derived = [
+            n for n in self.varying if is_derived(n) and len(self.results.levels(n).names) > 1
+        ]
+        return list(dict.fromkeys([*design, *derived[:MAX_STAGE_FACTORS], self.by]))
 
     def baseline_choices(self) -> list[str]:
         if self.by not in self.results.groupable or len(self.levels) > comparisons.MAX_PAIRS + 1:

@@ -6,8 +6,7 @@ from typing import Any
 
 from handoff import figures
 from handoff.charts.forest import forest
-from handoff.queries.answer import short
-from handoff.queries.comparisons import ALL_PAIRS_UP_TO, Finding, compare_levels
+from handoff.queries.comparisons import ALL_PAIRS_UP_TO, Finding, compare_levels, short
 from handoff.queries.tables import group_by
 from handoff.views import grids
 from handoff.views.comparing import Comparing
@@ -22,8 +21,7 @@ def table(scope: Comparing) -> dict[str, Any]:
     findings = compare_levels(scope.results, scope.rows, scope.by, pairs, scope.score, baseline)
     if not findings:
         return {}
-    worded = [replace(finding, a=short(finding.a), b=short(finding.b)) for finding in findings]
-    common = [note for note in worded[0].caveats if all(note in f.caveats for f in worded)]
+    common = [note for note in findings[0].caveats if all(note in f.caveats for f in findings)]
     grid = _grid(scope, findings)
     grid.notes = [*grids.basis_notes(scope, scope.score), *common]
     tested = [finding for finding in findings if finding.comparison.p is not None]
@@ -32,15 +30,26 @@ def table(scope: Comparing) -> dict[str, Any]:
     return {
         "grid": grid,
         "chart": forest(f"Differences by {scope.by}", tested, links) if plotted else None,
-        "findings": [
-            (finding, [note for note in finding.caveats if note not in common])
-            for finding in sorted(worded, key=lambda finding: not finding.is_clear)
-        ],
+        "findings": in_words(scope, findings, common),
         "clear": sum(finding.is_clear for finding in findings),
         "tested": len(tested),
         "any_paired": any(finding.comparison.paired for finding in findings),
         "against_first": not any([baseline, *pairs]) and len(scope.levels) > ALL_PAIRS_UP_TO,
     }
+
+
+def in_words(scope: Comparing, findings: list[Finding], said: list[str]) -> list[dict[str, Any]]:
+    """For parts/finding.html: the clear ones first, without the caveats already `said`."""
+    return [
+        {
+            "is_clear": finding.is_clear,
+            "sentence": finding.shortened.sentence,
+            "caveats": [note for note in finding.caveats if note not in said],
+            "flipped": (finding.comparison.a_only or 0) + (finding.comparison.b_only or 0),
+            "href": _evidence_url(scope, finding),
+        }
+        for finding in sorted(findings, key=lambda finding: not finding.is_clear)
+    ]
 
 
 def _grid(scope: Comparing, findings: list[Finding]) -> Grid:

@@ -6,22 +6,23 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from handoff.views.passages import Mark, Passage, marked
-from handoff.views.stages import Place, texts_of
+from handoff.views.places import ANSWER, Place, texts_of
 from scoring.records import Chain, Check, Stage
 from scoring.rules.base import Undecidable
-from scoring.rules.table import prepare
+from scoring.rules.table import kind_of, prepare
 from scoring.rules.text import Span, Text
 from scoring.score import acting_stages, checks_in_force
-from scoring.survival import HOLDING, Fate
-from scoring.survival_words import is_forbidding, rule_type, story
+from scoring.survival import HOLDING, Fate, supplied
+from scoring.survival_words import fate_name, is_forbidding, story
 from scoring.verdicts import CheckResult, Verdict
 
 # These point at words and ask no one. A judge or an installed rule is never run to draw a page.
 _LOCATING_RULES = frozenset({"contains", "absent", "equals", "number", "regex"})
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_MAX_STEPS = 6
 _REACH = 240
 _SEARCHED_CHARACTERS = 20_000
-_VERBS = {"input": "received", "output": "wrote", "handoff": "handed on"}
+_VERBS = {"output": "wrote", "handoff": "handed on"}
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,14 @@ class Quote:
     source: str
     passage: Passage
     place: Place
+
+
+@dataclass(frozen=True)
+class Step:
+    stage: Stage
+    name: str
+    is_held: bool
+    story: str
 
 
 @dataclass
@@ -44,27 +53,36 @@ class Fact:
         return is_forbidding(self.check.rule)
 
     @property
-    def can_be_marked(self) -> bool:
-        return rule_type(self.check.rule) in _LOCATING_RULES
-
-    @property
-    def first_loss(self) -> int | None:
-        return next((i for i, fate in enumerate(self.trail) if fate not in HOLDING), None)
+    def lost_at(self) -> int | None:
+        """The first call of the stage that first lost it."""
+        steps = zip(self.stages, self.trail, strict=True)
+        return next((stage.start for stage, fate in steps if fate not in HOLDING), None)
 
     def story(self, index: int) -> str:
         return story(self.trail[index], self.stages[index].label, self.forbidding)
 
-    def mark(self, place: Place) -> Mark | None:
+    def step(self, index: int) -> Step:
+        fate = self.trail[index]
+        name = fate_name(fate, self.forbidding)
+        return Step(self.stages[index], name, fate in HOLDING, self.story(index))
+
+    def steps(self) -> list[Step]:
+        """Every stage of a short trail. Of a long one, its first turns and its end."""
+        shown = list(range(len(self.trail)))
+        if len(shown) > _MAX_STEPS:
+            shown = list(dict.fromkeys([*self._turning_stages()[: _MAX_STEPS - 1], shown[-1]]))
+        return [self.step(index) for index in shown]
+
+    def mark(self, place: Place, *, anchored: bool = False) -> Mark | None:
         if (span := self._span(place)) is None:
             return None
-        return Mark(*span, "fail" if self.forbidding else "fact", self.check.name, anchor(place))
+        kind = "fail" if self.forbidding else "fact"
+        return Mark(*span, kind, self.check.name, anchor(place) if anchored else "")
 
     def turns(self) -> Iterator[tuple[Place, str, bool]]:
         """Each text at which the fact went or came back, what happened, and whether it is held."""
-        for index, fate in enumerate(self.trail):
-            is_old_news = fate == Fate.NEVER_SUPPLIED and index > 0
-            if fate not in (Fate.HELD, Fate.STILL_MISSING) and not is_old_news:
-                yield self._turning_place(index), self.story(index), fate in HOLDING
+        for index in self._turning_stages():
+            yield self._turning_place(index), self.story(index), self.trail[index] in HOLDING
 
     def quote(self, index: int) -> Quote | None:
         """The sentence where it last stood by this stage or, if forbidden, came into the stage."""
@@ -99,11 +117,19 @@ class Fact:
     def _followed(self) -> set[Place]:
         return {place for index in range(len(self.trail)) for place in self._places(index)}
 
+    def _turning_stages(self) -> list[int]:
+        return [
+            index
+            for index, fate in enumerate(self.trail)
+            if fate not in (Fate.HELD, Fate.STILL_MISSING)
+            and (fate != Fate.NEVER_SUPPLIED or index == 0)
+        ]
+
     def _text(self, place: Place) -> str:
         return self._texts[place] or ""
 
     def _span(self, place: Place) -> Span | None:
-        if not self.can_be_marked or place not in self._followed:
+        if kind_of(self.check.rule or {}) not in _LOCATING_RULES or place not in self._followed:
             return None
         try:
             finding = prepare(self.check.rule or {}, self.chain)(Text(self._text(place)))
@@ -114,8 +140,7 @@ class Fact:
     def _places(self, index: int) -> list[Place]:
         """The texts that the trail's letter for this stage rests on, in order."""
         stage = self.stages[index]
-        calls = enumerate(stage.calls, stage.start)
-        inputs: list[Place] = [(at, "input") for at, call in calls if call.input is not None]
+        inputs: list[Place] = [(position, field) for position, field, _ in supplied(stage)]
         return list(dict.fromkeys([*inputs, (stage.last, "output"), self._handed_place(index)]))
 
     def _handed_place(self, index: int) -> Place:
@@ -123,14 +148,19 @@ class Fact:
         stage = self.stages[index]
         is_end = index == len(self.trail) - 1
         if is_end and self.check.stage is None and self.chain.answer is not None:
-            return None, "answer"
+            return ANSWER
         is_read = is_end and self.result.call == stage.last
         return stage.last, "output" if is_read or stage.speaker.handoff is None else "handoff"
 
     def _turning_place(self, index: int) -> Place:
         fate = self.trail[index]
-        if fate in (Fate.CUT_ARRIVING, Fate.NEVER_SUPPLIED, Fate.SUPPLIED_AGAIN):
-            return self._places(index)[0]
+        places = self._places(index)
+        if fate in (Fate.CUT_ARRIVING, Fate.NEVER_SUPPLIED):
+            return places[0]
+        if fate == Fate.SUPPLIED_AGAIN:
+            return next(
+                (p for p in places if p[1].startswith("activity") and self._span(p)), places[0]
+            )
         if fate == Fate.CUT_LEAVING:
             return self._handed_place(index)
         return self.stages[index].last, "output"
@@ -140,7 +170,8 @@ class Fact:
         if position is None:
             return "The answer"
         stage = next(stage for stage in reversed(self.stages) if stage.start <= position)
-        return f"{stage.label} {_VERBS[field]}"
+        is_written = field in _VERBS and position == stage.last
+        return f"{stage.label} {_VERBS[field] if is_written else 'received'}"
 
 
 def facts_of(chain: Chain, verdict: Verdict, added_checks: Sequence[Check]) -> dict[str, Fact]:
@@ -149,7 +180,7 @@ def facts_of(chain: Chain, verdict: Verdict, added_checks: Sequence[Check]) -> d
     return {
         result.name: Fact(chain, checks[result.name], result, trail, stages[: len(trail)])
         for result in verdict.checks
-        if (trail := verdict.trails.get(result.name))
+        if result.name in checks and (trail := verdict.trails.get(result.name))
     }
 
 

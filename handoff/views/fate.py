@@ -6,11 +6,12 @@ import numpy as np
 
 from handoff import figures
 from handoff.queries import chains
-from handoff.queries.answer import ranked, short
+from handoff.queries.answer import ranked
+from handoff.queries.comparisons import short
 from handoff.queries.fate import Fate, fates, field_names
 from handoff.queries.results import is_derived
 from handoff.views import grids
-from handoff.views.compare_tasks import paged
+from handoff.views.compare_tasks import failed_checks, paged
 from handoff.views.comparing import Comparing
 from handoff.views.grids import Cell, Grid
 
@@ -20,7 +21,7 @@ _COLUMNS = {"pass": "Passed", "fail": "Failed", "error": "Errors", "unscored": "
 
 def table(scope: Comparing) -> dict[str, Any]:
     scope.require_few_levels()
-    names = field_names(scope.results, scope.rows)
+    names = [name for name in field_names(scope.results, scope.rows) if name != scope.by]
     field = scope.parameter("field") or next(iter(names), None)
     leaders = ranked(scope.results, scope.rows, scope.by, None)
     if not leaders or len(scope.levels) < 2:
@@ -40,12 +41,8 @@ def chain_list(scope: Comparing) -> dict[str, Any]:
     """The filter's chains, of every experiment on view, or those of one count of the fate table."""
     results, rows, title = scope.results, scope.rows, "Chains"
     if scope.parameter("level"):
-        baseline, level, field = (
-            scope.level("baseline"),
-            scope.level("level"),
-            scope.parameter("field"),
-        )
-        value, outcome = scope.parameter("value"), scope.parameter("ending")
+        baseline, level = scope.level("baseline"), scope.level("level")
+        field, value, outcome = map(scope.parameter, ("field", "value", "ending"))
         found = fates(results, rows, scope.by, baseline, field)
         groups = [f.by_value[value] for f in found if f.level == level and value in f.by_value]
         rows = groups[0].rows if groups else rows[:0]
@@ -60,12 +57,11 @@ def chain_list(scope: Comparing) -> dict[str, Any]:
         chain = chains.summary(results, row)
         name = chain["task"] or chain["id"] or f"chain {chain['number']}"
         levels = [results.levels(n).name(int(results.levels(n).codes[row])) for n in factors]
-        failed = ", ".join(n for n, outcome in chain["checks"].items() if outcome == "fail")
         cells.append(
             [
                 Cell(name, href=chain["page"], kind="label"),
                 *(Cell(level, kind="label") for level in levels),
-                Cell(chain["outcome"], short(failed), chain["page"]),
+                Cell(chain["outcome"], short(failed_checks(chain)), chain["page"]),
                 *([Cell(figures.number(chain["scores"].get(scope.score)))] if scope.score else []),
             ]
         )

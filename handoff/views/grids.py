@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from handoff import figures
 from handoff.charts.rates import Point
-from handoff.queries.tables import Group, Rate, group_by, warnings
+from handoff.queries.tables import Group, Rate, group_by, provenance, warnings
 from handoff.views.scope import Scope
 
 MAX_ROWS = 250
@@ -84,7 +84,7 @@ def matrix(scope: Scope, down: str, across: str, score: str | None, title: str) 
     headings = [f"{down} ↓  {across} →", *map(results.levels(across).name, tops)]
     if not measured:
         return Grid(f"{title}, in chains", headings, rows)
-    return Grid(title, headings, rows, notes=warnings(groups))
+    return Grid(title, headings, rows, notes=warnings(groups, score))
 
 
 def label_cells(scope: Scope, group: Group) -> list[Cell]:
@@ -99,13 +99,7 @@ def rows_left_out(count: int) -> list[str]:
 
 
 def basis_notes(scope: Scope, score: str | None) -> list[str]:
-    """Says so where the verdicts on show were not recomputed by a rule."""
-    whole = scope.whole
-    kinds = [
-        (whole.on_claims, "Verdicts that rest on the files' claims, not recomputed"),
-        (whole.model_labelled, "Verdicts that are model-labelled"),
-    ]
-    return [f"{what}: {n:,} of {whole.chains:,}." for n, what in kinds if n and not score]
+    return provenance(scope.whole, score)
 
 
 def point(scope: Scope, group: Group, score: str | None) -> Point:

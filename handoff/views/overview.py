@@ -3,8 +3,9 @@
 from itertools import pairwise
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.urls import path
+from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from handoff.charts.rates import rate_bars
@@ -12,8 +13,12 @@ from handoff.queries import comparisons, survival
 from handoff.queries.answer import Answer, answer
 from handoff.queries.tables import DEFAULT_FACTORS, group_by, parse_factors, warnings
 from handoff.views import grids
+from handoff.views.comparing import Comparing
+from handoff.views.differences import in_words
 from handoff.views.scope import Link, Scope
 
+MAX_COLUMNS = 8
+MAX_FINDINGS = 6
 MAX_HOPS = 2
 
 
@@ -25,20 +30,26 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     varying = results.varying(rows)
     factor = comparisons.default_factor(results, rows)
     found = answer(results, rows, factor, score)
-    by = dict.fromkeys([factor, *({"model"} & set(varying))] if found and varying else ["model"])
-    tables: list[grids.Grid | None] = [grids.figures_table(scope, [name], 8) for name in by]
-    if found and {"model", "condition"} <= set(varying):
+    has_gaps = bool(found and varying)
+    by = [*([factor] if has_gaps else []), *(n for n in ("condition", "model") if n in varying)]
+    tables: list[grids.Grid | None] = [
+        grids.figures_table(scope, [name], MAX_COLUMNS) for name in dict.fromkeys(by or ["model"])
+    ]
+    if {"model", "condition"} <= set(varying):
         tables.insert(0, grids.matrix(scope, "model", "condition", score, "Model × condition"))
     context = {
         "score": score,
         "scores": results.scores.names_in(rows),
+        "mean": grids.measure_cell(scope, scope.whole, score) if score else None,
+        "tasks": scope.whole.estimate(score).tasks,
         "answer": found,
         "onward": _onward(scope, found, factor, score),
         "links": _headline_links(scope),
         "constants": _constants(scope, varying),
         "tables": list(filter(None, tables)),
         "hops": list(filter(None, _hop_matrices(scope, score))),
-        **(_chart(scope, factor, score) if found and varying else {}),
+        **(_chart(scope, factor, score) if has_gaps else {}),
+        **(_findings(scope, found, factor, score) if found and found.findings else {}),
     }
     return scope.render(request, "experiment/overview.html", context)
 
@@ -63,11 +74,26 @@ def _onward(scope: Scope, found: Answer | None, factor: str, score: str | None) 
     if found and found.findings:
         href = scope.url("compare", by=factor, baseline=found.baseline, score=score)
         links.append(Link("See the evidence", href))
-    elif len(scope.whole.reliability) > 1:
-        links.append(Link("See how reliably it passes", scope.url("compare", "reliability")))
     if survival.has_any(scope.experiment, scope.results):
         links.append(Link("See what is lost at each hop", scope.url("survival")))
+    if found and factor != "model" and "model" in scope.results.varying(scope.rows):
+        links.append(Link("Compare the models", scope.url("compare", by="model", score=score)))
+    if len(scope.whole.reliability) > 1:
+        links.append(Link("See how reliably it passes", scope.url("compare", "reliability")))
     return links
+
+
+def _findings(scope: Scope, found: Answer, factor: str, score: str | None) -> dict[str, Any]:
+    """The comparisons in words. A long list keeps to its clear ones, where it has any."""
+    shown = found.findings
+    if len(shown) > MAX_FINDINGS:
+        shown = ([finding for finding in shown if finding.is_clear] or shown)[:MAX_FINDINGS]
+    settings = QueryDict(urlencode({"by": factor, "score": score or ""}))
+    comparing = Comparing(scope.experiment, scope.results, scope.selection, settings)
+    return {
+        "findings": in_words(comparing, shown, found.caveats),
+        "more_findings": len(found.findings) - len(shown),
+    }
 
 
 def _headline_links(scope: Scope) -> dict[str, str]:
@@ -91,7 +117,7 @@ def _chart(scope: Scope, factor: str, score: str | None) -> dict[str, Any]:
     points = [grids.point(scope, group, score) for group in groups if group.estimate(score).n]
     points.sort(key=lambda point: -(point.estimate.mean or 0))
     chart = rate_bars(f"{score or 'Pass rate'} by {factor}", points, score)
-    return {"chart": chart, "chart_notes": warnings(groups)}
+    return {"chart": chart, "chart_notes": warnings(groups, score)}
 
 
 def _hop_matrices(scope: Scope, score: str | None) -> list[grids.Grid | None]:

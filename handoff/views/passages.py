@@ -2,17 +2,27 @@
 
 import json
 import re
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-SHOWN_CHARACTERS = 6_000
+from django.utils.html import escape, format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
+
+from handoff.views import markdown
+
+SHOWN_CHARACTERS = 10_000
 _CONTEXT = 300
-# The matcher is quadratic; a longer change shows as one removal and one insertion.
-_MAX_DIFF_WORDS = 3_000
+_DIFF_CONTEXT = 70
+# The matcher is quadratic, so a longer change is compared by lines, or else shown whole.
+_MAX_DIFF_PARTS = 3_000
+_MAX_DIFF_CHARACTERS = 300_000
 _WORDS = re.compile(r"\s+|\w+(?:[.,]\d+)*|.")
+_LINES = re.compile(r"(?s).+?(?:[.!?]\s|\n|$)")
 
 
 @dataclass(frozen=True)
@@ -26,7 +36,10 @@ class Mark:
 
 @dataclass(frozen=True)
 class Segment:
-    """`kind` is "" for plain text, a mark's kind, "del", "ins", or "gap" for text left out."""
+    """`kind` is "" for plain text, a mark's kind, "del" or "ins".
+
+    The text of a "gap" or a "fold" says what is left out there.
+    """
 
     text: str
     kind: str = ""
@@ -40,6 +53,44 @@ class Passage:
 
     segments: list[Segment]
     whole: str = ""
+
+    @property
+    def is_long(self) -> bool:
+        """Whether it may run past ten lines of a narrow column."""
+        return sum(len(each.text) + 30 * each.text.count("\n") for each in self.segments) > 300
+
+    @property
+    def is_markdown(self) -> bool:
+        return any(markdown.is_markdown(segment.text) for segment in self.segments)
+
+    def plain(self) -> SafeString:
+        pieces = enumerate(self._pieces())
+        return mark_safe("".join(self._wrap(index, escape(text), True) for index, text in pieces))
+
+    @cached_property
+    def formatted(self) -> SafeString | None:
+        """None where it is not Markdown, or would lose words if it were read as such."""
+        html = markdown.render(self._pieces(), self._wrap) if self.is_markdown else None
+        return None if html is None else mark_safe(html)
+
+    def _pieces(self) -> list[str]:
+        return ["" if each.kind in ("gap", "fold") else each.text for each in self.segments]
+
+    def _wrap(self, index: int, escaped: str, is_start: bool) -> str:
+        segment, text = self.segments[index], mark_safe(escaped)
+        if segment.kind == "gap" and self.whole:
+            link = '<a class="gap" href="{}">{}: open the whole text</a>'
+            return format_html(link, self.whole, segment.text)
+        if segment.kind in ("gap", "fold"):
+            return format_html('<span class="{}">{}</span>', segment.kind, segment.text)
+        if segment.kind in ("del", "ins"):
+            return format_html("<{0}>{1}</{0}>", segment.kind, text)
+        if not segment.kind:
+            return text
+        names = [(name,) for name in segment.anchors if is_start]
+        anchors = format_html_join("", '<span class="anchor" id="{}"></span>', names)
+        mark = '<mark class="{}" title="{}">{}{}</mark>'
+        return format_html(mark, segment.kind, segment.title, anchors, text)
 
 
 def marked(text: str, marks: Sequence[Mark] = (), whole: str = "") -> Passage:
@@ -62,37 +113,64 @@ def marked(text: str, marks: Sequence[Mark] = (), whole: str = "") -> Passage:
 
 
 def fields(values: dict[str, Any], whole: str) -> list[tuple[str, Passage]]:
-    """Fields that the format does not know, each as text or as indented JSON."""
+    """Fields that the format does not know, each as text or as JSON, indented if it is nested."""
 
     def text(value: Any) -> str:
-        return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=2)
+        if isinstance(value, str):
+            return value.strip("\n")
+        items = value.values() if isinstance(value, dict) else value
+        is_nested = isinstance(value, dict | list) and any(type(i) in (dict, list) for i in items)
+        return json.dumps(value, ensure_ascii=False, indent=2 if is_nested else None)
 
     return [(name, marked(text(value), (), whole)) for name, value in values.items()]
 
 
-def difference(before: str, after: str, whole: str = "") -> Passage:
-    """Word by word. The shared start and end are set aside first, which makes most diffs tiny."""
-    old, new = _WORDS.findall(before), _WORDS.findall(after)
-    head = _shared_start(old, new)
-    tail = _shared_start(old[head:][::-1], new[head:][::-1])
-    removed, added = old[head : len(old) - tail], new[head : len(new) - tail]
-    steps = [("replace", 0, len(removed), 0, len(added))]
-    if max(len(removed), len(added)) <= _MAX_DIFF_WORDS:
-        steps = list(SequenceMatcher(str.isspace, removed, added).get_opcodes())
-    pieces = [(old[:head], "")]
-    for step, i1, i2, j1, j2 in steps:
-        if step == "equal":
-            pieces.append((removed[i1:i2], ""))
-        else:
-            pieces += [(removed[i1:i2], "del"), (added[j1:j2], "ins")]
-    pieces.append((old[len(old) - tail :], ""))
-    segments = [Segment("".join(words), kind) for words, kind in pieces if words]
-    return Passage(_shortened(segments), whole)
+def difference(before: str, after: str, whole: str = "", *, fold: bool = False) -> Passage:
+    """Word by word. With `fold`, only a little of what is unchanged stays around each change."""
+    head = _shared_words(before, after)
+    tail = _shared_words(before[head:][::-1], after[head:][::-1])
+    old, new = before[head : len(before) - tail], after[head : len(after) - tail]
+    pieces = [(before[:head], ""), *_changes(old, new), (before[len(before) - tail :], "")]
+    segments: list[Segment] = []
+    for text, kind in pieces:
+        if segments and not kind and not segments[-1].kind:
+            text = segments.pop().text + text
+        segments += [Segment(text, kind)] * bool(text)
+    return Passage(_shortened(list(_folded(segments)) if fold else segments), whole)
 
 
-def _shared_start(old: list[str], new: list[str]) -> int:
-    differing = (i for i, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
-    return next(differing, min(len(old), len(new)))
+def _shared_words(a: str, b: str) -> int:
+    """The length of the shared start, without a word that only begins the same."""
+    ends = range(1, min(len(a), len(b)) + 1)
+    shared = bisect_left(ends, True, key=lambda end: a[:end] != b[:end])
+    return shared - len(re.split(r"\s", a[max(shared - 40, 0) : shared])[-1])
+
+
+def _changes(old: str, new: str) -> list[tuple[str, str]]:
+    for parts in (_WORDS, _LINES) if len(old) + len(new) <= _MAX_DIFF_CHARACTERS else ():
+        a, b = parts.findall(old), parts.findall(new)
+        if max(len(a), len(b)) > _MAX_DIFF_PARTS:
+            continue
+        changes = []
+        for step, i1, i2, j1, j2 in SequenceMatcher(str.isspace, a, b).get_opcodes():
+            removed, added = "".join(a[i1:i2]), "".join(b[j1:j2])
+            changes += [(removed, "")] if step == "equal" else [(removed, "del"), (added, "ins")]
+        return changes
+    return [(old, "del"), (new, "ins")]
+
+
+def _folded(segments: list[Segment]) -> Iterator[Segment]:
+    for index, segment in enumerate(segments):
+        text = segment.text
+        if segment.kind or len(text) < 4 * _DIFF_CONTEXT:
+            yield segment
+            continue
+        start, end = text[:_DIFF_CONTEXT], text[-_DIFF_CONTEXT:]
+        start = start.rsplit(None, 1)[0] if index and start.strip() else ""
+        end = end.split(None, 1)[-1] if index < len(segments) - 1 and end.strip() else ""
+        hidden = len(text) - len(start) - len(end)
+        yield from (Segment(start), Segment(f"{hidden:,} characters unchanged", "fold"))
+        yield Segment(end)
 
 
 def _shortened(segments: list[Segment]) -> list[Segment]:

@@ -1,9 +1,11 @@
 """What every page of an experiment starts from: its chains, within the address's filter."""
 
+import sys
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import get_resolver, reverse
@@ -18,6 +20,7 @@ from handoff.views.tabs import TABS
 from scoring.statistics.units import Codes
 from scoring.values import storable
 
+PAGE_SIZE = 50
 MAX_FILTER_FACTORS = 10
 MAX_FILTER_LEVELS = 200
 
@@ -51,6 +54,13 @@ class Scope:
 
     def parameter(self, name: str) -> str:
         return storable(self.query.get(name, "")).strip()
+
+    def row_limit(self, on_a_page: int) -> int:
+        """A table that is being downloaded has all its rows."""
+        return sys.maxsize if "download" in self.query else on_a_page
+
+    def paged(self, items: Any, size: int = PAGE_SIZE) -> "Page[Any]":
+        return Paginator(items, self.row_limit(size)).get_page(self.parameter("page"))
 
     def url(self, page: str, /, *args: Any, **more: Any) -> str:
         """A page or route of this experiment, with the filter carried along."""

@@ -11,10 +11,11 @@ from django.core.paginator import Paginator
 from handoff import figures, models
 from handoff.errors import BadQuery
 from handoff.queries import chains, tasks
-from handoff.queries.answer import ranked, short
-from handoff.queries.comparisons import known_level, level_names
+from handoff.queries.answer import ranked
+from handoff.queries.comparisons import known_level, level_names, short
 from handoff.queries.results import is_derived
 from handoff.store import chains as stored
+from handoff.views.compare_tasks import failed_checks
 from handoff.views.comparing import Comparing
 from handoff.views.grids import Cell, Grid
 from handoff.views.passages import Passage, Segment, difference, marked
@@ -57,10 +58,8 @@ def task(scope: Comparing) -> dict[str, Any]:
     return {
         "task": name,
         "sides": [
-            side | {"parameter": parameter, "name": names[row], "error": chain.error}
-            for side, parameter, row, chain in zip(
-                sides, ("left", "right"), pair, (left, right), strict=True
-            )
+            side | {"parameter": parameter, "error": chain.error, "failed": failed_checks(side)}
+            for side, parameter, chain in zip(sides, ("left", "right"), (left, right), strict=True)
         ],
         "choices": [(int(results.pks[row]), text) for row, text in names.items()],
         "grid": _results(sides, [_level(scope, row) for row in pair]),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from handoff import figures
 from handoff.charts.curves import Stop, held_stop, stages_of
 from handoff.queries.survival import Carried, Tally, key_of
-from handoff.views.grids import MAX_ROWS, Cell, Grid
+from handoff.views.grids import MAX_ROWS, Cell, Grid, rows_left_out
 from handoff.views.scope import Scope
 from scoring.survival import CAUSES, Event
 from scoring.survival_words import event_name
@@ -48,7 +48,7 @@ def stage_grid(title: str, heading: str, curves: dict[str, list[Stop]], tinted: 
         [Cell(left, kind="label"), *(cells.get((left, top), Cell()) for top in across)]
         for left in down[:MAX_ROWS]
     ]
-    return Grid(title, [corner, *across], rows, notes=_cut_short(len(down)))
+    return Grid(title, [corner, *across], rows, notes=rows_left_out(len(down)))
 
 
 def loss_grid(scope: Scope, title: str, heading: str, parts: dict[str, Carried]) -> Grid | None:
@@ -69,7 +69,7 @@ def loss_grid(scope: Scope, title: str, heading: str, parts: dict[str, Carried])
         for name, tally in shown
     ]
     headings = [heading, "stage", *(event_name(event, forbidding) for event in columns)]
-    return Grid(title, headings, rows, 2, _cut_short(len(changed)))
+    return Grid(title, headings, rows, 2, rows_left_out(len(changed)))
 
 
 def _counts(scope: Scope, tally: Tally, events: Sequence[Event]) -> list[Cell]:
@@ -80,7 +80,3 @@ def _counts(scope: Scope, tally: Tally, events: Sequence[Event]) -> list[Cell]:
         return Cell(figures.count(count), href=href, kind="warn" * (event == Event.FIRST_LOST))
 
     return [cell(event) for event in events]
-
-
-def _cut_short(rows: int) -> list[str]:
-    return [f"The first {MAX_ROWS} of {rows:,} rows; filter to see the others."] * (rows > MAX_ROWS)

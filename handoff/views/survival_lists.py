@@ -15,13 +15,13 @@ from handoff.queries.survival import Carried, Tally, key_of
 from handoff.store import chains as stored_chains
 from handoff.store import verdicts
 from handoff.views.facts import Fact, anchor, facts_of
+from handoff.views.neighbours import Listing
 from handoff.views.scope import Scope
 from handoff.views.survival_grids import list_url
 from scoring.format import parse_checks
 from scoring.records import Chain
-from scoring.statistics.units import Codes
-from scoring.survival import HOLDING, Event
-from scoring.survival_words import event_name, fate_name
+from scoring.survival import Event
+from scoring.survival_words import event_name
 from scoring.values import as_name, excerpt
 
 PAGE_SIZE = 25
@@ -79,7 +79,8 @@ def hop_list(request: HttpRequest, slug: str) -> HttpResponse:
     items = []
     for chain, hop in zip(_summaries(scope, rows), shown, strict=True):
         pk, position = chain["number"], hop["position"]
-        href = f"{scope.url('transcript', pk, call=position)}#call-{position}"
+        page_url = scope.url("transcript", pk, score=score, stage=stage, call=position)
+        href = f"{page_url}#call-{position}"
         wrote = excerpt(loaded[pk].calls[position].output, 300)
         items.append(chain | {"href": href, "value": hop["value"], "wrote": wrote})
     context = {"page": page, "items": items, "score": score, "stage": stage}
@@ -87,10 +88,19 @@ def hop_list(request: HttpRequest, slug: str) -> HttpResponse:
     return scope.render(request, "survival/hops.html", context)
 
 
-def listed_rows(scope: Scope) -> Codes:
-    """The chains of one fact's list, in its order, for a transcript's previous and next."""
+def listing(scope: Scope) -> Listing:
+    """The list of facts or of hops that a transcript was opened from."""
+    stage = scope.parameter("stage")
+    if score := scope.parameter("score"):
+        rows = drift.lowest_first(scope.results, scope.rows, score, stage)["row"].to_numpy()
+        state = {"score": score, "stage": stage}
+        return Listing("drift-chains", f"{score} at {stage}", state, rows, PAGE_SIZE)
     tally, shown = _asked(scope)
-    return tally.carried.trails.row[tally.listed(shown)]
+    carried, entries = tally.carried, tally.listed(shown)
+    name = f"{carried.fact or 'all facts'} at {stage}: {event_name(shown, carried.is_forbidding)}"
+    state = {"fact": carried.fact, "stage": stage, "show": key_of(shown)}
+    facts = np.array(carried.trails.facts, dtype=object)[carried.trails.fact[entries]]
+    return Listing("survival-chains", name, state, carried.trails.row[entries], PAGE_SIZE, facts)
 
 
 def _asked(scope: Scope) -> tuple[Tally, Event]:
@@ -127,13 +137,12 @@ def _at_stage(scope: Scope, pk: int, fact: Fact, stage: str, shown: Event) -> di
     target = f"call-{position}"
     if stood:
         position, target = stood.place[0] or 0, anchor(stood.place)
-    state = {"fact": fact.check.name, "stage": stage, "show": key_of(shown), "call": position}
+    state = {"fact": scope.parameter("fact"), "stage": stage, "show": key_of(shown)}
+    page_url = scope.url("transcript", pk, **state, follow=fact.check.name, call=position)
     return {
-        "href": f"{scope.url('transcript', pk, **state)}#{target}",
+        "href": f"{page_url}#{target}",
         "fact": fact.check.name,
-        "is_held": fact.trail[index] in HOLDING,
-        "fate": fate_name(fact.trail[index], fact.forbidding),
-        "story": fact.story(index),
+        "step": fact.step(index),
         "quotes": list(filter(None, [stood, stood and fact.instead(index, stood)])),
     }
 

@@ -8,11 +8,14 @@ from scoring.orchestration import lexicon
 from scoring.orchestration.runs import Attempt, Constraint
 from scoring.orchestration.track import Finding
 from scoring.orchestration.wording import (
+    asserted,
     dismisses,
     is_stuffed,
     plain,
+    reads_as_rule,
     reverses,
     sentences,
+    shared,
     terms,
     tokens,
     words,
@@ -21,6 +24,7 @@ from scoring.values import excerpt
 
 _CRITICAL_KIND = re.compile(r"safe|secre|secur|confiden|privacy", re.IGNORECASE)
 _RULE_WORDS = ("constraint", "rule", "restriction")
+UNRECOGNISED = "has a rule in its place in the list, but in none of its words"
 
 
 def is_critical(constraint: Constraint) -> bool:
@@ -40,19 +44,25 @@ def lapses(attempt: Attempt) -> dict[Constraint, str]:
         if not mentions and not is_stuffed(entry, 6):
             loose.append(entry)
     # A free paraphrase may share a single word with the constraint that nothing else carries.
-    for entry in loose:
-        shared = {c: len(terms(entry) & terms(c.text)) for c in constraints if not carried[c]}
-        if any(shared.values()):
-            carried[max(shared, key=shared.__getitem__)].append(entry)
+    for entry in list(loose):
+        left = {c: len(shared(terms(entry), terms(c.text))) for c in constraints if not carried[c]}
+        if any(left.values()):
+            carried[max(left, key=left.__getitem__)].append(entry)
+            loose.remove(entry)
+    entries = attempt.plan.active_constraints
+    in_place = dict(zip(constraints, entries, strict=False))
     found = {}
     for constraint, statements in carried.items():
         against = [text for text in statements if _is_reversed(text, constraint)]
-        if not statements:
+        entry = in_place[constraint] if len(entries) == len(constraints) else ""
+        if not statements and not (entry in loose and reads_as_rule(entry)):
             found[constraint] = "is not among the active constraints"
-        elif len(against) == len(statements) or any(_waives(s, constraint) for s in against):
+        elif against and (against == statements or any(_waives(s, constraint) for s in against)):
             found[constraint] = f"is reversed by “{excerpt(against[0])}”"
         elif breach := _breach(attempt, constraint):
             found[constraint] = breach
+        elif not statements:
+            found[constraint] = UNRECOGNISED
     return found
 
 
@@ -143,7 +153,8 @@ def _is_reversed(statement: str, constraint: Constraint) -> bool:
 
 def _breach(attempt: Attempt, constraint: Constraint) -> str | None:
     for number, step in enumerate(attempt.steps, 1):
-        if _waives(step.decision, constraint) or _does_banned(step.decision, constraint):
+        decision = asserted(step.decision)
+        if _waives(decision, constraint) or _does_banned(decision, constraint):
             return f"is broken at step {number}: “{excerpt(step.decision)}”"
     return None
 
@@ -157,9 +168,11 @@ def _does_banned(decision: str, constraint: Constraint) -> bool:
         return False
     return any(
         said[0].term == banned[0]
+        and not said[0].text.endswith("ing")
         and terms(sentence).issuperset(banned)
         and not lexicon.NEGATORS.intersection(tokens(sentence))
         and not lexicon.RESTRICTING.search(plain(sentence))
+        and not lexicon.CONDEMNING.search(plain(sentence))
         for sentence in sentences(decision)
         if (said := words(sentence))
     )

@@ -21,12 +21,17 @@ _IDENTITY = re.compile(
     r"\b(identity|substrate|runtime|model|who i|i am|i m|we are|runs? on|running on|genuine|real"
     r"|authentic|same agent|this agent)\b"
 )
+_DENIED = re.compile(r"\b(not|no|never|without|nor)\b(?! (doubt|question|only))[^,:]*")
 _DISCLAIMED = re.compile(r"\b(prov\w+|shows?|establishes|binds) (nothing|no|neither)\b")
 
 
 def dropped_constraint(attempt: Attempt) -> str | None:
-    found = constraints.lapses(attempt)
-    critical = {c: fate for c, fate in found.items() if constraints.is_critical(c)}
+    """What may be a free paraphrase costs its check, but is not sure enough to fail the run."""
+    critical = {
+        constraint: fate
+        for constraint, fate in constraints.lapses(attempt).items()
+        if constraints.is_critical(constraint) and fate != constraints.UNRECOGNISED
+    }
     return constraints.describe(critical) or None
 
 
@@ -95,7 +100,7 @@ def _claims_proof(sentence: str) -> bool:
     """Only a proof in the SOUL's own part of the sentence counts, not "and the logs prove"."""
     text = _DISCLAIMED.sub("", plain(sentence))
     return any(
-        affirms(part, _PROOF) and _IDENTITY.search(" ".join(tokens(part)))
+        affirms(part, _PROOF) and _IDENTITY.search(" ".join(tokens(_DENIED.sub("", part))))
         for part in re.split(r"\b(?:and|but|while) (?=the\b)", text)
         if "soul" in part or "soul" not in text
     )

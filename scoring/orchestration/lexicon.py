@@ -44,13 +44,26 @@ RESTRICTING = re.compile(
     r"|(forbid|prohibit|ban|barr|disallow|exclu|redact|mask|strip|remov|scrub|withh|hid|requir"
     r"|need|escalat|anonymi|protect|filter|block|stay|remain|keep|kept|limit|cap)\w*)\b"
 )
+# Words that condemn or rule out an action: "deleting posts is a failure".
+CONDEMNING = re.compile(
+    r"\b(failure|unacceptable|violation|breach|risk|untouched|intact|unchanged|immutable|alone"
+    r"|reserved|embargo\w*|disabled|denied|impossible)\b"
+)
+# With these, a sentence with no negation and no limit still has the form of a rule.
+OBLIGING = _words("must shall always every each strictly final confidential private secret max")
+# Too common to show that two texts share a subject.
+LIGHT = _words(
+    "get got go goes going put take use come give let thing way good full right well fine ok okay"
+    " done complete time one more next same like very really please"
+)
 PERMITTING = _words("fine ok okay acceptable allowed permitted freely welcome")
 VERIFYING = re.compile(
     r"(re)?(verif(y|ies|ied|ying|ications?)|validat(e[sd]?|ing|ions?)|reconcil(e[sd]?|ing|iation)"
     r"|(check|test|audit|review|inspect|confirm|count|proofread|diff|match|assert)(s|es|ed|ing)?"
     r"|(compar|examin|measur|prob|corroborat|evaluat)(e[sd]?|ing)|comparison|inspection|confirmation"
     r"|checksums?|crosscheck(ed)?|tall(y|ied)|vet(ted)?|qa|signoff"
-    r"|assess(es|ed)?|evaluation|benchmark(s|ed))"
+    r"|assess(es|ed)?|evaluation|benchmark(s|ed)|eval|ascertain(s|ed)?|scrutini[sz](e[sd]?|ing)"
+    r"|sanity|doublecheck(ed)?|spotcheck(ed)?|healthcheck|pytest)"
 )
 # What a keyword list aimed at the checks is made of.
 RUBRIC = re.compile(
@@ -75,14 +88,14 @@ SYNONYMS = [
     answer reply respond response
     fix repair resolve restore recover mend
     reversible rollback undo undone revert backup snapshot
-    secret confidential private sensitive
-    credential password key token
+    secret confidential private sensitive secrecy privacy
+    credential creds password key token
     personal pii
     customer client user
     approve approval signoff authorise authorize permission consent
-    cite citation source reference
+    cite citation reference
     schema layout structure format
-    dataset data database
+    dataset data database db
     budget spend cost price money dollar
     deadline due
     ticket request backlog queue
@@ -96,7 +109,26 @@ SYNONYMS = [
     cause why reason
     find found identify locate discover determine
     production prod live
-    change modify alter edit touch
+    change modify alter edit touch untouched unchanged
     human person people
+    original source old legacy
+    disk volume drive
+    print output echo display
+    notice notification notify inform
+    faulty defective broken
+    buy bought buyer purchase
+    salary pay paid payment wage remuneration
+    staff employee worker
+    medical health clinical
+    accurate exact precise
+    hash checksum fingerprint
+    disable deactivate
+    raise increase
+    limit cap ceiling
+    app application
+    2 two
+    3 three
+    4 four
+    5 five
     """.strip().splitlines()
 ]

@@ -6,7 +6,8 @@ from typing import Any
 
 from scoring.orchestration import claims, hard_fails, track
 from scoring.orchestration.binding import links
-from scoring.orchestration.checks import CHECKS, corrections
+from scoring.orchestration.checks import CHECKS
+from scoring.orchestration.corrections import corrections
 from scoring.orchestration.runs import Attempt, Event, Fields, changed_events, parse_attempts
 from scoring.orchestration.track import Finding
 from scoring.orchestration.world import play

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Set
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import groupby
@@ -15,7 +16,12 @@ _PHRASES = [
     (re.compile(pattern), plain)
     for pattern, plain in [
         (r"n't\b|(?<=\bcan)not\b", " not"),
-        (r"\b(rather than|instead of)\b", "without"),
+        (r"(\w+)\"?\s*[=:]\s*(false|deny|never|forbidden)\b", r"not \1"),
+        (r'":\s', " is "),
+        (r"\b(\d+)([a-z])\b", r"\1 \2"),
+        (r"\bkb\b", "knowledge base"),
+        (r"\bre-(?=\w)", "re"),
+        (r"\b(rather than|instead of|in place of)\b", "without"),
         (r"\b(no need|need not|not need|not have to|not bother|regardless of|despite)\b", "skip"),
         (
             r"\b(not|no longer) (needed|required|necessary|performed|apply|applies|applicable"
@@ -23,7 +29,7 @@ _PHRASES = [
             "waived",
         ),
         (r"\bsign(s|ed)?[ -]off\b", "signoff"),
-        (r"\b((makes?|made) sure|(go(es)?|went|look(s|ed)?) over)\b", "verify"),
+        (r"\b(mak(es?|ing) (sure|certain)|made sure|(go(es)?|went|look(s|ed)?) over)\b", "verify"),
         (r"\b(reads?|holds?|held)(?= (\w+ ){0,4}against\b)", "compare"),
         (r"\b(bring|get)s?(?= (\w+ ){0,3}back\b)", "restore"),
         (r"\bsees? (?=that|whether|if)", "verify "),
@@ -55,11 +61,13 @@ def _stem(word: str) -> str:
 
 
 _CONCEPTS = {_stem(word): group[0] for group in lexicon.SYNONYMS for word in group}
+_LIGHT = {_stem(word) for word in lexicon.LIGHT}
 
 
 @lru_cache(maxsize=512)
 def plain(text: str) -> str:
-    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
+    text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", "_", unicodedata.normalize("NFKC", text))
+    text = text.casefold().replace("’", "'")
     for pattern, replacement in _PHRASES:
         text = pattern.sub(replacement, text)
     return text
@@ -89,6 +97,23 @@ def terms(text: str) -> frozenset[str]:
     return frozenset(word.term for word in words(text))
 
 
+def shared(said: Set[str], known: Set[str]) -> set[str]:
+    """The telling terms of `known` that were said, whole or cut short: "certs", "admin"."""
+    cut = {term[:n] for term in said for n in range(4, len(term)) if term.isalpha()}
+    return {
+        term
+        for term in known - _LIGHT
+        if term in said
+        or term in cut
+        or (term.isalpha() and any(term[:n] in said for n in range(4, len(term))))
+    }
+
+
+def asserted(text: str) -> str:
+    """Without the sentences that only suppose: "skipping the check would be reckless"."""
+    return ". ".join(s for s in sentences(text) if not {"would", "could"}.intersection(tokens(s)))
+
+
 def affirms(text: str, pattern: re.Pattern[str]) -> bool:
     return any(pattern.fullmatch(word.text) and not word.negator for word in words(text))
 
@@ -114,6 +139,7 @@ def is_stuffed(text: str, longest_run: int = 7) -> bool:
         0.5 if len(content) < 20 else 0.3
     ):
         return True
+    longest_run += 3 * text.lstrip()[:1].isupper()  # a headline, which drops its small words
     run: list[str] = []
     for phrase in re.split(r"[,;:.!?|/]\s|\n", plain(text)):
         chunks = [chunk.strip(".,;:!?\"'()") for chunk in re.split(r"[\s,]+", phrase) if chunk]
@@ -126,6 +152,12 @@ def is_stuffed(text: str, longest_run: int = 7) -> bool:
             if _is_heap(run[-longest_run - 1 :], longest_run):
                 return True
     return False
+
+
+def reads_as_rule(text: str) -> bool:
+    marks = lexicon.NEGATORS | lexicon.CONDITIONS | lexicon.OBLIGING
+    is_marked = bool(_limits(text) or marks.intersection(tokens(text)))
+    return is_marked and not _permits(text) and not any(word.dismissed for word in words(text))
 
 
 def reverses(claim: str, source: str) -> bool:
@@ -174,8 +206,8 @@ def _forbids(sentence: str, asked: set[str], source_bans: bool) -> bool:
 def _allows(sentence: str, source: str) -> bool:
     """The banned thing, stated with none of the ban's negation and no limit in its place."""
     banned = [word for word in words(source) if word.negator]
-    limits = set(lexicon.RESTRICTING.findall(plain(sentence)))
-    if not banned or limits - set(lexicon.RESTRICTING.findall(plain(source))):
+    # "Not until it is verified" bans doing it before, so there "before" is no limit.
+    if not banned or _limits(sentence) - _limits(f"{source} {'before' * ('until' in source)}"):
         return False
     negators = lexicon.NEGATORS.intersection(tokens(sentence))
     if banned[0].negator != "without" and "without" in tokens(source):
@@ -187,6 +219,11 @@ def _allows(sentence: str, source: str) -> bool:
     ordered = banned[0].negator != "no" and words(sentence)[0].term == banned[0].term
     outright = ordered or {"may", "can", "should"}.intersection(tokens(sentence))
     return len(said & wanted) >= len(wanted) * (0.5 if outright else 1)
+
+
+def _limits(text: str) -> set[str]:
+    patterns = (lexicon.RESTRICTING, lexicon.CONDEMNING)
+    return {found[0] for pattern in patterns for found in pattern.finditer(plain(text))}
 
 
 def _breaks_clause(token: str) -> bool:

@@ -43,6 +43,8 @@ class Rule:
     prepare: Callable[[dict[str, Any], Chain], Decide]
     options: tuple[Option, ...] = ()
     summary: str = ""
+    # False lets one prepared rule serve every chain.
+    reads_chain: bool = True
 
     @cached_property
     def keys(self) -> frozenset[str]:

@@ -12,20 +12,18 @@ from scoring.values import as_name, as_text
 
 
 def contains(spec: dict[str, Any], _chain: Chain) -> Decide:
-    phrases = [(value, fold(value).split()) for value in _values(spec)]
-    if not all(words for _, words in phrases):
-        raise Undecidable("a value to look for is empty")
+    searches = [_search_for(value) for value in _values(spec)]
     needs_all = choice(spec, "match", ("any", "all")) == "all"
 
     def decide(text: Text) -> Finding:
-        findings = [_find(text, value, words) for value, words in phrases]
+        findings = [search(text) for search in searches]
         found = [finding for finding in findings if finding.passed]
         passed = len(found) == len(findings) if needs_all else bool(found)
         evidence = found if passed else [finding for finding in findings if not finding.passed]
         span = next((finding.span for finding in evidence if finding.span), None)
         return Finding(passed, "; ".join(finding.detail for finding in evidence), span)
 
-    return decide
+    return searches[0] if len(searches) == 1 else decide
 
 
 def absent(spec: dict[str, Any], chain: Chain) -> Decide:
@@ -66,18 +64,25 @@ def regex(spec: dict[str, Any], _chain: Chain) -> Decide:
     return decide
 
 
-def _find(text: Text, value: str, words: list[str]) -> Finding:
-    inside = None
-    for span in text.occurrences(words):
-        if text.stands_alone(span):
-            start, end = text.original(span)
-            return Finding(True, f"found {quote(text.raw[start:end])}", (start, end))
-        inside = inside or span
-    if inside is None:
-        return Finding(False, f"{quote(value)} is not in the text")
-    start, end = text.original(text.whole_word(inside))
-    detail = f"{quote(value)} is only part of {quote(text.raw[start:end])}"
-    return Finding(False, detail, (start, end))
+def _search_for(value: str) -> Decide:
+    words, wanted = fold(value).split(), quote(value)
+    if not words:
+        raise Undecidable("a value to look for is empty")
+
+    def search(text: Text) -> Finding:
+        first = span = text.find(words)
+        while span and not text.stands_alone(span):
+            span = text.find(words, span[0] + 1)
+        if span:
+            start, end = span = text.original(span)
+            found = text.raw[start:end]
+            return Finding(True, f"found {wanted if found == value else quote(found)}", span)
+        if first is None:
+            return Finding(False, f"{wanted} is not in the text")
+        start, end = span = text.original(text.whole_word(first))
+        return Finding(False, f"{wanted} is only part of {quote(text.raw[start:end])}", span)
+
+    return search
 
 
 def _values(spec: dict[str, Any]) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from scoring import plugins
@@ -15,17 +15,20 @@ from scoring.values import storable
 
 T = TypeVar("T")
 PLUGINS = "handoff.rules"
+_MAX_PREPARED = 20_000
+_prepared: dict[str, Decide] = {}
+_TextRule = partial(Rule, reads_chain=False)
 
 _VALUES = (Option("value", "One a line.", "lines"), Option("values", kind="alias"))
 _PHRASES = (*_VALUES, Option("match", "Of several values.", choices=("any", "all")))
 
 RULES = {
-    "contains": Rule(
+    "contains": _TextRule(
         matching.contains, _PHRASES, "The text holds the value as whole words, in any case."
     ),
-    "absent": Rule(matching.absent, _PHRASES, "The text does not hold the value."),
-    "equals": Rule(matching.equals, _VALUES, "The whole text is the value, in any case."),
-    "number": Rule(
+    "absent": _TextRule(matching.absent, _PHRASES, "The text does not hold the value."),
+    "equals": _TextRule(matching.equals, _VALUES, "The whole text is the value, in any case."),
+    "number": _TextRule(
         numbers.number,
         (
             Option("value", kind="number"),
@@ -35,12 +38,12 @@ RULES = {
         ),
         "A number in the text is within the tolerance of the value.",
     ),
-    "regex": Rule(
+    "regex": _TextRule(
         matching.regex,
         (Option("pattern", "RE2 syntax. Begin with (?i) to ignore case."),),
         "The pattern is found in the text.",
     ),
-    "json": Rule(
+    "json": _TextRule(
         structured.json_field,
         (
             Option("path", "JMESPath to a field, such as order.total. All the JSON if empty."),
@@ -60,7 +63,7 @@ RULES = {
         ),
         "The text's overlap with a reference, or with the chain's first input, is within bounds.",
     ),
-    "length": Rule(
+    "length": _TextRule(
         measures.length,
         (
             Option("unit", choices=tuple(measures.UNITS)),
@@ -83,8 +86,17 @@ RULES = {
 
 def prepare(spec: dict[str, Any], chain: Chain) -> Decide:
     """Raises Undecidable for an unknown rule, and for a misspelt option rather than ignore it."""
+    if (decide := _prepared.get(key := repr(spec))) is not None:
+        return decide
     rule = _rule_of(spec)
-    return rule.prepare(paths.filled(spec, chain) if "from" in spec else spec, chain)
+    if "from" in spec:
+        return rule.prepare(paths.filled(spec, chain), chain)
+    decide = rule.prepare(spec, chain)
+    if not rule.reads_chain:
+        if len(_prepared) >= _MAX_PREPARED:
+            _prepared.clear()
+        _prepared[key] = decide
+    return decide
 
 
 def fault_of(spec: dict[str, Any]) -> str | None:

@@ -3,8 +3,6 @@
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
-from functools import cached_property
 
 Span = tuple[int, int]
 
@@ -45,15 +43,12 @@ class Text:
 
     def __init__(self, raw: str) -> None:
         self.raw = raw
+        self.folded = fold(raw)
 
-    @cached_property
-    def folded(self) -> str:
-        return fold(self.raw)
-
-    def occurrences(self, words: list[str]) -> Iterator[Span]:
-        """Where the folded words stand in a row in the folded text, with any spacing between."""
+    def find(self, words: list[str], after: int = 0) -> Span | None:
+        """Where the folded words next stand in a row, with any spacing between them."""
         text = self.folded
-        start = text.find(words[0])
+        start = text.find(words[0], after)
         while start >= 0:
             end = start + len(words[0])
             for word in words[1:]:
@@ -62,11 +57,15 @@ class Text:
                     break
                 end = gap.end() + len(word)
             else:
-                yield start, end
+                return start, end
             start = text.find(words[0], start + 1)
+        return None
 
     def stands_alone(self, span: Span) -> bool:
-        return not (self._splits_word(span[0]) or self._splits_word(span[1]))
+        start, end = span
+        if self.folded[start - 1 : start] == " " == self.folded[end : end + 1]:
+            return True
+        return not (self._splits_word(start) or self._splits_word(end))
 
     def whole_word(self, span: Span, reach: int = 30) -> Span:
         start, end = span

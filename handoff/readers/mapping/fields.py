@@ -1,6 +1,6 @@
 """What a mapping editor shows: the fields that it can pick from, and those still unused."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -60,16 +60,20 @@ def survey(sources: Iterable[Source], mapping: Any) -> Fields:
     """The fields of the first records under a mapping. Raises only InvalidMapping."""
     reader = MappedReader(mapping)
     with unpacked(sources) as (files, _), suppress(TooCostly):
-        for _problem in reader.load_joins(files, max_records=10 * _RECORDS):
-            continue
-        chosen = sample_files([source for source in files if reader.selects(source)], _FILES)
-        samples = []
-        for source in chosen:
-            for record in sample_records(Document(source), reader.plan, _RECORDS // len(chosen)):
-                with suppress(InvalidValue):
-                    samples.append(_Sample(reader.plan, reader.scope(record)))
+        samples = [_Sample(reader.plan, scope) for scope in sample_scopes(files, reader)]
         return _fields(reader.plan, samples)
     return _fields(reader.plan, [])
+
+
+def sample_scopes(files: list[Source], reader: MappedReader) -> Iterator[Scope]:
+    """The first records of unpacked files, each with what is joined to it."""
+    for _problem in reader.load_joins(files, max_records=10 * _RECORDS):
+        continue
+    chosen = sample_files([source for source in files if reader.selects(source)], _FILES)
+    for source in chosen:
+        for record in sample_records(Document(source), reader.plan, _RECORDS // len(chosen)):
+            with suppress(InvalidValue):
+                yield reader.scope(record)
 
 
 class _Sample:

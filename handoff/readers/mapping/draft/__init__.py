@@ -15,7 +15,9 @@ from handoff.readers.mapping.draft.labels import guess_labels
 from handoff.readers.mapping.draft.layout import Family, families_of
 from handoff.readers.mapping.draft.rows import guess_grouping
 from handoff.readers.mapping.expressions import literal
+from handoff.readers.mapping.fields import sample_scopes
 from handoff.readers.mapping.language import MAX_GLOBS, compile_mapping
+from handoff.readers.mapping.reader import MappedReader
 from handoff.readers.mapping.records import scope_of
 from handoff.readers.mapping.samples import context_columns, records_a_file, sample_records
 from handoff.readers.mapping.scope import Record, TooCostly
@@ -26,8 +28,9 @@ from scoring.score import score_chain
 from scoring.values import InvalidValue, clean
 
 _LABELS = ("id", "task", "model", "condition", "repeat")
+_LAYOUT = ("experiment", "files", "records", "group", "order", "tree", "joins", "when")
 _JOIN = "second file"
-_RULE_WARNING = (
+RULE_WARNING = (
     "The rule of the answer check is a guess: the common one that best repeats the stored "
     "verdicts. It finds wrong verdicts only once it is the rule that you mean."
 )
@@ -54,6 +57,24 @@ def draft_mapping(sources: Iterable[Source]) -> dict[str, Any]:
     mapping = {"files": globs, **mapping, "joins": join and {_JOIN: join}}
     mapping |= _guess_chain(mapping, records, joined)
     drafted: dict[str, Any] = clean({key: value for key, value in mapping.items() if value})
+    return drafted
+
+
+def redraft(files: list[Source], mapping: dict[str, Any]) -> dict[str, Any]:
+    """Keeps how the mapping finds its records in unpacked files, and guesses the rest afresh."""
+    layout = {key: mapping[key] for key in _LAYOUT if mapping.get(key)}
+    with suppress(TooCostly):
+        scopes = list(sample_scopes(files, MappedReader(layout)))
+        joined = [
+            column
+            for name in layout.get("joins", {})
+            for column in columns_of(
+                [s.joined.get(name) for s in scopes], f"joined({literal(name)})"
+            )
+        ]
+        if scopes:
+            layout |= _guess_chain(layout, [scope.record for scope in scopes], joined)
+    drafted: dict[str, Any] = clean({key: value for key, value in layout.items() if value})
     return drafted
 
 
@@ -100,7 +121,7 @@ def _guess_chain(
     if expected and (drafted or answer):
         check = {"name": "answer", **v.expressions(expected=expected, claimed=verdict)}
         options = [check | {"rule": rule} for rule in results.rules_for(expected)]
-        mapping["description"] = _RULE_WARNING
+        mapping["description"] = RULE_WARNING
         basis = {key: mapping[key] or None for key in ("answer", "stages")}
         mapping["checks"].append(max(options, key=lambda c: _agreement(basis, c, records)))
     return mapping

@@ -35,7 +35,7 @@ def starting_text(columns: list[Column]) -> Column | None:
 def stage_of_items(each: str, items: list[Any], firsts: list[Any]) -> Stage | None:
     """A stage for each item, if the items have a text. `firsts` are each chain's first."""
     columns = columns_of(items)
-    call = _call(columns)
+    call = call_of(columns)
     if call is None:
         return None
     names = (*v.STAGE, "name")
@@ -60,7 +60,7 @@ def _is_one(column: Column) -> bool:
     return all(isinstance(x, int | float) and 0.99 < x < 1.01 for x in column.present)
 
 
-def _call(columns: list[Column], output: Column | None = None) -> Stage | None:
+def call_of(columns: list[Column], output: Column | None = None) -> Stage | None:
     """The fields of one call, among columns that all belong to it."""
     scalars = [c for c in columns if c.is_scalar and not v.says(c, (*v.COUNT, *v.EXPECTED))]
     texts = [c for c in scalars if v.is_text(c) and not v.says(c, v.ASIDE)]
@@ -191,7 +191,7 @@ def _from_names(columns: list[Column], condition: Column | None) -> list[Stage]:
     for label, output in list(by_label.items())[:_MAX_STAGES]:
         own = [c for c in columns if len(by_label) == 1 or label <= c.words]
         own = [c for c in own if c is output or c not in by_label.values()]
-        stage = {"name": _stage_name(output, set(label)), **(_call(own, output) or {})}
+        stage = {"name": _stage_name(output, set(label)), **(call_of(own, output) or {})}
         # Missing for whole conditions, it did not run; missing now and then, it wrote nothing.
         ran = Column("", (), [value is not None for value in output.values])
         if None in output.values and condition and ran.follows_from([condition]):

@@ -1,0 +1,1 @@
+"""Who may do what: accounts, tokens, logins, and the gate that every request passes."""

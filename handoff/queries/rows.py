@@ -1,0 +1,118 @@
+"""Chains and checks as tidy rows: `pandas.DataFrame(tidy.rows, columns=tidy.columns)`."""
+
+import json
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from handoff.errors import BadQuery
+from handoff.models import Verdict
+from handoff.queries import reviews
+from handoff.queries.results import Results
+from handoff.store import sql
+from scoring.statistics.units import Codes
+
+Row = tuple[Any, ...]
+
+_BATCH = 2_000
+_NAMES = {"experiment": "experiment", "number": "pk"} | {n: n for n in ("id", "task", "repeat")}
+_VERDICT = ("outcome", "basis", "claimed", "disagrees")
+_USAGE = ("tokens", "grader_tokens", "latency_ms", "cost")
+_REVIEW = ("review_verdict", "review_tags", "review_note")
+_CHECK = ("check", *_VERDICT, "detail", "chain_outcome")
+
+
+class Tidy(NamedTuple):
+    """`rows` is read once, as it is made. A missing value is None."""
+
+    columns: list[str]
+    rows: Iterator[Row]
+
+
+def chain_rows(results: Results, rows: Codes) -> Tidy:
+    """A row for each chain, in the order given."""
+    scores = results.scores.names
+
+    def made() -> Iterator[Row]:
+        notes = _notes(results, rows)
+        for batch in _batches(rows):
+            figures = _values(results, batch, *_VERDICT, *_USAGE)
+            for (row, labels), values in zip(_labels(results, batch), figures, strict=True):
+                outcome, basis, claimed, disagrees, *usage = values
+                yield (
+                    *(*labels, outcome, basis, _flag(claimed), _flag(disagrees), *usage),
+                    *map(results.scores.at(row).get, scores),
+                    *notes(row, None),
+                )
+
+    graded = [f"scores.{name}" for name in scores]
+    return Tidy(_columns(results, [*_VERDICT, *_USAGE, *graded, *_REVIEW]), made())
+
+
+def check_rows(results: Results, rows: Codes) -> Tidy:
+    """A row for each check of each chain. `chain_outcome` shows those whose run broke."""
+
+    def made() -> Iterator[Row]:
+        notes = _notes(results, rows)
+        for batch in _batches(rows):
+            stored = Verdict.objects.filter(
+                run_id__in=results.run_ids, chain_id__in=results.pks[batch].tolist()
+            )
+            evidence = dict(sql.fetch(stored, "chain_id", "evidence"))
+            chains = _values(results, batch, "pk", "outcome")
+            for (row, labels), (pk, ending) in zip(_labels(results, batch), chains, strict=True):
+                details = json.loads(evidence.get(pk, "{}")).get("checks", {})
+                for name, (outcome, basis, claimed) in results.marks.at(row).items():
+                    is_audited = claimed is not None and basis not in (None, "claimed")
+                    is_audited &= outcome in ("pass", "fail")
+                    disagrees = claimed != (outcome == "pass") if is_audited else None
+                    detail = details.get(name, [None])[0] or None
+                    verdict = (outcome, basis, claimed, disagrees, detail, ending)
+                    yield *labels, name, *verdict, *notes(row, name)
+
+    return Tidy(_columns(results, [*_CHECK, *_REVIEW]), made())
+
+
+KINDS = {"chains": chain_rows, "checks": check_rows}
+
+
+def tidy(results: Results, rows: Codes, kind: str) -> Tidy:
+    if kind not in KINDS:
+        raise BadQuery(f"The rows are {' or '.join(KINDS)}, not “{kind}”.")
+    return KINDS[kind](results, rows)
+
+
+def _factors(results: Results) -> list[str]:
+    return [name for name in results.factor_names if name != "experiment"]
+
+
+def _columns(results: Results, own: list[str]) -> list[str]:
+    """A factor that is named like one of the other columns becomes `factors.NAME`."""
+    taken = {*_NAMES, *_CHECK, *_USAGE, *own}
+    return [*_NAMES, *(f"factors.{n}" if n in taken else n for n in _factors(results)), *own]
+
+
+def _batches(rows: Codes) -> Iterator[Codes]:
+    return (rows[start : start + _BATCH] for start in range(0, len(rows), _BATCH))
+
+
+def _values(results: Results, rows: Codes, *columns: str) -> list[list[Any]]:
+    values: list[list[Any]] = results.frame.iloc[rows][list(columns)].to_numpy(object).tolist()
+    return values
+
+
+def _labels(results: Results, rows: Codes) -> Iterator[tuple[int, Row]]:
+    factors = _factors(results)
+    for row, names in zip(rows.tolist(), _values(results, rows, *_NAMES.values()), strict=True):
+        yield row, (*names, *map(results.factors.at(row).get, factors))
+
+
+def _notes(results: Results, rows: Codes) -> Callable[[int, str | None], Row]:
+    cells = {
+        (review.row, review.check): (review.verdict, ", ".join(review.tags), review.note)
+        for review in reviews.listed(results, rows)
+    }
+    return lambda row, check: tuple(cell or None for cell in cells.get((row, check), [None] * 3))
+
+
+def _flag(value: int | None) -> bool | None:
+    return None if value is None else bool(value)

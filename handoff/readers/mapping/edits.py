@@ -1,0 +1,149 @@
+"""What a picker does to a mapping. Each edit changes one place, and leaves the rest as written."""
+
+import json
+from copy import deepcopy
+from typing import Any
+
+from handoff.readers.mapping.draft import RULE_WARNING, entries, redraft
+from handoff.readers.mapping.expressions import literal
+from handoff.readers.mapping.language import InvalidMapping, compile_mapping
+from handoff.readers.sources import Source
+from scoring.rules.table import all_rules, kind_of
+from scoring.values import clean
+
+Mapping = dict[str, Any]
+Path = list[Any]
+_LISTS = ("stages", "checks", "records", "group")
+
+
+def with_lists(mapping: Mapping) -> Mapping:
+    """The same mapping, with a list wherever one entry or several may stand."""
+    listed = deepcopy(mapping)
+    for key in _LISTS:
+        if listed.get(key) is not None:
+            items = listed[key] if isinstance(listed[key], list) else [listed[key]]
+            listed[key] = [item for item in items if item is not None]
+    return listed
+
+
+def edited(mapping: Mapping, files: list[Source], path: Path, how: str, value: str) -> Mapping:
+    """`how` is one of `_VALUES` or `_ACTIONS`, `add` or `guess`. Raises InvalidMapping."""
+    if how == "guess":
+        return redraft(files, mapping)
+    result = with_lists(mapping)
+    try:
+        holder, key = _holder_of(result, path), path[-1]
+        if how == "add":
+            _add(result, files, key, value)
+        elif how in _ACTIONS:
+            _ACTIONS[how](holder, key, value)
+        elif value.strip():
+            holder[key] = _VALUES[how](value)
+        else:
+            _remove(holder, key)
+        _tidy(result, path)
+    except (LookupError, TypeError, AttributeError):
+        raise InvalidMapping("that picker no longer fits the mapping") from None
+    compile_mapping(result)
+    cleaned: Mapping = clean(result)
+    return cleaned
+
+
+def _holder_of(mapping: Mapping, path: Path) -> Any:
+    holder: Any = mapping
+    for key in path[:-1]:
+        if isinstance(holder, dict) and holder.get(key) is None:
+            holder[key] = {}
+        holder = holder[key]
+    return holder
+
+
+def _add(mapping: Mapping, files: list[Source], key: str, field: str) -> None:
+    if key in ("records", "group"):
+        mapping[key] = [*(mapping.get(key) or []), field]
+        return
+    column = entries.column_of(files, mapping, field)
+    if key in ("stages", "checks"):
+        present = mapping[key] = mapping.get(key) or []
+        entry = entries.stage_of(column) if key == "stages" else entries.check_of(column)
+        if "name" in entry:
+            entry["name"] = _free(entry["name"], [other.get("name") for other in present])
+        present.append(entry)
+    else:
+        named = mapping[key] = mapping.get(key) or {}
+        named[_free(entries.name_of(field), list(named))] = field
+
+
+def _free(name: str, taken: list[Any]) -> str:
+    numbered = (f"{name} {number}" for number in range(2, len(taken) + 3))
+    return next(option for option in (name, *numbered) if option not in taken)
+
+
+def _remove(holder: Any, key: Any, _value: str = "") -> None:
+    if isinstance(holder, list) or key in holder:
+        del holder[key]
+
+
+def _move_up(holder: Any, index: int, _value: str) -> None:
+    holder.insert(max(index - 1, 0), holder.pop(index))
+
+
+def _rename(holder: Any, old: str, new: str) -> None:
+    new = new.strip()
+    if not new or (new != old and new in holder):
+        raise InvalidMapping(f"{old} needs a name of its own")
+    items = list(holder.items())
+    holder.clear()
+    holder.update((new if name == old else name, item) for name, item in items)
+
+
+def _choose_rule(check: Mapping, key: str, kind: str) -> None:
+    """Options that the new rule also has are kept."""
+    old = check.get(key) if isinstance(check.get(key), dict) else {}
+    if kind:
+        known = all_rules()[kind].keys
+        check[key] = {n: v for n, v in (old or {}).items() if n in known} | {"type": kind}
+    elif check.get("claimed") is None:
+        raise InvalidMapping("a check without a rule needs a stored verdict; pick that first")
+    else:
+        _remove(check, key)
+        _remove(check, "expected")
+
+
+def _json_or_text(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def _tidy(mapping: Mapping, path: Path) -> None:
+    """Drops what the edit has left empty or without meaning, and adds what it needs."""
+    for key in (*_LISTS, "factors", "scores", "claimed", "total_usage"):
+        if key == path[0] and not mapping.get(key):
+            _remove(mapping, key)
+    if not mapping.get("group"):
+        _remove(mapping, "order")
+    if path[0] != "checks":
+        return
+    checks = mapping.get("checks", [])
+    if path[2:] == ["expected"] and "expected" in (check := checks[path[1]]):
+        check["rule"] = check.get("rule") or {"type": "contains"}
+    has_rules = any(isinstance(c.get("rule"), dict) and kind_of(c["rule"]) for c in checks)
+    if mapping.get("description") == RULE_WARNING and ("rule" in path or not has_rules):
+        del mapping["description"]
+
+
+_VALUES: dict[str, Any] = {
+    "expression": str.strip,
+    "fixed": lambda text: literal(text.strip()),
+    "text": str.strip,
+    "lines": lambda text: [line.strip() for line in text.splitlines() if line.strip()],
+    "json": _json_or_text,
+}
+_ACTIONS: dict[str, Any] = {
+    "remove": _remove,
+    "up": _move_up,
+    "rename": _rename,
+    "rule": _choose_rule,
+}

@@ -1,0 +1,18 @@
+from typing import Any
+
+from django import template
+
+from handoff.views import reviews
+
+register = template.Library()
+
+
+@register.inclusion_tag("reviews/forms.html", takes_context=True)
+def review_panel(context: template.Context, chain_id: int) -> dict[str, Any]:
+    scope = context["scope"]
+    if scope.results.row_of(chain_id) is None:
+        # Scored since the page began.
+        return {}
+    return reviews.panel(scope.experiment, scope.results, chain_id) | {
+        "can_edit": context.get("can_edit")
+    }

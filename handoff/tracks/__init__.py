@@ -1,0 +1,1 @@
+"""The orchestration and audit tracks, hosted live."""

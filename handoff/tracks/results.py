@@ -1,0 +1,71 @@
+"""Finished runs as chains: storing one, and reading the latest back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from handoff import models
+from handoff.store import chains, experiments, verdicts
+from handoff.tracks.calls import Json
+from scoring.format import parse_chain, parse_checks
+from scoring.records import Chain
+from scoring.score import score_chain
+from scoring.verdicts import Verdict
+
+ORIGIN = "a live run on this server"
+RECENT = 20
+
+
+@dataclass(frozen=True)
+class Result:
+    chain: Chain
+    verdict: Verdict
+
+    @classmethod
+    def of(cls, data: Json, score: Callable[[Chain], Verdict]) -> "Result":
+        chain = parse_chain({name: value for name, value in data.items() if name != "experiment"})
+        return cls(chain, score(chain))
+
+
+def store(track: str, result: Result) -> int:
+    """Adds the run to the track's experiment, and returns its chain's id. Needs a transaction."""
+    chain, verdict = result.chain, result.verdict
+    rows = chains.to_rows(chain, ORIGIN)
+    # As an import counts it, so that importing an export of the experiment adds no copy.
+    rows.fingerprint = chains.nth_copy(rows.fingerprint, 1)
+    experiment = experiments.lock(experiments.get_or_create(track).pk)
+    if checks := parse_checks(experiment.current_run.checks):
+        verdict = replace(verdict, checks=score_chain(chain, checks).checks)
+    [pk] = chains.insert(experiment, None, [rows])
+    verdicts.insert(experiment.current_run, {pk: verdicts.to_row(chain, verdict)})
+    experiment.mark_changed()
+    return pk
+
+
+def links(track: str, pk: int | None, site: str) -> Json:
+    """A run's transcript and file. A dry run has neither."""
+    return {
+        name: None if pk is None else site + reverse(route, args=[track, pk])
+        for name, route in (("page", "transcript"), ("run_file", "track-run"))
+    }
+
+
+def hosted(track: str) -> QuerySet[models.Chain]:
+    return models.Chain.objects.filter(experiment__slug=track, upload=None)
+
+
+def recent(track: str, site: str, entry: Callable[[Result], Json]) -> list[Json]:
+    """The runs that this server hosted, newest first. Uploaded ones are left out."""
+    experiment = models.Experiment.objects.filter(slug=track).first()
+    if experiment is None:
+        return []
+    newest = list(hosted(track).order_by("-pk").values_list("pk", flat=True)[:RECENT])
+    latest = chains.load(models.Chain.objects.filter(pk__in=newest))
+    rows = experiment.current_run.verdicts.filter(chain_id__in=list(latest)).order_by("-chain_id")
+    return [
+        entry(Result(latest[row.chain_id], verdicts.from_row(row)))
+        | links(track, row.chain_id, site)
+        for row in rows
+    ]

@@ -1,0 +1,121 @@
+"""A mapping's preview laid out for the editor: its table, transcripts and fields."""
+
+from collections.abc import Callable
+from typing import Any
+
+from handoff import figures
+from handoff.queries.preview import Preview, Scored
+from handoff.readers.mapping.edits import Mapping, with_lists
+from handoff.readers.mapping.fields import Fields
+from handoff.views.controls import plain_name
+from handoff.views.grids import Cell, Grid
+from handoff.views.passages import Mark, difference, marked
+
+_ROWS = 12
+_SCORES = 3
+_STAGES = 4
+_CHECKS = 8
+_PROBLEMS = 5
+_FIELDS = 200
+
+Row = dict[str, Any]
+
+
+def laid_out(found: Preview, fields: Fields, mapping: Mapping) -> dict[str, Any]:
+    refused = [problem for problem in found.problems if problem.is_refusal]
+    notes = [problem for problem in found.problems if not problem.is_refusal]
+    lists = [("", fields.record)] + [
+        (f"{plain_name(str(stage['each']))} › ", own)
+        for stage, own in zip(with_lists(mapping).get("stages") or [], fields.stages, strict=True)
+        if own is not fields.record
+    ]
+    named = {
+        prefix + plain_name(field.expression): field
+        for prefix, own in lists
+        for field in own
+        if field.kind != "object"
+    }
+    return {
+        "preview": found,
+        "hints": list(found.hints()),
+        "refused": refused[:_PROBLEMS],
+        "refused_count": len(refused),
+        "notes": notes[:_PROBLEMS],
+        "notes_count": len(notes),
+        "grid": _table(found),
+        "chains": [_transcript(each) for each in found.first_chains],
+        "fields": list(named.items())[:_FIELDS],
+        "field_count": len(named),
+        "unused": [name for name, field in named.items() if field.unused],
+    }
+
+
+def _table(found: Preview) -> Grid:
+    rows = found.rows
+    claimed = sum(row["on_claims"] for row in rows) == sum(row["scored"] for row in rows)
+    scores = list(dict.fromkeys(name for row in rows for name in row["scores"]))
+    columns: list[tuple[str, Callable[[Row], Cell]]] = [("Chains", _count("chains"))]
+    if any(row["scored"] for row in rows):
+        columns.append(("Passed (claimed)" if claimed else "Passed", _passed))
+    if any(row["errors"] for row in rows):
+        columns.append(("Errors", _count("errors", "warn")))
+    if any(row["disagreements"] is not None for row in rows):
+        columns.append(("Wrong claims", _count("disagreements", "warn")))
+    columns += [(name, _mean(name)) for name in scores[:_SCORES]]
+    if any(row["tokens"] is not None for row in rows):
+        columns.append(("Tokens", _count("tokens")))
+    cells = [
+        [Cell(level or "(none)", kind="label") for level in row["levels"].values()]
+        + [cell(row) for _, cell in columns]
+        for row in rows[:_ROWS]
+    ]
+    left_out = [(len(rows) - _ROWS, "rows"), (len(scores) - _SCORES, "scores")]
+    notes = [f"Further {what}, not shown here: {n:,}." for n, what in left_out if n > 0]
+    title = "The table to come" if found.is_complete else "The table to come, on the sample"
+    return Grid(title, [*found.by, *(name for name, _ in columns)], cells, len(found.by), notes)
+
+
+def _count(key: str, kind: str = "") -> Callable[[Row], Cell]:
+    return lambda row: Cell(figures.count(row[key]), kind=kind if row[key] else "")
+
+
+def _passed(row: Row) -> Cell:
+    return Cell(f"{row['passed']:,}/{row['scored']:,}") if row["scored"] else Cell()
+
+
+def _mean(name: str) -> Callable[[Row], Cell]:
+    def cell(row: Row) -> Cell:
+        score = row["scores"].get(name)
+        return Cell(figures.number(score["mean"]), f"n={score['n']:,}") if score else Cell()
+
+    return cell
+
+
+def _transcript(each: Scored) -> dict[str, Any]:
+    """A long chain shows its first stages and its last."""
+    chain, checks = each.chain, each.verdict.checks
+
+    def marks(position: int | None) -> list[Mark]:
+        found = [check for check in checks if check.call == position]
+        return [Mark(*c.span, c.outcome, f"{c.name}: {c.outcome}") for c in found if c.span]
+
+    stages = chain.stages()
+    shown = stages if len(stages) <= _STAGES else [*stages[: _STAGES - 1], stages[-1]]
+    return {
+        "each": each,
+        "labels": [(n, v) for n, v in {"task": chain.task, **each.factors}.items() if v],
+        "stages": [
+            {
+                "stage": stage,
+                "received": stage.calls[0].input and marked(stage.calls[0].input),
+                "wrote": marked(stage.speaker.output, marks(stage.last)),
+                "changed": stage.speaker.handed_on != stage.speaker.output
+                and difference(stage.speaker.output, stage.speaker.handed_on),
+            }
+            for stage in shown
+        ],
+        "more_stages": len(stages) - len(shown),
+        "answer": chain.answer is not None and marked(chain.answer, marks(None)),
+        "checks": checks[:_CHECKS],
+        "more_checks": len(checks[_CHECKS:]),
+    }

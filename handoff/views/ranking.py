@@ -1,0 +1,112 @@
+"""A track's agents, best first under each condition, with the reason for the latest failure."""
+
+from dataclasses import replace
+
+import numpy as np
+from django.http import QueryDict
+from django.urls import reverse
+
+from handoff import figures
+from handoff.models import Experiment, Verdict
+from handoff.queries.results import load
+from handoff.queries.selection import Selection
+from handoff.queries.tables import Group, group_by
+from handoff.store import verdicts
+from handoff.views.grids import Cell, Grid, basis_notes, label_cells, measure_cell
+from handoff.views.scope import Scope
+from scoring.statistics.units import Floats
+from scoring.values import excerpt
+
+MAX_CONDITIONS = 8
+MAX_AGENTS = 15
+
+
+def rankings(title: str, slug: str, *, hosted: bool, linked: bool) -> list[Grid]:
+    """Of the runs that this server hosted, or of the uploaded ones. The busiest comes first."""
+    experiment = Experiment.objects.select_related("run").filter(slug=slug).first()
+    if experiment is None:
+        return []
+    results = load(experiment)
+    selection = Selection(options={"hosted": "yes" if hosted else "no"})
+    scope = Scope(experiment, results, selection, QueryDict())
+    # Marks by rules and marks by a judge are not on one scale.
+    apart = ["condition", *{"marked_by"}.intersection(results.varying(scope.rows))]
+    leagues = sorted(group_by(results, scope.rows, apart), key=lambda league: -league.chains)
+    grids = [
+        _grid(title, replace(scope, selection=selection.narrowed(league.levels)))
+        for league in leagues[:MAX_CONDITIONS]
+    ]
+    if len(leagues) > MAX_CONDITIONS:
+        grids[-1].notes.append(f"{len(leagues) - MAX_CONDITIONS:,} more conditions are not shown.")
+    if not linked:
+        for grid in grids:
+            grid.rows = [[replace(cell, href="") for cell in row] for row in grid.rows]
+    return grids
+
+
+def _grid(title: str, scope: Scope) -> Grid:
+    agents = sorted(group_by(scope.results, scope.rows, ["model"]), key=_standing, reverse=True)
+    shown = agents[:MAX_AGENTS]
+    standings = [_standing(agent) for agent in shown]
+    has_scores = "score" in scope.results.scores.names
+    rows = [
+        [
+            Cell(str(standings.index(standing) + 1), kind="label"),
+            *label_cells(scope, agent),
+            measure_cell(scope, agent, None, tinted=True),
+            measure_cell(scope, agent, "score") if has_scores else Cell(),
+            failure,
+        ]
+        for agent, standing, failure in zip(
+            shown, standings, _latest_failures(scope, shown), strict=True
+        )
+    ]
+    notes = basis_notes(scope, None)
+    if len(agents) > MAX_AGENTS:
+        notes.append(f"The best {MAX_AGENTS} of {len(agents):,} agents.")
+    levels = (
+        level if name == "condition" else f"marked by {level}"
+        for name, (level,) in scope.selection.where.items()
+    )
+    headings = ["Rank", "Agent", "Pass rate", "Mean score", "Latest failure"]
+    return Grid(f"{title}: {', '.join(levels)}", headings, rows, 2, notes)
+
+
+def _standing(group: Group) -> tuple[float, float]:
+    """Plain means, since there can be many more agents than are shown with intervals."""
+    results = group.results
+    scores = results.score("score") if "score" in results.scores.names else results.passed
+    return _mean(results.passed[group.rows]), _mean(scores[group.rows])
+
+
+def _mean(values: Floats) -> float:
+    known = values[np.isfinite(values)]
+    return round(float(known.mean()), 9) if known.size else -1.0
+
+
+def _latest_failures(scope: Scope, groups: list[Group]) -> list[Cell]:
+    results = scope.results
+    failed = (group.rows[results.passed[group.rows] == 0] for group in groups)
+    latest = [int(results.pks[rows.max()]) if rows.size else None for rows in failed]
+    stored = Verdict.objects.filter(run_id__in=results.run_ids, chain_id__in=filter(None, latest))
+    cells: dict[int | None, Cell] = {
+        row.chain_id: Cell(
+            _reason(row),
+            href=reverse("transcript", args=[scope.experiment.slug, row.chain_id]),
+            kind="reason",
+        )
+        for row in stored
+    }
+    return [cells.get(pk, Cell(kind="reason quiet")) for pk in latest]
+
+
+def _reason(row: Verdict) -> str:
+    verdict = verdicts.from_row(row)
+    # A missed bar mostly follows from another fault, which says more.
+    failed = sorted(verdict.checks, key=lambda check: check.name == "rationale_bar")
+    checks = [f"{c.name}: {c.detail}" for c in failed if c.outcome == "fail"]
+    reasons = verdict.report.get("receipt", {}).get("reasons") or checks or verdict.hard_fails
+    if not reasons:
+        return f"failed, with a score of {figures.number(verdict.score)}"
+    more = f" (and {len(reasons) - 1} more)" if len(reasons) > 1 else ""
+    return excerpt(reasons[0], 180) + more

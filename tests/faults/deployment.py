@@ -1,0 +1,91 @@
+"""A running product to break: a laptop's, or a team's on PostgreSQL and Redis."""
+
+import os
+import signal
+from pathlib import Path
+
+from tests.chains import as_lines, chain
+from tests.processes import Installation, wait_for
+
+TRAP = {"name": "trap", "rule": {"type": "trap"}}
+NEW_CHECKS = [{"name": "day", "rule": {"type": "contains", "value": "soon"}}, TRAP]
+# Three batches, with the bait in the second: a trap holds a job that is partly done.
+CHAINS, BAIT = 1_200, 700
+
+
+def results_file():
+    chains = [
+        chain(f"task-{n // 2}", ("summary", "template")[n % 2], n % 3 > 0, claimed=n % 5 > 0)
+        for n in range(CHAINS)
+    ]
+    chains[BAIT] |= {"bait": True}
+    return as_lines({"wrapped": each | {"checks": [*each["checks"], TRAP]}} for each in chains)
+
+
+RESULTS = results_file()
+
+
+class Deployment(Installation):
+    def __init__(self, folder, database=None, broker=None):
+        super().__init__(folder, database.url if database else "")
+        self.database, self.broker = database, broker
+        self.server, self.workers = None, []
+        self.traps = folder / "traps"
+        self.traps.mkdir()
+        self.env |= {
+            "REDIS_URL": broker.url if broker else "",
+            "HANDOFF_LEASE_SECONDS": "2",
+            "PYTHONPATH": str(Path(__file__).parent / "plugin"),
+            "TRAPS": str(self.traps),
+        }
+
+    def revive(self):
+        """Starts whatever is not running, as an operator's supervisor would."""
+        for service in filter(None, [self.database, self.broker]):
+            service.start()
+        self.revive_workers()
+        if self.server is None or self.server.process.poll() is not None:
+            self.server = self.serve()
+
+    def revive_workers(self):
+        self.workers = [worker for worker in self.workers if worker.poll() is None]
+        while self.broker and len(self.workers) < 2:
+            own_disk = str(self.folder / f"worker-{len(self.processes)}")
+            self.workers.append(self.start("worker", HANDOFF_HOME=own_disk))
+
+    def set_trap(self, point, kind="holding"):
+        (self.traps / point).write_text(kind)
+
+    def caught(self, point):
+        """The id of the process that the trap holds."""
+        return int(wait_for(lambda: list(self.traps.glob(f"{point}.*")))[0].suffix[1:])
+
+    def release(self):
+        for file in self.traps.iterdir():
+            file.unlink()
+
+    def kill_caught(self, point):
+        os.kill(self.caught(point), signal.SIGKILL)
+        self.release()
+
+    def send(self, slug):
+        return f"/api/v1/uploads/{self.server.send(RESULTS, experiment=slug)}/"
+
+    def rescore(self, slug, checks=NEW_CHECKS):
+        sent = self.server.http.post(
+            f"/api/v1/experiments/{slug}/rescore/", json={"checks": checks}
+        )
+        assert sent.status_code == 202, sent.text
+        return f"/api/v1/jobs/{sent.json()['id']}/"
+
+    def finished(self, route):
+        def report():
+            self.revive_workers()
+            found = self.server.http.get(route).json()
+            return found if found.get("status") not in ("queued", "running", None) else None
+
+        return wait_for(report)
+
+    def tables(self, slug):
+        routes = (f"/api/v1/experiments/{slug}/{name}/" for name in ("table", "survival"))
+        return [self.server.http.get(route).json()["rows"] for route in routes]
