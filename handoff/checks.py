@@ -8,7 +8,7 @@ from handoff.errors import BadQuery
 from scoring import versions
 from scoring.format import dump, parse_checks
 from scoring.rules.table import fault_of
-from scoring.values import InvalidValue, as_name, as_verdict
+from scoring.values import InvalidValue, as_name, as_verdict, excerpt, to_json
 
 Json = dict[str, Any]
 Where = dict[str, list[str]]
@@ -87,6 +87,15 @@ def differences(before: list[Json], after: list[Json]) -> Iterator[tuple[str, st
                 "turned off" if new[name].get("off") else "changed" if name in old else "set",
                 name,
             )
+
+
+def rule_in_words(rule: Json) -> str:
+    main = [name for name in ("value", "values", "pattern") if name in rule]
+    others = [name for name in rule if name not in ("type", *main)]
+    options = [
+        f"{name} " * (name in others) + excerpt(to_json(rule[name])) for name in main + others
+    ]
+    return f"{rule.get('type', '')} {', '.join(options)}".strip()
 
 
 def _levels(where: Json) -> Where:

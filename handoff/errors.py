@@ -8,7 +8,7 @@ class BadQuery(ValueError):
 
 
 def storage_fault(error: Exception) -> str | None:
-    """What to tell the user if the disk or the database is at fault, not the request or the code."""
+    """What to tell the user if the disk or the database is at fault."""
     from django.db import InterfaceError, OperationalError
 
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):

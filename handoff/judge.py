@@ -146,18 +146,6 @@ def is_configured() -> bool:
     return bool(_variable("URL"))
 
 
-def configured_judge(
-    job_id: int | None = None, go_on: Callable[[], object] = lambda: None
-) -> Judge | None:
-    """None if the operator has named no endpoint. Never call the result inside a transaction."""
-    if not is_configured():
-        return None
-    # `handoff score` uses this module without a store.
-    from handoff.store.judge import StoredLedger
-
-    return Judge(StoredLedger(job_id), go_on)
-
-
 def _variable(name: str) -> str:
     return os.environ.get(f"HANDOFF_JUDGE_{name}", "").strip()
 

@@ -9,6 +9,7 @@ from typing import Any
 MAX_DEPTH = 100
 MAX_COUNT = 10**12
 MAX_MAGNITUDE = 1e100  # sums and squares of such numbers stay finite
+_CONTAINERS: dict[type, str] = {dict: "an object", list: "a list"}
 MASK = "[masked]"
 
 _VERDICTS = {
@@ -160,7 +161,7 @@ def excerpt(text: str, length: int = 60) -> str:
 
 
 def unexpected(value: Any, path: str, wanted: str) -> InvalidValue:
-    found = {dict: "an object", list: "a list"}.get(type(value))
+    found = _CONTAINERS.get(type(value))
     return InvalidValue(
         f"{path}: expected {wanted}, found {found or excerpt(to_json(clean(value)))}"
     )

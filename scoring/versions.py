@@ -49,13 +49,17 @@ def amended(own: Check, change: Check) -> Check:
 
 def amended_rule(own: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
     """An option that is given replaces the chain's own, in whichever way that was written."""
-    own_paths, paths = (r["from"] if isinstance(r.get("from"), dict) else {} for r in (own, given))
+    own_paths, paths = paths_of(own), paths_of(given)
     replaced = {*given, *paths}
     if replaced & {"value", "values"}:
         replaced |= {"value", "values"}
     kept = {option: path for option, path in own_paths.items() if option not in replaced}
     rule = {k: v for k, v in own.items() if k != "from" and k not in replaced} | given
     return rule | {"from": kept | paths} if kept else rule
+
+
+def paths_of(rule: dict[str, Any]) -> dict[str, Any]:
+    return rule["from"] if isinstance(rule.get("from"), dict) else {}
 
 
 def levels_of(chain: Chain) -> dict[str, Any]:

@@ -2,7 +2,8 @@
 
 import json
 
-from handoff.jobs import runner
+from handoff.checks import Revision, read_checks
+from handoff.jobs import rescoring, runner
 from handoff.jobs.importing import start_import
 from handoff.queries import experiments
 from handoff.queries.results import load
@@ -38,6 +39,12 @@ def upload_files(files, experiment="relay", **options):
 
 def store(chains, experiment="relay", **options):
     return upload_files({"chains.jsonl": as_lines(chains)}, experiment, **options)
+
+
+def rescore(checks=(), slug="relay", **options):
+    job = rescoring.start(experiments.find(slug), Revision(read_checks(list(checks)), **options))
+    runner.run_to_end(job)
+    return job
 
 
 def table_rows(slug="relay", by="condition"):

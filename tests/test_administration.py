@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from handoff.jobs import queue, runner
+from handoff.checks import Revision
+from handoff.jobs import queue, rescoring, runner
 from handoff.jobs.importing import start_import
 from handoff.jobs.queue import Lease, LeaseLost
-from handoff.jobs.scoring import start_rescore
 from handoff.models import Blob, Call, Chain, Experiment, Job, Upload, Verdict
 from handoff.models.reviews import Review
 from handoff.queries import experiments
@@ -82,7 +82,9 @@ def test_what_another_experiment_uses_is_kept(client):
 def test_jobs_under_way_can_write_nothing_after_a_delete(client):
     store([chain()])
     waiting = queued_import().job
-    running = Lease(queue.claim(start_rescore(experiments.find("relay"), []).pk), lambda: None)
+    running = Lease(
+        queue.claim(rescoring.start(experiments.find("relay"), Revision()).pk), lambda: None
+    )
     client.delete(f"{ROUTE}?confirm=relay")
     with pytest.raises(LeaseLost), running.writing():
         pass

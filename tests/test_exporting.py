@@ -8,14 +8,12 @@ import pandas as pd
 import pytest
 
 from handoff import sheets
-from handoff.jobs import runner
-from handoff.jobs.scoring import start_rescore
 from handoff.models import Chain
 from handoff.queries import experiments, rows
 from handoff.queries.results import load
 from handoff.views.grid_sheets import sheet_of
 from handoff.views.grids import Cell, Grid
-from tests.chains import DAY, chain, store, table_rows, upload_files
+from tests.chains import DAY, chain, rescore, store, table_rows, upload_files
 
 pytestmark = pytest.mark.django_db
 API = "/api/v1/experiments/relay"
@@ -56,7 +54,7 @@ def relay(client):
 @pytest.mark.parametrize("form", ["json", "jsonl"])
 def test_an_export_imported_into_an_empty_store_gives_the_same_experiment(client, relay, form):
     added = {"name": "meet", "rule": {"type": "contains", "value": "meet"}}
-    runner.run_to_end(start_rescore(experiments.find("relay"), [added]))
+    rescore([added])
     exported, table = text_of(client, f"{API}/export/", format=form), table_rows()
     client.delete(f"{API}/?confirm=relay")
     assert not Chain.objects.exists()

@@ -1,10 +1,7 @@
 import pytest
 
-from handoff.jobs import runner
-from handoff.jobs.scoring import start_rescore
 from handoff.models import Chain
-from handoff.queries import experiments
-from tests.chains import chain, store, table_rows
+from tests.chains import chain, rescore, store, table_rows
 
 pytestmark = pytest.mark.django_db
 API = "/api/v1/experiments/relay"
@@ -54,7 +51,7 @@ def test_chains_are_filtered_by_tag_and_review(client, reviewed):
 
 def test_reviews_outlast_a_rescore_and_are_compared_with_its_verdicts(client, reviewed):
     soon = {"name": "day", "rule": {"type": "contains", "value": "soon"}}
-    runner.run_to_end(start_rescore(experiments.find("relay"), [soon]))
+    rescore([soon])
     assert tasks(client, review="agrees") == ["b", "c"]
 
 

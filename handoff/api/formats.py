@@ -44,6 +44,6 @@ class Negotiation(DefaultContentNegotiation):
         route = request.resolver_match.url_name if request.resolver_match else None
         form = request.query_params.get("format") or "json"
         if route not in LAYOUTS or form == "json":
-            return super().select_renderer(request, renderers, format_suffix)
+            return JSONRenderer(), JSONRenderer.media_type
         renderer = SheetRenderer(LAYOUTS[route], sheets.known_format(form, sheets.TABLE_FORMATS))
         return renderer, renderer.media_type

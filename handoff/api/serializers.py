@@ -15,6 +15,7 @@ _OPTION_HELP = {
     "has": "Only chains that record this score, or `tokens`, `latency_ms` or `cost`.",
     "tag": "Only chains with this tag, on themselves or on a check.",
     "review": "A reviewer's verdict, or whether it `agrees` with the one on view or `differs`.",
+    "hosted": "Whether the run was played on this server's live tracks.",
     "upload": "Only chains that this upload added.",
 }
 

@@ -3,12 +3,31 @@
 import sys
 from argparse import Namespace
 
+from django.http import QueryDict
+
+from handoff.cli.console import Refused, say
 from handoff.cli.lookup import find_experiment
 from handoff.cli.results import selected
 from handoff.queries import export as exporting
+from handoff.queries.results import load
+from handoff.queries.selection import Selection
 
 
 def export(arguments: Namespace) -> None:
     experiment = find_experiment(arguments.slug)
     parts, _ = exporting.export(experiment, *selected(arguments), arguments.rows, arguments.format)
     sys.stdout.writelines(parts)
+
+
+def report(arguments: Namespace) -> None:
+    from handoff.views.report import report as as_html
+    from handoff.views.scope import Scope
+
+    experiment = find_experiment(arguments.slug)
+    results = load(experiment)
+    scope = Scope(experiment, results, Selection.parse(results, arguments.where), QueryDict())
+    try:
+        arguments.output.write_text(as_html(scope), encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise Refused(f"{arguments.output} cannot be written: {error.strerror}") from None
+    say(f"{arguments.output}: a report of {len(scope.rows):,} chains.")

@@ -17,6 +17,7 @@ from django.db.models import F, Q, QuerySet, Sum
 from django.db.models.functions import Now
 
 from handoff.models.jobs import Job, Worker
+from handoff.store.judge import renew_allowance
 
 MAX_ATTEMPTS = 3
 logger = logging.getLogger(__name__)
@@ -125,6 +126,7 @@ def retry(job: Job) -> None:
     stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
     if stopped.update(state=Job.State.QUEUED, attempts=0, error="", finished=None, sent=None):
         job.batches.exclude(state=Job.State.DONE).delete()
+        renew_allowance(job.pk)
 
 
 def process_name() -> str:

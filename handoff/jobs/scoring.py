@@ -1,25 +1,18 @@
 """Scoring stored chains, in batches that any worker may take and that are safe to run twice."""
 
-from typing import Any
-
-from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
-from django.utils import timezone
 
-from handoff.jobs import queue
+from handoff.jobs import queue, rescoring
 from handoff.jobs.queue import Lease
-from handoff.models import Chain, Experiment, Job, ScoringRun
+from handoff.models import Chain, Job, ScoringRun
 from handoff.store import chains, experiments, verdicts
+from handoff.store.judge import configured_judge
+from scoring import records, versions
 from scoring.format import parse_checks
+from scoring.rules.judged import judged_by
 from scoring.score import score_chain
 
 BATCH_CHAINS = 500
-
-
-@transaction.atomic
-def start_rescore(experiment: Experiment, checks: list[dict[str, Any]]) -> Job:
-    """`checks` are all of the new run's. The old verdicts stay on view until it is complete."""
-    return queue.enqueue(Job.Kind.RESCORE, run=experiment.runs.create(checks=checks))
 
 
 def queue_batches(parent: Job, run: ScoringRun, chain_ids: list[int]) -> None:
@@ -48,15 +41,20 @@ def score_batch(lease: Lease) -> None:
     todo = _unscored(run).filter(pk__range=(job.first_chain, job.last_chain))
     checks = parse_checks(run.checks)
     hosted = set(todo.filter(upload=None).values_list("pk", flat=True))
-    rows = {
-        pk: verdicts.to_row(chain, score_chain(chain, checks, observed=pk in hosted))
-        for pk, chain in chains.load(todo).items()
-    }
+    loaded = chains.load(todo)
+    rows = _kept_rows(run, loaded)
+    judge = configured_judge(job.parent_id, lease.renew)
+    with judged_by(judge):
+        for pk, chain in loaded.items():
+            if pk not in rows:
+                rows[pk] = verdicts.to_row(chain, score_chain(chain, checks, observed=pk in hosted))
     with lease.writing():
         experiment = experiments.lock(run.experiment_id)
         # Another job may have scored or removed some of them meanwhile.
         left = set(todo.values_list("pk", flat=True))
         verdicts.insert(run, {pk: row for pk, row in rows.items() if pk in left})
+        if judge and judge.model:
+            experiment.runs.filter(pk=run.pk).update(judge=judge.model)
         if experiment.run_id == run.pk:
             experiment.mark_changed()
 
@@ -73,11 +71,19 @@ def finish(job: Job) -> bool:
         experiment = experiments.lock(job.run.experiment_id)
         if _queue_unscored(job, job.run):
             return False
-        experiment.runs.filter(pk=job.run.pk, published=None).update(published=timezone.now())
-        experiment.run = job.run
-        experiment.save(update_fields=["run"])
-        experiment.mark_changed()
+        rescoring.publish(job, job.run, experiment)
     return True
+
+
+def _kept_rows(run: ScoringRun, loaded: dict[int, records.Chain]) -> dict[int, verdicts.Row]:
+    """The verdicts of the chains that a rescore's filter leaves alone."""
+    if not run.where or run.based_on is None:
+        return {}
+    return {
+        pk: row
+        for pk, row in verdicts.fetch(run.based_on, list(loaded)).items()
+        if not versions.matches(run.where, versions.levels_of(loaded[pk]) | {"outcome": row[0]})
+    }
 
 
 def _queue_unscored(parent: Job, run: ScoringRun) -> int:

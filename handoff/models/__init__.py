@@ -1,4 +1,6 @@
-from handoff.models import access, judge, live, mappings, reviews  # noqa: F401
+from handoff.models.access import LoginAttempt as LoginAttempt
+from handoff.models.access import SecretKey as SecretKey
+from handoff.models.access import Token as Token
 from handoff.models.chains import Call as Call
 from handoff.models.chains import Chain as Chain
 from handoff.models.chains import CheckList as CheckList
@@ -7,6 +9,12 @@ from handoff.models.experiments import Experiment as Experiment
 from handoff.models.experiments import ScoringRun as ScoringRun
 from handoff.models.experiments import slug_of as slug_of
 from handoff.models.jobs import Job as Job
+from handoff.models.jobs import Worker as Worker
+from handoff.models.judge import JudgeAccount as JudgeAccount
+from handoff.models.judge import JudgeReply as JudgeReply
+from handoff.models.live import LiveRun as LiveRun
+from handoff.models.mappings import SavedMapping as SavedMapping
+from handoff.models.reviews import Review as Review
 from handoff.models.uploads import Blob as Blob
 from handoff.models.uploads import BlobChunk as BlobChunk
 from handoff.models.uploads import Upload as Upload

@@ -180,7 +180,7 @@ class Results:
         if name == "experiment" and len(self.slugs) > 1:
             # In the order asked for, which makes the first experiment the default baseline.
             return Levels(
-                pd.Index(self.slugs).get_indexer(self.frame[name]), self.slugs, self.slugs
+                pd.Index(self.slugs).get_indexer(pd.Index(self.frame[name])), self.slugs, self.slugs
             )
         if name in self.factor_names or name == "route":
             values = [item.get(name) for item in self.factors.distinct]

@@ -101,7 +101,7 @@ class _Needle:
 
     def within(self, columns: Sequence[str], as_json: bool = False) -> Q:
         forms = [to_json(form)[1:-1] for form in self.forms] if as_json else self.forms
-        return Q.create([_holds(c, form) for c in columns for form in forms], connector=Q.OR)
+        return Q(*(_holds(c, form) for c in columns for form in forms), _connector=Q.OR)
 
 
 class _Like(Func):

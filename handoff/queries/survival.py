@@ -136,7 +136,7 @@ class Carried:
 
     @cached_property
     def _paths(self) -> Codes:
-        return self.trails.path[self.entries]
+        return np.asarray(self.trails.path[self.entries])
 
     def _split(self, codes: Codes, count: int) -> list[Codes]:
         # The smallest type that fits gets numpy's radix sort.

@@ -12,7 +12,7 @@ from handoff.readers.mapping.reader import MappedReader
 from handoff.readers.mapping.scope import TooCostly
 from handoff.readers.results import Entry, Header, Problem, Reading, Unreadable, problem_of
 from handoff.readers.sources import Source, damage_as_unreadable, unpack
-from handoff.readers.table import READERS, Reader
+from handoff.readers.table import Reader, all_readers
 from scoring.format import parse_chain
 from scoring.values import InvalidValue, as_name, as_object
 
@@ -106,12 +106,12 @@ def _choose_reader(document: Document) -> Reader | None:
         return reader
     if document.is_table:
         return None
-    return next((reader for reader in READERS if reader.recognises(document)), None)
+    return next((reader for reader in all_readers() if reader.recognises(document)), None)
 
 
 def _archive_reader(archive: ZipFile) -> Reader | None:
     return next(
-        (r for r in READERS if r.recognises_archive and r.recognises_archive(archive)), None
+        (r for r in all_readers() if r.recognises_archive and r.recognises_archive(archive)), None
     )
 
 

@@ -2,13 +2,18 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from zipfile import ZipFile
 
+from handoff.errors import storage_fault
 from handoff.readers import audit, native, orchestration
 from handoff.readers.documents import Document
 from handoff.readers.formats import atif, inspect_log, messages, otel, promptfoo, tau, who_and_when
-from handoff.readers.results import Entry, Header, Problem
+from handoff.readers.results import Entry, Header, Problem, Unreadable
 from handoff.readers.sources import Source
+from scoring import plugins
+
+PLUGINS = "handoff.readers"
 
 
 @dataclass(frozen=True)
@@ -37,3 +42,32 @@ READERS = [
     Reader("Who&When", who_and_when.recognises, who_and_when.read),
     Reader("message list", messages.recognises, messages.read),
 ]
+
+
+@cache
+def all_readers() -> list[Reader]:
+    """Those of installed packages come last, so they never change how a known format is read."""
+    return [*READERS, *(_guarded(*named) for named in plugins.load(PLUGINS, Reader)[0].items())]
+
+
+def _guarded(name: str, reader: Reader) -> Reader:
+    """A plug-in that trips over a file does not know it; one that fails in reading refuses it."""
+
+    def recognises(document: Document) -> bool:
+        try:
+            return reader.recognises(document)
+        except Exception:
+            return False
+
+    def read(document: Document, files: Mapping[str, Source]) -> Iterator[Entry | Header | Problem]:
+        try:
+            yield from reader.read(document, files)
+        except Unreadable:
+            raise
+        except Exception as error:
+            # The file's bytes may come from the database, whose faults are not the plug-in's.
+            if storage_fault(error):
+                raise
+            raise Unreadable(plugins.failure(name, error)) from None
+
+    return Reader(reader.name, recognises, read, reader.recognises_archive)

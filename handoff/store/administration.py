@@ -45,7 +45,7 @@ def delete(experiment: Experiment, confirmation: str) -> None:
     list(Experiment.objects.select_for_update().filter(pk=experiment.pk))
     # Django's own cascade would first load every chain.
     for relation in Chain._meta.related_objects:
-        children = relation.related_model._default_manager
+        children = relation.field.model._default_manager
         children.filter(**{f"{relation.field.name}__experiment": experiment}).delete()
     with connection.cursor() as cursor:
         table = Chain._meta.db_table

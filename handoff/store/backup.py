@@ -54,7 +54,7 @@ def write(file: IO[bytes]) -> dict[str, int]:
 
 def tables_after(migrations: Iterable[Migration]) -> dict[str, Table]:
     """The models as these migrations leave them, with the tables of many-to-many fields."""
-    apps = MigrationLoader(None).project_state(list(migrations)).apps  # type: ignore[arg-type]
+    apps = MigrationLoader(None).project_state(list(migrations)).apps
     return {
         model._meta.label_lower: model
         for model in apps.get_models(include_auto_created=True)

@@ -1,10 +1,12 @@
 """The judge's replies and counts, kept in the database so that all workers share them."""
 
+from collections.abc import Callable
+
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from handoff.judge import Endpoint, Ledger, OverLimit
+from handoff.judge import Endpoint, Judge, Ledger, OverLimit, is_configured
 from handoff.models.judge import JudgeAccount, JudgeReply
 
 
@@ -31,6 +33,13 @@ class StoredLedger(Ledger):
             endpoint.require_within_run(job.calls, (now - job.opened).total_seconds())
         if _add_call(f"day {now:%Y-%m-%d}").calls > endpoint.calls_a_day:
             raise OverLimit(f"the judge's limit of {endpoint.calls_a_day:,} calls a day is reached")
+
+
+def configured_judge(
+    job_id: int | None = None, go_on: Callable[[], object] = lambda: None
+) -> Judge | None:
+    """None if the operator has named no endpoint. Never call the result inside a transaction."""
+    return Judge(StoredLedger(job_id), go_on) if is_configured() else None
 
 
 def renew_allowance(job_id: int) -> None:

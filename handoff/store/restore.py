@@ -37,7 +37,7 @@ class CannotRestore(Exception):
 def restore(file: IO[bytes], replace: bool = False) -> dict[str, int]:
     """Returns each table's number of rows."""
     unpacked = zstandard.ZstdDecompressor().stream_reader(file, closefd=False)
-    lines = io.BufferedReader(unpacked)  # type: ignore[type-var]
+    lines = io.BufferedReader(unpacked)
     migrations = _read_heading(lines)
     present = MigrationLoader(None).graph.nodes.keys()
     try:

@@ -9,9 +9,10 @@ from scoring.score import acting_stages
 from scoring.verdicts import CheckResult, Verdict
 
 _COLUMNS = ("outcome", "basis", "claimed", "disagrees", "scores", "marks", "trails", "evidence")
+Row = tuple[Any, ...]
 
 
-def to_row(chain: Chain, verdict: Verdict) -> tuple[Any, ...]:
+def to_row(chain: Chain, verdict: Verdict) -> Row:
     scores = verdict.scores
     # Only a track's `score` is a measure of its own; otherwise it is the share of checks passed.
     if chain.track_run and verdict.score is not None:
@@ -33,13 +34,18 @@ def to_row(chain: Chain, verdict: Verdict) -> tuple[Any, ...]:
     )
 
 
-def insert(run: models.ScoringRun, rows: dict[int, tuple[Any, ...]]) -> None:
+def insert(run: models.ScoringRun, rows: dict[int, Row]) -> None:
     """`rows` are by chain id. Call with the experiment locked."""
     sql.insert(
         models.Verdict,
         ("run_id", "chain_id", *_COLUMNS),
         [(run.pk, chain_id, *row) for chain_id, row in rows.items()],
     )
+
+
+def fetch(run: models.ScoringRun, chain_ids: list[int]) -> dict[int, Row]:
+    found = sql.fetch(run.verdicts.filter(chain_id__in=chain_ids), "chain_id", *_COLUMNS)
+    return {row[0]: row[1:] for row in found}
 
 
 def from_row(row: models.Verdict) -> Verdict:

@@ -1,6 +1,7 @@
 """The audit environment's actions."""
 
 import json
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ from django.urls import reverse
 from handoff import judge
 from handoff.models.live import LiveRun
 from handoff.readers.audit import TRACK, to_chain
+from handoff.store.judge import configured_judge
 from handoff.tracks import results, runs
 from handoff.tracks.calls import RUN, Caller, Json
 from handoff.tracks.results import Result
@@ -20,7 +22,7 @@ from scoring.orchestration.runs import Fields
 from scoring.values import InvalidValue, excerpt
 
 DEADLINE_SECONDS = 3_600
-_BODIES = {
+_BODIES: dict[str, Json] = {
     "start": {"agent_name": "my-agent", "dry_run": False, "seed": None},
     "call": RUN | {"tool": "query_ledger", "arguments": {"match_status": "exception"}},
     "submit": RUN | {"summary": "optional"},
@@ -61,7 +63,7 @@ def submit(body: Fields, caller: Caller) -> Json:
     return _step(body, caller, "submit", "submit", {} if summary is None else {"summary": summary})
 
 
-ACTIONS = {
+ACTIONS: dict[str, Callable[[Fields, Caller], Json]] = {
     "start": start,
     "call": call,
     "submit": submit,
@@ -75,7 +77,7 @@ def _step(body: Fields, caller: Caller, action: str, tool: Any, arguments: Any) 
         if stray := sorted(body.data.keys() - {"action", *_BODIES[action]}):
             known = ", ".join(_BODIES[action])
             raise InvalidValue(f"{excerpt(stray[0])}: not a field of {action}, which has {known}")
-        ask = judge.configured_judge() if tool == "submit" else None
+        ask = configured_judge() if tool == "submit" else None
         turn = environment.act(run.state, tool, arguments, ask)
         if turn.episode is None:
             return Change(turn.reply, turn.state)

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+from collections.abc import Callable
 from functools import partial
 
 from django.urls import reverse
@@ -63,7 +64,12 @@ def submit(body: Fields, caller: Caller) -> Json:
     return runs.advance(TRACK, body, caller, play)
 
 
-ACTIONS = {"start": start, "act": act, "submit": submit, "download": partial(runs.download, TRACK)}
+ACTIONS: dict[str, Callable[[Fields, Caller], Json]] = {
+    "start": start,
+    "act": act,
+    "submit": submit,
+    "download": partial(runs.download, TRACK),
+}
 
 
 def _scored(record: Json) -> Result:

@@ -7,10 +7,11 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_safe
 
+from handoff import figures
 from handoff.queries import chains, reviews, search
 from handoff.queries.results import Results, is_derived
 from handoff.queries.selection import OUTCOMES, USAGE
-from handoff.views.scope import PAGE_SIZE as PAGE_SIZE
+from handoff.views.grids import Cell
 from handoff.views.scope import Scope
 from scoring.statistics.units import Codes
 from scoring.values import as_name
@@ -41,6 +42,15 @@ def own_factors(results: Results) -> list[str]:
     """The factors that tell chains apart, as far as a list has room for them."""
     varying = results.varying(results.everything)
     return [name for name in varying if not is_derived(name)][:MAX_FACTOR_COLUMNS]
+
+
+def chain_cells(scope: Scope, row: int, factors: list[str], anchor: str = "") -> list[Cell]:
+    """How a table's row names a chain: by a link to its transcript, and its levels."""
+    chain = chains.summary(scope.results, row)
+    name = chain["task"] or chain["id"] or f"chain {chain['number']}"
+    levels = (as_name(chain["factors"].get(factor)) or figures.DASH for factor in factors)
+    link = Cell(name, href=scope.url("transcript", chain["number"]) + anchor, kind="label")
+    return [link, *(Cell(level, kind="text") for level in levels)]
 
 
 @require_safe

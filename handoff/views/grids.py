@@ -126,6 +126,11 @@ def measure_cell(scope: Scope, group: Group, score: str | None, tinted: bool = F
     return Cell(figures.number(estimate.mean), note, scope.chains_url(group, has=score), heat=heat)
 
 
+def check_cell(scope: Scope, group: Group, name: str) -> Cell:
+    href = scope.chains_url(group, check=name, check_outcome="scored")
+    return _rate_cell(group.check(name), href)
+
+
 def _rate_cell(rate: Rate, href: str, tinted: bool = False) -> Cell:
     estimate = rate.estimate
     if not estimate.n:
@@ -190,10 +195,6 @@ def _score_column(scope: Scope, name: str) -> Column:
 
 
 def _check_column(scope: Scope, name: str) -> Column:
-    def cell(group: Group) -> Cell:
-        href = scope.chains_url(group, check=name, check_outcome="scored")
-        return _rate_cell(group.check(name), href)
-
     marks = [item[name] for item in scope.results.marks.distinct if name in item]
     only_claimed = all(basis in ("claimed", None) for _, basis, _ in marks)
-    return (f"{name} (claimed)" if only_claimed else name), cell
+    return (f"{name} (claimed)" if only_claimed else name), lambda g: check_cell(scope, g, name)

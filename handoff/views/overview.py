@@ -25,6 +25,10 @@ MAX_HOPS = 2
 @require_safe
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
+    return scope.render(request, "experiment/overview.html", summary(scope))
+
+
+def summary(scope: Scope) -> dict[str, Any]:
     results, rows = scope.results, scope.rows
     score = scope.parameter("score") or comparisons.default_score(results, rows)
     varying = results.varying(rows)
@@ -37,7 +41,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     ]
     if {"model", "condition"} <= set(varying):
         tables.insert(0, grids.matrix(scope, "model", "condition", score, "Model × condition"))
-    context = {
+    return {
         "score": score,
         "scores": results.scores.names_in(rows),
         "mean": grids.measure_cell(scope, scope.whole, score) if score else None,
@@ -51,7 +55,6 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         **(_chart(scope, factor, score) if has_gaps else {}),
         **(_findings(scope, found, factor, score) if found and found.findings else {}),
     }
-    return scope.render(request, "experiment/overview.html", context)
 
 
 @require_safe

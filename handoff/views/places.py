@@ -18,5 +18,6 @@ def texts_of(chain: Chain) -> dict[Place, str | None]:
 
 
 def text_url(route: str, place: Place) -> str:
-    call = {} if place[0] is None else {"call": place[0]}
-    return f"{route}?{urlencode({**call, 'of': place[1]})}"
+    """Empty without a route, as in a report."""
+    call = {} if place[0] is None else {"call": str(place[0])}
+    return route and f"{route}?{urlencode({**call, 'of': place[1]})}"

@@ -10,14 +10,13 @@ from django.views.decorators.http import require_POST, require_safe
 from handoff import figures
 from handoff.errors import BadQuery
 from handoff.models import Experiment
-from handoff.queries import chains, experiments, reviews
+from handoff.queries import experiments, reviews
 from handoff.queries.results import Results, load
 from handoff.queries.reviews import Reviewed
 from handoff.store.reviews import MAX_NOTE, save
-from handoff.views.chains import own_factors
+from handoff.views.chains import chain_cells, own_factors
 from handoff.views.grids import Cell, Grid
 from handoff.views.scope import Scope
-from scoring.values import as_name
 
 WHOLE = "whole chain"
 MAX_TAG_LINKS = 60
@@ -111,15 +110,10 @@ def _list(scope: Scope, title: str, found: list[Reviewed]) -> Grid:
     factors = own_factors(scope.results)
     rows = []
     for review in found:
-        chain = chains.summary(scope.results, review.row)
-        name = chain["task"] or chain["id"] or f"chain {chain['number']}"
-        href = scope.url("transcript", chain["number"]) + "#review"
         basis = "" if review.basis == "recomputed" else review.basis or ""
-        texts = (as_name(chain["factors"].get(factor)) for factor in factors)
         rows.append(
             [
-                Cell(name, href=href, kind="label"),
-                *(Cell(text or figures.DASH, kind="text") for text in texts),
+                *chain_cells(scope, review.row, factors, "#review"),
                 Cell(review.check or WHOLE, kind="text"),
                 Cell(review.outcome or "check removed", basis, kind="text"),
                 Cell(review.verdict or figures.DASH, "differs" * review.differs, kind="text"),

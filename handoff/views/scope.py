@@ -8,7 +8,7 @@ from typing import Any
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
-from django.urls import get_resolver, reverse
+from django.urls import reverse
 from django.utils.http import urlencode
 
 from handoff.models import Experiment
@@ -79,7 +79,6 @@ class Scope:
     def tabs(self) -> list[tuple[str, Link]]:
         """Each page's name and link. A page that the data cannot fill has no tab."""
         shown = [tab for tab in TABS if tab.applies(self.experiment, self.results)]
-        shown = [tab for tab in shown if tab.page in get_resolver().reverse_dict]
         return [(tab.page, Link(tab.title, self.url(tab.page))) for tab in shown]
 
     def chips(self) -> list[Link]:

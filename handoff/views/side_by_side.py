@@ -127,7 +127,7 @@ def _results(sides: list[dict[str, Any]], headings: list[str]) -> Grid | None:
 def _aligned(left: list[Stage], right: list[Stage]) -> list[tuple[Stage | None, Stage | None]]:
     """Stages of one name face each other. Between those, the others do so in order."""
     labels = [[stage.label for stage in stages] for stages in (left, right)]
-    steps = SequenceMatcher(None, *labels, autojunk=False).get_opcodes()
+    steps = SequenceMatcher(None, labels[0], labels[1], autojunk=False).get_opcodes()
     return [pair for _, i1, i2, j1, j2 in steps for pair in zip_longest(left[i1:i2], right[j1:j2])]
 
 

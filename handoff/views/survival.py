@@ -26,18 +26,21 @@ ALL_CHAINS = "all chains"
 @require_safe
 def survival(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
+    return scope.render(request, "survival/page.html", summary(scope))
+
+
+def summary(scope: Scope) -> dict[str, Any]:
     varying = scope.results.varying(scope.rows)
     own = [name for name in varying if not is_derived(name)]
     by = scope.parameter("by") or ("condition" if "condition" in own or not own else own[0])
     carried = Carried.of(scope.results, scope.rows)
-    context = {
+    return {
         "by": by,
         "factors": list(dict.fromkeys([by, *varying, *(n for n, _ in scope.filter_choices())])),
         "errors_url": scope.chains_url(outcome="error"),
         "facts": _facts(scope, carried, by) if carried.facts else None,
         "drift": _drift(scope, by),
     }
-    return scope.render(request, "survival/page.html", context)
 
 
 def _facts(scope: Scope, carried: Carried, by: str) -> dict[str, Any]:

@@ -35,7 +35,7 @@ def fact_list(request: HttpRequest, slug: str) -> HttpResponse:
     tally, shown = _asked(scope)
     carried, trails = tally.carried, tally.carried.trails
     page = Paginator(tally.listed(shown), PAGE_SIZE).get_page(scope.parameter("page"))
-    rows = trails.row[page.object_list].tolist()
+    rows = trails.row[list(page)].tolist()
     loaded = _load(scope, rows)
     run = scope.experiment.current_run
     added = parse_checks(run.checks)

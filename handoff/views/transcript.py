@@ -1,31 +1,33 @@
 """One chain: its stages side by side, and its checks with their evidence."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path, reverse
 from django.views.decorators.http import require_safe
 
+from handoff.checks import rule_in_words
 from handoff.models import Experiment
 from handoff.queries import experiments
 from handoff.queries.results import is_derived
 from handoff.store import chains, verdicts
 from handoff.views import stages, survival_lists, track_panels
 from handoff.views.annotations import Annotations
-from handoff.views.chains import PAGE_SIZE, list_state, listed_rows
+from handoff.views.chains import list_state, listed_rows
 from handoff.views.facts import Fact, facts_of
 from handoff.views.neighbours import Listing, neighbours
 from handoff.views.passages import fields
 from handoff.views.places import ANSWER, texts_of
-from handoff.views.scope import Scope
-from scoring.format import parse_checks, restore
+from handoff.views.scope import PAGE_SIZE, Scope
+from scoring.format import parse_checks
 from scoring.records import Chain, Check
 from scoring.score import checks_in_force
-from scoring.values import as_name, excerpt, to_json
+from scoring.values import as_name
 from scoring.verdicts import Verdict
 
+T = TypeVar("T")
 MAX_FACT_CHOICES = 24
 
 
@@ -35,7 +37,7 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     run = scope.experiment.current_run
     stored = run.verdicts.select_related("chain").defer("chain__details", "chain__answer")
     row = get_object_or_404(stored, chain_id=pk)
-    chain, verdict = restore(_chain_json(scope.experiment, pk)), verdicts.from_row(row)
+    chain, verdict = _one(chains.load, scope.experiment, pk), verdicts.from_row(row)
     added = parse_checks(run.checks)
     facts = facts_of(chain, verdict, added)
     json_url, texts_url = (reverse(name, args=[slug, pk]) for name in ("chain-json", "chain-text"))
@@ -69,13 +71,13 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 
 @require_safe
 def raw_json(_request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    data = _chain_json(experiments.find(slug), pk)
+    data = _one(chains.load_json, experiments.find(slug), pk)
     return JsonResponse(data, json_dumps_params={"indent": 2, "ensure_ascii": False})
 
 
 @require_safe
 def whole_text(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    texts = texts_of(restore(_chain_json(experiments.find(slug), pk)))
+    texts = texts_of(_one(chains.load, experiments.find(slug), pk))
     text = texts.get((_as_position(request.GET.get("call", "")), request.GET.get("of", "")))
     if text is None:
         raise Http404("The chain has no such text.")
@@ -86,8 +88,8 @@ def _as_position(text: str) -> int | None:
     return int(text) if text.isdecimal() and len(text) < 10 else None
 
 
-def _chain_json(experiment: Experiment, pk: int) -> dict[str, Any]:
-    if not (loaded := chains.load_json(experiment.chains.filter(pk=pk))):
+def _one(load: Callable[[Any], dict[int, T]], experiment: Experiment, pk: int) -> T:
+    if not (loaded := load(experiment.chains.filter(pk=pk))):
         raise Http404("There is no such chain.")
     return loaded[pk]
 
@@ -127,7 +129,7 @@ def _checks(
     return [
         {
             "result": result,
-            "rule": _rule_in_words(rules.get(result.name) or {}),
+            "rule": rule_in_words(rules.get(result.name) or {}),
             "stage": None if result.call is None else chain.calls[result.call].stage,
             "fact": facts.get(result.name),
             "disagrees": result.basis not in (None, "claimed")
@@ -136,15 +138,6 @@ def _checks(
         }
         for result in verdict.checks
     ]
-
-
-def _rule_in_words(rule: dict[str, Any]) -> str:
-    main = [name for name in ("value", "values", "pattern") if name in rule]
-    others = [name for name in rule if name not in ("type", *main)]
-    options = [
-        f"{name} " * (name in others) + excerpt(to_json(rule[name])) for name in main + others
-    ]
-    return f"{rule.get('type', '')} {', '.join(options)}".strip()
 
 
 urlpatterns = [

@@ -29,6 +29,7 @@ async function draw(chart) {
   }
   const plot = chart.querySelector(".plot");
   await Plotly.newPlot(plot, data, layout, { displayModeBar: false, responsive: true });
+  if ("offline" in document.body.dataset) return;
   plot.on("plotly_click", ({ points: [point] }) => {
     if (point.customdata) location.assign(point.customdata);
   });

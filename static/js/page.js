@@ -2,7 +2,8 @@
 
 document.addEventListener("change", (event) => {
   const form = event.target.form;
-  if (form?.hasAttribute("data-submit-on-change") && event.target.type !== "search") {
+  const applies = event.target.closest("[data-submit-on-change]");
+  if (form && applies && event.target.type !== "search") {
     form.requestSubmit();
   }
 });

@@ -10,10 +10,8 @@ from examples.agents.channels import run_of
 from examples.agents.scripted import play
 from handoff.cli import main
 from handoff.cli.serve import DEMO
-from handoff.jobs import runner
-from handoff.jobs.scoring import start_rescore
 from handoff.queries import experiments
-from tests.chains import table_rows, upload_files
+from tests.chains import rescore, table_rows, upload_files
 from tests.live.floor import channel, ok, post, recent, start, stored, submission
 
 pytestmark = pytest.mark.django_db
@@ -166,7 +164,7 @@ def test_an_edited_file_contradicts_the_receipt_that_it_carries(client):
 
 def test_a_hosted_run_keeps_its_level_through_a_rescore(client):
     play(channel(client), "orchestration", "careful", level="B")
-    runner.run_to_end(start_rescore(experiments.find("orchestration"), []))
+    rescore(slug="orchestration")
     verdict = experiments.find("orchestration").current_run.verdicts.get()
     assert verdict.evidence["report"]["receipt"]["claim_level"] == "B"
 

@@ -9,6 +9,8 @@ from handoff.cli.serve import start_own_worker
 
 
 class Command(runserver.Command):
+    addr: str
+
     def run(self, **options: Any) -> None:
         listen_on(self.addr)
         super().run(**options)

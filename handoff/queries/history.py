@@ -1,0 +1,94 @@
+"""An experiment's scoring runs, and how the verdicts of two of them differ."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from django.http import Http404
+
+from handoff import checks
+from handoff.errors import BadQuery
+from handoff.models import Experiment, ScoringRun
+from handoff.queries.results import MISSING, Results
+from handoff.queries.selection import Selection
+from scoring.statistics.units import Codes
+
+ABSENT = "absent"
+
+
+@dataclass(frozen=True)
+class Change:
+    """A chain whose outcome, or that of a check, differs. `row` is its row in the later results."""
+
+    row: int
+    before: str
+    after: str
+    checks: dict[str, tuple[str, str]]
+
+
+def runs(experiment: Experiment) -> list[dict[str, Any]]:
+    """The complete runs, newest first, numbered in the order in which they were completed."""
+    found = list(experiment.runs.exclude(published=None).order_by("published", "pk"))
+    by_pk = {run.pk: run for run in found}
+
+    def described(number: int, run: ScoringRun) -> dict[str, Any]:
+        before = by_pk[run.replaced_id].checks if run.replaced_id in by_pk else []
+        return {
+            "id": run.pk,
+            "number": number,
+            "on_view": run.pk == experiment.run_id,
+            "published": run.published,
+            "edits": [f"{what} {name}" for what, name in checks.differences(before, run.checks)],
+            "where": run.where,
+            "judge": run.judge or None,
+            "replaced": run.replaced_id,
+            "changed": run.changed,
+            "checks": run.checks,
+        }
+
+    return [described(number, run) for number, run in enumerate(found, 1)][::-1]
+
+
+def find_run(experiment: Experiment, run_id: object) -> ScoringRun:
+    complete = experiment.runs.exclude(published=None)
+    if found := str(run_id).isdecimal() and complete.filter(pk=int(str(run_id)[:19])).first():
+        return found
+    raise Http404("The experiment has no such scoring run.")
+
+
+def scope_of(selection: Selection, results: Results) -> checks.Where:
+    """A filter's factors, as a rescore stores them."""
+    if selection.where and not len(selection.rows(results)):
+        raise BadQuery("No chain matches the filter, so there is nothing to rescore.")
+    return {
+        name: ["" if level == MISSING else level for level in levels]
+        for name, levels in selection.where.items()
+        if name != "experiment"
+    }
+
+
+def changes(before: Results, after: Results, rows: Codes) -> tuple[int, list[Change]]:
+    """How many of the rows both runs scored, and those that differ, changed outcomes first."""
+    _, earlier, at = np.intersect1d(before.pks, after.pks[rows], True, return_indices=True)
+    old, new = (results.frame["outcome"].to_numpy() for results in (before, after))
+    found = []
+    for was, row in zip(earlier.tolist(), rows[at].tolist(), strict=True):
+        marks = before.marks.at(was), after.marks.at(row)
+        flipped = {} if marks[0] == marks[1] else flipped_checks(*map(outcomes_of, marks))
+        if flipped or old[was] != new[row]:
+            found.append(Change(row, old[was], new[row], flipped))
+    return len(at), sorted(found, key=lambda change: change.before == change.after)
+
+
+def outcomes_of(marks: dict[str, Any]) -> dict[str, str]:
+    return {name: mark[0] for name, mark in marks.items()}
+
+
+def flipped_checks(old: dict[str, str], new: dict[str, str]) -> dict[str, tuple[str, str]]:
+    both = {name: (old.get(name, ABSENT), new.get(name, ABSENT)) for name in old | new}
+    return {name: pair for name, pair in both.items() if pair[0] != pair[1]}
+
+
+def transitions(found: list[Change]) -> Counter[tuple[str, str]]:
+    return Counter((c.before, c.after) for c in found if c.before != c.after)

@@ -1,0 +1,107 @@
+"""An experiment as one HTML file that works offline. It has no links to the server."""
+
+import base64
+import hashlib
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from django.conf import settings
+from django.http import HttpRequest, HttpResponseBase, QueryDict
+from django.template.loader import render_to_string
+from django.urls import path
+from django.utils import timezone
+from django.utils.safestring import mark_safe
+from django.views.decorators.http import require_safe
+
+from handoff import __version__
+from handoff.queries import history, survival
+from handoff.queries.results import is_derived
+from handoff.store import chains, verdicts
+from handoff.views import claims, differences, overview, stages
+from handoff.views import survival as survival_page
+from handoff.views.annotations import Annotations
+from handoff.views.attachments import attachment
+from handoff.views.comparing import Comparing
+from handoff.views.facts import facts_of
+from handoff.views.scope import Scope
+from scoring.format import parse_checks
+from scoring.values import as_name
+
+MAX_TRANSCRIPTS = 300
+MAX_DISAGREEMENTS = 500
+_STYLES = ("base", "tables", "reading", "compare", "survival", "transcript", "report")
+
+
+@require_safe
+def download(request: HttpRequest, slug: str) -> HttpResponseBase:
+    scope = Scope.of(request, slug)
+    return attachment([report(scope)], f"{scope.experiment.slug} report", "html")
+
+
+def report(scope: Scope) -> str:
+    from plotly.offline import get_plotlyjs
+
+    scope = replace(scope, query=QueryDict())
+    static = settings.ASSETS / "static"
+    scripts = [get_plotlyjs(), (static / "js/charts.js").read_text("utf-8")]
+    hashes = (base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts)
+    styles = "".join((static / f"css/{name}.css").read_text("utf-8") for name in _STYLES)
+    context = {
+        "offline": True,
+        "scope": scope,
+        "experiment": scope.experiment,
+        "version": __version__,
+        "made": timezone.now(),
+        "run": next(run for run in history.runs(scope.experiment) if run["on_view"]),
+        "styles": mark_safe(styles),
+        "scripts": list(map(mark_safe, scripts)),
+        "script_hashes": list(hashes),
+    }
+    return render_to_string("report/page.html", context | (_body(scope) if len(scope.rows) else {}))
+
+
+def _body(scope: Scope) -> dict[str, Any]:
+    results, rows = scope.results, scope.rows
+    comparing = Comparing(scope.experiment, results, scope.selection, scope.query)
+    summary = overview.summary(scope)
+    disputed = claims.disputed(results, rows)
+    failing = rows[results.has("outcome", "fail")[rows]]
+    # Evenly spaced, since files often run through one model or condition after another.
+    spaced = np.linspace(0, len(failing) - 1, min(len(failing), MAX_TRANSCRIPTS)).astype(int)
+    has_survival = survival.has_any(scope.experiment, results)
+    return summary | {
+        "onward": [],
+        "compared": differences.table(comparing) if summary.get("findings") else None,
+        "survival": survival_page.summary(scope) if has_survival else None,
+        "disputed": len(disputed),
+        "disagreements": claims.listed(scope, disputed[:MAX_DISAGREEMENTS].tolist()),
+        "failing": len(failing),
+        "transcripts": _transcripts(scope, results.pks[failing[spaced]].tolist()),
+    }
+
+
+def _transcripts(scope: Scope, pks: list[int]) -> list[dict[str, Any]]:
+    run = scope.experiment.current_run
+    added = parse_checks(run.checks)
+    stored = {row.chain_id: row for row in run.verdicts.filter(chain__in=pks)}
+    shown = []
+    for pk, chain in chains.load(scope.experiment.chains.filter(pk__in=list(stored))).items():
+        verdict = verdicts.from_row(stored[pk])
+        notes = Annotations(verdict, facts_of(chain, verdict, added), "", "", "")
+        window = stages.windows(chain.stages())[0]
+        factors = chain.all_factors().items()
+        shown.append(
+            {
+                "name": chain.task or chain.id or f"chain {pk}",
+                "levels": [as_name(level) for name, level in factors if not is_derived(name)],
+                "verdict": verdict,
+                "stages": stages.lay_out(chain, window, notes, ""),
+                "more_calls": len(chain.calls) - window.stop,
+                "answer": chain.answer and notes.shown(chain.answer, (None, "answer")),
+            }
+        )
+    return shown
+
+
+urlpatterns = [path("experiments/<str:slug>/report/", download, name="report")]
