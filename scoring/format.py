@@ -173,8 +173,8 @@ def _parse_activity(data: Any, path: str) -> Activity:
 def _parse_factors(data: dict[str, Any]) -> dict[str, Any]:
     """Scalars keep their type. A factor named like a built-in one becomes `factors.NAME`."""
     factors = {}
-    for name, value in clean(data, mask=True).items():
-        level = as_name(value)
+    for key, value in clean(data, mask=True).items():
+        name, level = as_name(key) or "factor", as_name(value)
         if level is not None:
             reserved = name in _RESERVED_FACTORS or name.startswith("model.")
             exact = isinstance(value, int | float) and abs(value) < 2**53
@@ -200,7 +200,7 @@ def _parse_scores(value: Any, path: str) -> dict[str, float]:
     if value is None:
         return {}
     return {
-        storable(name): number
+        as_name(name) or "score": number
         for name, item in as_object(value, path).items()
         if (number := as_number(item, f"{path}.{storable(name)}")) is not None
     }

@@ -161,7 +161,7 @@ def test_a_download_has_the_rows_that_its_page_leaves_out(client):
 
 def test_unknown_tables_rows_and_formats_are_refused(client, relay):
     assert client.get("/experiments/relay/?table=None&download=csv").status_code == 404
-    assert client.get("/experiments/relay/?table=By model&download=xls").status_code == 400
+    assert client.get("/experiments/relay/?table=By condition&download=xls").status_code == 400
     for query in ("rows=calls", "format=csv", "rows=chains&format=xls"):
         assert client.get(f"{API}/export/?{query}").status_code == 400
 

@@ -15,6 +15,7 @@ LAYOUTS = {
     "api-experiments": "handoff.layouts.experiment_sheet",
     "api-table": "handoff.layouts.table_sheet",
     "api-compare": "handoff.layouts.comparison_sheet",
+    "api-survival": "handoff.survival_layout.survival_sheet",
 }
 
 

@@ -109,7 +109,6 @@ def _add_experiment_commands(commands: Any) -> None:
         type=_existing_path,
         help="a JSON array of checks that add to, or by name replace, each chain's",
     )
-
     rescore.add_argument("--reset", action="store_true", help="drop the checks added earlier")
 
     export = add_command(commands, "export", "export:export", "everything, as handoff/1")

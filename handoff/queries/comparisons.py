@@ -154,9 +154,19 @@ def gate_failures(table: dict[str, Any]) -> list[str]:
 
 
 def default_factor(results: Results, rows: Codes) -> str:
-    """The experiments if there are several, else the conditions, else whatever varies."""
+    """The experiments if there are several, else the conditions, else whatever varies.
+
+    Conditions that share no task say little, so models that do share one go before them.
+    """
     varying = results.varying(rows)
-    return next((n for n in ("experiment", "condition", *varying) if n in varying), "condition")
+    order = ["experiment", "condition", *varying]
+    if not _shares_tasks(results, rows, "condition") and _shares_tasks(results, rows, "model"):
+        order.insert(1, "model")
+    return next((name for name in order if name in varying), "condition")
+
+
+def _shares_tasks(results: Results, rows: Codes, factor: str) -> bool:
+    return bool(np.unique(results.cells(rows, [factor])).size > np.unique(results.tasks[rows]).size)
 
 
 def level_names(results: Results, rows: Codes, by: str) -> list[str]:

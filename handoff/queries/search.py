@@ -139,12 +139,12 @@ def _regex(text: str) -> str:
 
 def _scan(needle: _Needle, ids: Ids) -> Iterator[int]:
     """The ids of the chains that match, and perhaps of others that lie between them."""
-    for lookup, value in _lookups(np.sort(ids)):
+    for lookups in _lookups(np.sort(ids)):
         for model, key, plain, structured in _SCANNED:
             in_text = needle.within(plain)
-            candidates = model.objects.filter(
-                in_text | needle.within(structured, as_json=True), **{f"{key}__{lookup}": value}
-            )
+            among = {f"{key}__{lookup}": value for lookup, value in lookups.items()}
+            in_json = needle.within(structured, as_json=True)
+            candidates = model.objects.filter(in_text | in_json, **among)
             rows = sql.fetch(candidates.annotate(is_sure=Q(in_text)), key, "is_sure", *structured)
             for pk, is_sure, *values in rows:
                 # In JSON the database may have found a key, or a field that is not searched.
@@ -152,12 +152,12 @@ def _scan(needle: _Needle, ids: Ids) -> Iterator[int]:
                     yield pk
 
 
-def _lookups(ids: Ids) -> list[tuple[str, list[int]]]:
+def _lookups(ids: Ids) -> list[dict[str, Any]]:
     """A range is read in one sweep, so it is quicker than a list unless most of it is unwanted."""
     if ids[-1] - ids[0] < 2 * len(ids):
-        return [("range", [int(ids[0]), int(ids[-1])])]
+        return [{"gte": int(ids[0]), "lte": int(ids[-1])}]
     starts = range(0, len(ids), _MAX_LISTED_IDS)
-    return [("in", ids[start : start + _MAX_LISTED_IDS].tolist()) for start in starts]
+    return [{"in": ids[start : start + _MAX_LISTED_IDS].tolist()} for start in starts]
 
 
 def _inner_texts(values: list[str | None]) -> Iterator[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
 
 # For values that are already clean. Uploads go through `json`, which accepts more.
@@ -38,6 +39,10 @@ def insert(
 
 def fetch(queryset: models.QuerySet[Any, Any], *columns: str) -> list[tuple[Any, ...]]:
     """Values as the driver gives them: JSON is still text, and SQLite's booleans are 0 and 1."""
+    try:
+        statement = queryset.values_list(*columns).query.sql_with_params()
+    except EmptyResultSet:
+        return []
     with connection.cursor() as cursor:
-        cursor.execute(*queryset.values_list(*columns).query.sql_with_params())
+        cursor.execute(*statement)
         return list(cursor.fetchall())

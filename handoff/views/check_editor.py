@@ -58,7 +58,9 @@ def _values(scope: Scope) -> dict[str, str]:
         check = versions_of(added[0])[0] if added and added[0].get("rule") else own[0]
         if check is own[0] and any(other.get("rule") != check.get("rule") for other in own):
             # Each chain has its own value, which a change of some other option must keep.
-            check = {"rule": {"type": (check.get("rule") or {}).get("type")}, "amend": True}
+            kind = (check.get("rule") or {}).get("type")
+            carried = all(other.get("carried") for other in own)
+            check = {"rule": {"type": kind}, "amend": True, "carried": carried}
         values = check_form.to_form(check | {"name": name})
     kind = values.get("type", "")
     return {"name": ""} | values | {"type": kind if kind in all_rules() else "contains"}

@@ -58,9 +58,9 @@ def reliability(scope: Comparing) -> dict[str, Any]:
 
         rows = [
             [*grids.label_cells(scope, group), *(cell(group, k) for k in ks)]
-            for group in groups[: grids.MAX_ROWS]
+            for group in groups[: scope.row_limit(grids.MAX_ROWS)]
         ]
-        notes = grids.rows_left_out(len(groups))
+        notes = grids.rows_left_out(scope, len(groups))
         return Grid(title, [*by, *(f"{heading}{k}" for k in ks)], rows, len(by), notes)
 
     curves = [

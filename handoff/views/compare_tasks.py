@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from django.core.paginator import Page, Paginator
 
 from handoff import figures
 from handoff.queries import tasks
@@ -14,13 +13,11 @@ from handoff.views.comparing import Comparing
 from handoff.views.grids import Cell, Grid
 from scoring.statistics.units import Codes
 
-PAGE_SIZE = 50
-
 
 def task_grid(scope: Comparing) -> dict[str, Any]:
     scope.require_few_levels()
     found = tasks.difficulty(scope.results, scope.rows, scope.score)
-    page = paged(scope, found.tasks)
+    page = scope.paged(found.tasks)
     rows = []
     for task, by_level in _tasks(scope, np.asarray(page.object_list)):
         name, note = task.levels["task"], ""
@@ -38,7 +35,7 @@ def flips(scope: Comparing) -> dict[str, Any]:
     a, b, side = scope.level("a"), scope.level("b"), scope.parameter("side")
     (finding,) = compare_pairs(scope.results, scope.rows, scope.by, [(a, b)], scope.score)
     better = {"a": finding.comparison.a_better, "b": finding.comparison.b_better}
-    page = paged(scope, better[side] if side in better else np.concatenate([*better.values()]))
+    page = scope.paged(better[side] if side in better else np.concatenate([*better.values()]))
     a_better = set(better["a"].tolist())
     rows = []
     for task, by_level in _tasks(scope, np.asarray(page.object_list)):
@@ -62,10 +59,6 @@ def flips(scope: Comparing) -> dict[str, Any]:
             for each, text, count in sides
         ],
     }
-
-
-def paged(scope: Comparing, items: Codes) -> "Page[Any]":
-    return Paginator(items, PAGE_SIZE).get_page(scope.parameter("page"))
 
 
 def failed_checks(summary: dict[str, Any]) -> str:

@@ -11,7 +11,7 @@ from handoff.queries.comparisons import short
 from handoff.queries.fate import Fate, fates, field_names
 from handoff.queries.results import is_derived
 from handoff.views import grids
-from handoff.views.compare_tasks import failed_checks, paged
+from handoff.views.compare_tasks import failed_checks
 from handoff.views.comparing import Comparing
 from handoff.views.grids import Cell, Grid
 
@@ -49,7 +49,7 @@ def chain_list(scope: Comparing) -> dict[str, Any]:
         rows = rows[results.levels("outcome").among([outcome], rows)]
         title = f"{short(level)}: {outcome}" + (f", with {field} {value}" if field else "")
         title += f", where {short(baseline)} passes"
-    page = paged(scope, rows)
+    page = scope.paged(rows)
     factors = [n for n in results.varying(results.everything) if not is_derived(n)]
     factors = factors[:MAX_FACTOR_COLUMNS]
     cells = []

@@ -50,12 +50,12 @@ def figures_table(scope: Scope, by: Sequence[str], most_columns: int) -> Grid:
     ]
     has_figures = scores or scope.whole.rate.estimate.n
     notes = warnings(groups) if has_figures and "task" not in by else []
-    notes += rows_left_out(len(groups))
+    notes += rows_left_out(scope, len(groups))
     if (hidden := len(scores[most_columns:]) + len(checks[most_columns:])) > 0:
         notes.append(f"{hidden:,} more checks and scores have no column here.")
     rows = [
         label_cells(scope, group) + [cell(group) for _, cell in columns]
-        for group in groups[:MAX_ROWS]
+        for group in groups[: scope.row_limit(MAX_ROWS)]
     ]
     return Grid(f"By {' and '.join(by)}", [*by, *(h for h, _ in columns)], rows, len(by), notes)
 
@@ -92,10 +92,10 @@ def label_cells(scope: Scope, group: Group) -> list[Cell]:
     return [Cell(level, href=href, kind="label") for level in group.levels.values()]
 
 
-def rows_left_out(count: int) -> list[str]:
-    if count <= MAX_ROWS:
+def rows_left_out(scope: Scope, count: int) -> list[str]:
+    if count <= scope.row_limit(MAX_ROWS):
         return []
-    return [f"The first {MAX_ROWS} of {count:,} rows; filter to see the others."]
+    return [f"The first {MAX_ROWS} of {count:,} rows. A download has them all."]
 
 
 def basis_notes(scope: Scope, score: str | None) -> list[str]:

@@ -49,7 +49,7 @@ def _facts(scope: Scope, carried: Carried, by: str) -> dict[str, Any]:
     facts = {grids.fact_name(fact): fact for fact in carried.by_fact()[:MAX_FACTS]}
     held = {name: grids.held_stops(scope, fact) for name, fact in facts.items()}
     title = f"{event_name(Event.HELD, carried.is_forbidding).capitalize()} after each stage"
-    grid = grids.stage_grid(title, "fact", held, tinted=True)
+    grid = grids.stage_grid(scope, title, "fact", held, tinted=True)
     if len(carried.facts) > MAX_FACTS:
         grid.notes.append(f"The first {MAX_FACTS} of {len(carried.facts):,} facts.")
     if judged := sorted(model_labelled(carried)):
@@ -101,7 +101,9 @@ def _curves(scope: Scope, chosen: Carried, by: str) -> dict[str, Any]:
     if len(chosen.stages) > 1:
         shown["chart"] = survival_curves(title, curves, measure)
     if len(groups) > 1:
-        shown["by_level"] = grids.stage_grid(f"{measure}, by {by}: {subject}", by, curves, True)
+        shown["by_level"] = grids.stage_grid(
+            scope, f"{measure}, by {by}: {subject}", by, curves, True
+        )
         shown["losses_by_level"] = grids.loss_grid(scope, f"Why, by {by}: {subject}", by, parts)
     return shown
 
@@ -125,7 +127,7 @@ def _drift(scope: Scope, by: str) -> dict[str, Any] | None:
         "names": names,
         "score": score,
         "chart": drift_curves(title, curves, score),
-        "grid": grids.stage_grid(f"Mean {score} at each stage", by, curves, tinted=False),
+        "grid": grids.stage_grid(scope, f"Mean {score} at each stage", by, curves, tinted=False),
         "notes": _notes(groups, by),
     }
 

@@ -33,7 +33,9 @@ def fact_name(fact: Carried) -> str:
     return f"{fact.fact} (kept out)" if fact.is_forbidding else fact.fact
 
 
-def stage_grid(title: str, heading: str, curves: dict[str, list[Stop]], tinted: bool) -> Grid:
+def stage_grid(
+    scope: Scope, title: str, heading: str, curves: dict[str, list[Stop]], tinted: bool
+) -> Grid:
     """A cell for each curve at each stage. Many stages run down the page instead of across."""
 
     def cell(stop: Stop) -> Cell:
@@ -46,9 +48,9 @@ def stage_grid(title: str, heading: str, curves: dict[str, list[Stop]], tinted: 
         cells = {(stage, name): each for (name, stage), each in cells.items()}
     rows = [
         [Cell(left, kind="label"), *(cells.get((left, top), Cell()) for top in across)]
-        for left in down[:MAX_ROWS]
+        for left in down[: scope.row_limit(MAX_ROWS)]
     ]
-    return Grid(title, [corner, *across], rows, notes=rows_left_out(len(down)))
+    return Grid(title, [corner, *across], rows, notes=rows_left_out(scope, len(down)))
 
 
 def loss_grid(scope: Scope, title: str, heading: str, parts: dict[str, Carried]) -> Grid | None:
@@ -61,7 +63,7 @@ def loss_grid(scope: Scope, title: str, heading: str, parts: dict[str, Carried])
     ]
     if not changed:
         return None
-    shown = changed[:MAX_ROWS]
+    shown = changed[: scope.row_limit(MAX_ROWS)]
     columns = [Event.REACHED, *(e for e in _CHANGES if any(t.count(e) for _, t in shown))]
     forbidding = all(part.is_forbidding for part in parts.values())
     rows = [
@@ -69,7 +71,7 @@ def loss_grid(scope: Scope, title: str, heading: str, parts: dict[str, Carried])
         for name, tally in shown
     ]
     headings = [heading, "stage", *(event_name(event, forbidding) for event in columns)]
-    return Grid(title, headings, rows, 2, rows_left_out(len(changed)))
+    return Grid(title, headings, rows, 2, rows_left_out(scope, len(changed)))
 
 
 def _counts(scope: Scope, tally: Tally, events: Sequence[Event]) -> list[Cell]:

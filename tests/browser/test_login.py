@@ -24,6 +24,7 @@ def test_a_viewer_logs_in_on_a_phone_and_an_editor_uploads(page, product):
     expect(page.get_by_text("Choose files")).to_be_visible()
     file = {"name": "relay.jsonl", "mimeType": "text/plain", "buffer": as_lines([chain()])}
     page.locator("input[type=file]").first.set_input_files(file)
-    page.wait_for_url("**/experiments/relay/")
+    page.get_by_role("button", name="Upload and score").click()
+    page.get_by_role("link", name="Open relay").click()
     page.get_by_role("button", name="Log out").click()
     expect(page.get_by_role("heading", name="Log in")).to_be_visible()

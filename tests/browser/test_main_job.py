@@ -16,7 +16,7 @@ def test_upload_watch_the_worker_click_a_cell_and_read_the_transcript(page, tmp_
     page.get_by_role("button", name="Upload and score").click()
     page.get_by_role("link", name="Open first-run").click()
 
-    page.get_by_role("group", name="Model × condition").get_by_role("link", name="1/2").click()
+    page.get_by_role("group", name="By condition", exact=True).get_by_text("1/2").first.click()
     expect(page.locator("#count")).to_have_text("2 chains")
     page.get_by_role("link", name="a", exact=True).click()
     expect(page.locator("#verdict")).to_have_text("pass")

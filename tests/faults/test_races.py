@@ -75,7 +75,7 @@ def test_an_experiment_deleted_during_a_job_stays_deleted(site, slug, undisturbe
     site.set_trap(point)
     job = site.rescore(slug) if work == "rescoring" else site.send(slug)
     site.caught(point)
-    assert site.server.http.delete(f"/api/v1/experiments/{slug}/").status_code == 204
+    assert site.server.http.delete(f"/api/v1/experiments/{slug}/?confirm={slug}").status_code == 204
     site.release()
     site.finished(site.send(f"{slug}-next"))
     assert site.tables(f"{slug}-next") == undisturbed.imported

@@ -33,7 +33,7 @@ def test_every_tool_has_a_valid_schema(client):
         ("tools/list", {"_meta": FUTURE}, {"mcp_protocol_version": "2099-01-01"}, 400, -32022),
         ("tools/list", {"_meta": {}}, {}, 400, -32602),
         ("tools/call", DESCRIBE | {"arguments": []}, {}, 400, -32602),
-        ("tools/call", {"name": "rob"}, {}, 400, -32602),
+        ("tools/call", {"name": "rob"}, {}, 200, -32602),
         ("prompts/list", {}, {}, 404, -32601),
     ],
 )

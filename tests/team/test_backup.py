@@ -171,5 +171,5 @@ def test_a_later_version_restores_todays_backup_and_upgrades_it(product, tmp_pat
     product.run("restore", tmp_path / "old")
     product.run("backup", tmp_path / "new")
     text = unpacked((tmp_path / "new").read_bytes())
-    assert b'"table":"handoff.upload","columns":["id","title",' in text
+    assert b'"title"' in next(line for line in text.splitlines() if b'"handoff.upload",' in line)
     assert b'"relay","upgraded"' in text

@@ -77,6 +77,7 @@ def test_the_compose_files_commands_serve_a_moved_store_with_no_shared_disk(team
 def test_djangos_deployment_check_is_clean_behind_https(product):
     product.command = [sys.executable, ROOT / "manage.py"]
     product.env |= BEHIND_HTTPS
+    del product.env["DJANGO_ALLOW_ASYNC_UNSAFE"]
     checked = product.run("check", "--deploy", "--fail-level", "WARNING")
     assert checked.stdout == "System check identified no issues (0 silenced).\n"
 

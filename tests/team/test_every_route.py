@@ -86,13 +86,15 @@ def test_the_operator_may_open_the_live_tracks_alone(addresses, settings):
     settings.PUBLIC_TRACKS = True
     tracks = {"/orchestration", "/audit", "/mcp"}
     assert let_in(script(), ["GET", "POST"], addresses) == OPEN | tracks
-    assert let_in(script(account("vi")), ["POST"], addresses) == OPEN | tracks | {"/logout/"}
+    assert let_in(script(account("vi")), ["POST"], addresses) == {"/login/", "/logout/", *tracks}
 
 
 @pytest.mark.parametrize("client_of", [script, browser])
 def test_a_viewer_reads_everything_and_changes_nothing(addresses, client_of):
     client = client_of(account("vi"))
-    assert kept_out(client, ["GET"], addresses) == {}
+    # Originals may hold keys that the pages mask.
+    assert kept_out(client, ["GET"], [a for a in addresses if "/original/" not in a]) == {}
+    assert client.get(next(a for a in addresses if "/original/" in a)).status_code == 403
     others = set(addresses) - OPEN - {"/logout/"}
     assert {reply.status_code for reply in answers(client, CHANGES, others).values()} == {403}
 

@@ -1,0 +1,1 @@
+"""What notebooks and experiment scripts import from `handoff`. None of it needs a store."""

@@ -1,0 +1,160 @@
+"""A running dashboard, from Python."""
+
+import io
+import os
+import time
+from collections.abc import Mapping, Sequence
+from typing import IO, Any
+from urllib.parse import quote
+
+import httpx
+import pandas as pd
+
+from handoff.python.frames import PathLike, existing, frame, mapping_text, warn_of
+from handoff.readers.sources import Source, from_paths
+from scoring.values import as_name
+
+Where = Mapping[str, Any] | None
+_POLL_SECONDS = 0.2
+
+
+class HandoffError(Exception):
+    """The server could not be reached, or refused; the message says why."""
+
+
+class Client:
+    """In `where`, a factor has one level or a list of alternatives."""
+
+    def __init__(self, url: str = "http://127.0.0.1:8000", token: str | None = None) -> None:
+        token = token or os.environ.get("HANDOFF_TOKEN")
+        self._http = httpx.Client(
+            base_url=f"{url.rstrip('/')}/api/v1/",
+            headers={"Authorization": f"Bearer {token}"} if token else {},
+            timeout=httpx.Timeout(600, connect=10),
+        )
+
+    def upload(
+        self,
+        path: PathLike,
+        *more: PathLike,
+        experiment: str | None = None,
+        mapping: PathLike | dict[str, Any] | None = None,
+        set: Mapping[str, Any] | None = None,
+        replace: bool = False,
+    ) -> dict[str, Any]:
+        """Waits until the files are scored, and returns the upload's report."""
+        sources = from_paths(existing([path, *more]))
+        files: list[Any] = [("file", (source.name, _Streamed(source))) for source in sources]
+        if mapping is not None:
+            files.append(("mapping", ("mapping.json", mapping_text(mapping))))
+        fields = {
+            "experiment": experiment or "",
+            "path": [source.path for source in sources],
+            "set": _settings(set),
+            "replace": replace,
+        }
+        sent = self._request("POST", "uploads/", data=fields, files=files)
+        report = self._finished(f"uploads/{sent['id']}/")
+        problems = [problem["text"] for problem in report["problems"]]
+        if report["status"] != "done":
+            raise HandoffError(problems[0] if problems else "No chain could be read.")
+        warn_of(problems)
+        return report
+
+    def rescore(
+        self, slug: str, checks: Sequence[dict[str, Any]] = (), where: Where = None
+    ) -> None:
+        """Waits until the new verdicts are on view."""
+        body = {"checks": list(checks), "where": _settings(where)}
+        sent = self._request("POST", _route(slug, "rescore"), json=body)
+        if (job := self._finished(f"jobs/{sent['id']}/"))["status"] != "done":
+            raise HandoffError(job["error"] or "The rescore was cancelled.")
+
+    def experiments(self) -> pd.DataFrame:
+        return frame(self._request("GET", "experiments/")["experiments"])
+
+    def table(self, slug: str, by: str | Sequence[str] = (), where: Where = None) -> pd.DataFrame:
+        return self._frame(slug, "table", "rows", where, by=_joined(by))
+
+    def compare(
+        self,
+        slug: str,
+        by: str | None = None,
+        pairs: Sequence[tuple[str, str]] = (),
+        baseline: str | None = None,
+        score: str | None = None,
+        where: Where = None,
+    ) -> pd.DataFrame:
+        query = {"by": by, "baseline": baseline, "score": score}
+        listed = [f"{a}:{b}" for a, b in pairs]
+        return self._frame(slug, "compare", "comparisons", where, pairs=listed, **query)
+
+    def survival(
+        self, slug: str, by: str | Sequence[str] = (), where: Where = None
+    ) -> pd.DataFrame:
+        return self._frame(slug, "survival", "rows", where, by=_joined(by))
+
+    def chains(self, slug: str, where: Where = None) -> pd.DataFrame:
+        return self._frame(slug, "export", "rows", where, rows="chains", format="json")
+
+    def checks(self, slug: str, where: Where = None) -> pd.DataFrame:
+        return self._frame(slug, "export", "rows", where, rows="checks", format="json")
+
+    def _frame(self, slug: str, route: str, key: str, where: Where, **query: Any) -> pd.DataFrame:
+        given = {name: value for name, value in query.items() if value}
+        reply = self._request(
+            "GET", _route(slug, route), params=given | {"where": _settings(where)}
+        )
+        if "by" in reply:
+            for row in reply[key]:
+                row.pop("levels", None)
+        table = frame(reply[key])
+        table.attrs["warnings"] = reply.get("warnings", [])
+        return table
+
+    def _finished(self, route: str) -> dict[str, Any]:
+        while (report := self._request("GET", route))["status"] in ("queued", "running"):
+            time.sleep(_POLL_SECONDS)
+        return report
+
+    def _request(self, method: str, route: str, **options: Any) -> dict[str, Any]:
+        try:
+            response = self._http.request(method, route, **options)
+        except httpx.TransportError as error:
+            raise HandoffError(f"{self._http.base_url} cannot be reached: {error}") from None
+        is_json = response.headers.get("Content-Type", "").startswith("application/json")
+        reply: dict[str, Any] = response.json() if is_json else {}
+        if not response.is_success or not is_json:
+            cause = reply.get("detail") or reply or response.reason_phrase
+            raise HandoffError(f"{cause} (HTTP {response.status_code})")
+        return reply
+
+
+class _Streamed(io.RawIOBase):
+    """Open only while it is sent, since a folder can hold more files than may be open at once."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._stream: IO[bytes] | None = None
+
+    def read(self, size: int = -1) -> bytes:
+        self._stream = self._stream or self._source.open()
+        if not (data := self._stream.read(size)):
+            self._stream.close()
+        return data
+
+
+def _route(slug: str, name: str) -> str:
+    return f"experiments/{quote(slug.replace('/', '-'), safe='')}/{name}/"
+
+
+def _joined(by: str | Sequence[str]) -> str:
+    return by if isinstance(by, str) else ",".join(by)
+
+
+def _settings(levels: Where) -> list[str]:
+    return [
+        f"{name}={as_name(level) or ''}"
+        for name, given in (levels or {}).items()
+        for level in (given if isinstance(given, list | tuple) else [given])
+    ]
