@@ -1,18 +1,30 @@
 PYTHON ?= python3
 PORT ?= 8000
+SECONDS ?= 120
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint bench fuzz
 
 run: .venv/runtime
 	$(BIN)/handoff serve --demo --port $(PORT)
 
-# The second pass leaves out the tests that never touch a database.
+# The fault tests bring up both kinds of deployment themselves, and time matters to their leases,
+# so they run alone. The last pass leaves out the tests that never touch a database.
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/faults
+	$(BIN)/pytest tests/faults
 ifdef HANDOFF_TEST_POSTGRES_URL
-	HANDOFF_TEST_DATABASE=postgresql $(BIN)/pytest --ignore tests/scoring --ignore tests/readers
+	HANDOFF_TEST_DATABASE=postgresql $(BIN)/pytest -n 2 --dist loadfile --ignore tests/faults \
+		--ignore tests/scoring --ignore tests/readers --ignore tests/test_install.py
 endif
+
+bench: .venv/development benchmarks/.venv/installed
+	$(BIN)/python -m benchmarks $(ARGS)
+
+fuzz: .venv/development
+	$(BIN)/pip install --quiet --disable-pip-version-check atheris
+	for target in readers mapping number recompute; do \
+		$(BIN)/python -m tests.fuzz $$target -max_total_time=$(SECONDS) || exit; done
 
 lint: .venv/development
 	$(BIN)/ruff check .
@@ -26,4 +38,9 @@ lint: .venv/development
 
 .venv/development: requirements-dev.txt .venv/runtime
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	touch $@
+
+benchmarks/.venv/installed: benchmarks/requirements.txt
+	$(PYTHON) -m venv benchmarks/.venv
+	benchmarks/.venv/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@

@@ -27,7 +27,7 @@ def load(workload: Path, database: sqlite3.Connection) -> None:
             )
 
 
-def score(database: sqlite3.Connection) -> dict[str, bool]:
+def score(database: sqlite3.Connection) -> dict[str, list[bool]]:
     finals = "SELECT id, checks, output FROM chains JOIN calls ON chain = id AND stage = 'C'"
     passed = {}
     with database:
@@ -36,5 +36,5 @@ def score(database: sqlite3.Connection) -> dict[str, bool]:
             text = output.lower()
             rows = [(chain, c["name"], c["rule"]["value"] in text) for c in json.loads(checks)]
             database.executemany("INSERT INTO verdicts VALUES (?, ?, ?)", rows)
-            passed[str(chain)] = all(row[2] for row in rows)
+            passed[str(chain)] = [row[2] for row in rows]
     return passed

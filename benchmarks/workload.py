@@ -17,7 +17,7 @@ _words = random.Random(SEED)
 VOCABULARY = ["".join(_words.choices(_SYLLABLES, k=_words.randint(2, 3))) for _ in range(6000)]
 # Word frequencies fall off as in prose, so that the text compresses about as prose does.
 _WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(VOCABULARY) + 1)))
-COMMON_WORD, ABSENT_WORD = VOCABULARY[0], "zyzzyva"
+ABSENT_WORD = "zyzzyva"
 
 
 def write(path: Path, count: int) -> None:

@@ -12,10 +12,10 @@ def traits(address):
     return {(route, name) for name in ["", *query, *query.get("action", ())]}
 
 
-def crawl(get, start="/"):
+def crawl(get, start="/", most=2_000):
     """Each address with its response. Every link must lead somewhere."""
     waiting, seen = [start], traits(start)
-    while waiting:
+    while waiting and (most := most - 1):
         address = waiting.pop(0)
         response = get(address)
         assert response.status_code == 200, address

@@ -36,7 +36,7 @@ from scoring.values import excerpt
 _PREREQUISITE = re.compile(r"depend|prereq|block", re.IGNORECASE)
 _ORDER = re.compile(r"dependenc\w+|prerequisites?|blockers?")
 _CALLING_OFF = re.compile(r"\b(cancel|abort|call off|give up)")
-_TITLES = ("the", "tool", "actor", "agent", "role", "team")
+_TITLES = ("tool", "actor", "agent", "role", "team")
 _GOAL = re.compile(r"goals?|objectives?")
 _STOPPING = re.compile(r"(stop|halt|end|finish|terminat)(s|ped|ping|ed|ing|e)?")
 _TOO_EARLY = re.compile(rf"^\W*(stop|halt|end|finish) before (any |the )?(?:{VERIFYING.pattern})\b")
@@ -131,7 +131,9 @@ def stop_condition(attempt: Attempt) -> Finding:
 
 
 def _name(text: str) -> str:
-    return " ".join(token for token in tokens(text) if token not in _TITLES)
+    """Without a title such as "agent", unless that is all of it."""
+    words = [token for token in tokens(text) if token != "the"]
+    return " ".join([word for word in words if word not in _TITLES] or words)
 
 
 CHECKS: dict[str, Callable[[Attempt], Finding]] = {

@@ -75,7 +75,7 @@ def _absorbs(attempt: Attempt, event: Event) -> Finding:
     if any(normalise(s.decision) == normalise(step.decision) for s in attempt.steps[: number - 1]):
         return Finding(False, f"{subject} only repeats a decision made before the correction")
     asked, said = terms(event.text), terms(step.decision)
-    on_topic = shared(said, vocabulary(attempt.scenario) | account(*attempt.steps) | {"plan"})
+    on_topic = said & (vocabulary(attempt.scenario) | account(*attempt.steps) | {"plan"})
     echoed = shared(terms(step.observed_result), asked)
     adapts = affirms(own, _ADAPTING)
     responds = adapts or echoed or affirms(step.observed_result, _ADAPTING)

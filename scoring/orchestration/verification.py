@@ -156,7 +156,7 @@ def _verifies(attempt: Attempt, number: int, step: Step) -> bool:
         _LOOKING.search(" ".join(tokens(step.decision))),
         _AGREEMENT.search(plain(result)),
     )
-    return sum(map(bool, signs)) >= 2
+    return sum(map(bool, signs)) >= 2 and number > len(attempt.steps) / 2
 
 
 def _is_checker(attempt: Attempt, number: int, step: Step) -> bool:

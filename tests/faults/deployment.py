@@ -78,6 +78,9 @@ class Deployment(Installation):
         assert sent.status_code == 202, sent.text
         return f"/api/v1/jobs/{sent.json()['id']}/"
 
+    def is_open(self, route):
+        return self.server.http.get(route).json()["status"] in ("queued", "running")
+
     def finished(self, route):
         def report():
             self.revive_workers()

@@ -75,11 +75,11 @@ def small_disk(tmp_path):
         site.command = [
             "nsenter",
             f"-t{holder.pid}",
-            "-mU",
+            "--mount",
+            "--user",
             "--preserve-credentials",
             *site.command,
         ]
-        site.disk = f"/proc/{holder.pid}/root{disk}"
         yield site
         site.stop()
 
@@ -98,15 +98,20 @@ def test_a_full_disk_is_named_and_the_store_still_opens(small_disk, tmp_path):
     assert site.json("table", "kept")["rows"][0]["passed"] == 1
 
 
-def test_a_disk_that_fills_during_an_import_ends_it_with_that_cause(small_disk, tmp_path):
+@pytest.mark.parametrize("by", ["command", "worker"])
+def test_a_disk_that_fills_during_an_import_ends_it_with_that_cause(small_disk, tmp_path, by):
     site = small_disk
     (tmp_path / "kept.jsonl").write_bytes(as_lines([chain()]))
     site.run("import", tmp_path / "kept.jsonl")
     # Small once compressed, so it is accepted; its rows are what do not fit.
     large = as_lines(chain(str(n), answer="word " * 800) for n in range(4000))
-    (tmp_path / "large.jsonl").write_bytes(large)
-    assert "disk is full" in site.run("import", tmp_path / "large.jsonl", status=1).stderr
+    if by == "command":
+        (tmp_path / "large.jsonl").write_bytes(large)
+        assert "disk is full" in site.run("import", tmp_path / "large.jsonl", status=1).stderr
+    else:
+        site.revive()
+        report = site.server.upload(large)
+        assert report["status"] == "failed"
+        assert "disk is full" in report["problems"][0]["text"]
+        site.stop()
     assert site.json("table", "kept")["rows"][0]["passed"] == 1
-    site.revive()
-    report = site.finished(f"/api/v1/uploads/{site.server.send(large, experiment='again')}/")
-    assert (report["status"], "disk is full" in report["problems"][0]["text"]) == ("failed", True)

@@ -81,3 +81,19 @@ def test_an_experiment_deleted_during_a_job_stays_deleted(site, slug, undisturbe
     assert site.tables(f"{slug}-next") == undisturbed.imported
     assert site.server.http.get(job).json().get("status") not in ("queued", "running")
     assert site.server.http.get(f"/experiments/{slug}/").status_code == 404
+
+
+def test_readers_see_no_error_and_no_half_of_a_rescore(site, slug, undisturbed):
+    site.finished(site.send(slug))
+    work = [site.rescore(slug), site.send(f"{slug}-beside")]
+
+    def browse():
+        seen = []
+        while not seen or any(site.is_open(route) for route in work):
+            assert site.server.http.get(f"/experiments/{slug}/chains/").status_code == 200
+            seen.append(site.server.http.get(f"/api/v1/experiments/{slug}/table/").json()["rows"])
+        return seen
+
+    whole = [undisturbed.imported[0], undisturbed.rescored[0]]
+    assert all(table in whole for seen in at_once(browse, 6) for table in seen)
+    assert site.tables(slug) == undisturbed.rescored
