@@ -7,12 +7,23 @@ class BadQuery(ValueError):
     """A request that cannot be answered as asked: 400 from the server, status 2 from a command."""
 
 
+DISK_FULL = "The disk is full. What was stored before is intact; free some space and try again."
+
+
+def is_disk_full(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    cause = error.__cause__
+    codes = (getattr(cause, name, None) for name in ("sqlite_errorname", "sqlstate"))
+    return any(code in ("SQLITE_FULL", "53100") for code in codes)
+
+
 def storage_fault(error: Exception) -> str | None:
     """What to tell the user if the disk or the database is at fault."""
     from django.db import InterfaceError, OperationalError
 
-    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return "The disk is full. What was stored before is intact; free some space and try again."
+    if is_disk_full(error):
+        return DISK_FULL
     if isinstance(error, OperationalError | InterfaceError):
         cause = str(error).partition("\n")[0]
         return f"The database said: {cause}. What was stored before is intact; try again."

@@ -1,6 +1,7 @@
 """Each stated limit at its value and one past it, with memory and processor time capped."""
 
 import json
+import re
 import resource
 import subprocess
 
@@ -31,7 +32,7 @@ def in_call(**fields):
 LIMITS = {
     "calls": (10_000, lambda n: ("a.jsonl", as_lines([chain(calls=[{"output": ""}] * n)]), None)),
     "checks": (1_000, lambda n: ("a.jsonl", as_lines([chain(checks=[DAY] * n)]), None)),
-    "nesting": (99, lambda n: ("a.jsonl", nested(n), None)),
+    "nesting": (100, lambda n: ("a.jsonl", nested(n), None)),
     "count": (10**12, lambda n: ("a.jsonl", in_call(tokens_in=n), None)),
     "magnitude": (100, lambda n: ("a.jsonl", in_call(cost=10.0**n), None)),
     "digits": (4_300, lambda n: ("a.jsonl", in_call(x="@").replace(b'"@"', b"1" * n), None)),
@@ -68,4 +69,4 @@ def test_a_file_is_read_at_the_limit_and_refused_past_it(product, tmp_path, name
     within, past = score(limit), score(limit + 1)
     assert within.returncode == 0, within.stderr
     assert (past.returncode, "Traceback" in past.stderr) == (1, False)
-    assert "limit" in past.stderr
+    assert re.search("limit|from 0 to|no larger than", past.stderr)

@@ -12,6 +12,7 @@ CONFIG = """
 [parameters]
 "path.slug" = "relay"
 "path.id" = 1
+"path.number" = 1
 
 [[operations]]
 include-method = ["DELETE", "PATCH"]

@@ -24,7 +24,7 @@ class ExportQuery(ListQuery):
     number = s.IntegerField(required=False, help_text="Only the chain with this number.")
 
 
-@extend_schema(parameters=[ExportQuery], responses={200: OpenApiTypes.BINARY, **REFUSALS})
+@extend_schema(parameters=[ExportQuery], responses={200: OpenApiTypes.ANY, **REFUSALS})
 @api_view(["GET"])
 def export(request: Request, slug: str) -> StreamingHttpResponse:
     """Every chain that matches: as `handoff/1` with its notes, or as tidy rows."""

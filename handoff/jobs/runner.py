@@ -8,9 +8,11 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Q
 from django.db.models.functions import Now
 
+from handoff.errors import DISK_FULL, is_disk_full
 from handoff.jobs import importing, queue, scoring
 from handoff.jobs.queue import MAX_ATTEMPTS, Lease, LeaseLost
 from handoff.models import Job
+from handoff.store import reserve
 
 logger = logging.getLogger(__name__)
 
@@ -23,9 +25,22 @@ _WORK: dict[str, Callable[[Lease], None]] = {
 
 def run(job_id: int, on_write: Callable[[], object] = lambda: None) -> None:
     """Does nothing if the job is finished or in other hands, so a message may come twice."""
+    try:
+        _run(job_id, on_write)
+    except (OperationalError, OSError) as error:
+        if not is_disk_full(error):
+            raise
+        # All of them, or the others would use up the space that lets this be recorded.
+        reserve.release()
+        queue.close(Job.objects.all(), Job.State.FAILED, DISK_FULL)
+
+
+def _run(job_id: int, on_write: Callable[[], object]) -> None:
     job = queue.claim(job_id)
     if job is None:
         return
+    if job.parent_id is None:
+        reserve.hold()
     lease = Lease(job, on_write)
     if job.attempts > MAX_ATTEMPTS:
         cause = job.error or "its worker died each time, perhaps for lack of memory"
@@ -83,10 +98,13 @@ def _attempt(lease: Lease) -> None:
         lease.row.update(state=Job.State.WAITING)
     except LeaseLost:
         pass
-    except (OperationalError, InterfaceError) as error:
-        logger.warning("Job %s met a database fault and is queued again: %s", lease.job.pk, error)
-        connection.close()
-        lease.row.update(state=Job.State.QUEUED, error=f"the database said: {error}")
     except Exception as error:
-        logger.exception("Job %s failed", lease.job.pk)
-        queue.close(lease.row, Job.State.FAILED, f"{type(error).__name__}: {error}")
+        if is_disk_full(error):
+            raise
+        if isinstance(error, OperationalError | InterfaceError):
+            logger.warning("Job %s is queued again; the database said: %s", lease.job.pk, error)
+            connection.close()
+            lease.row.update(state=Job.State.QUEUED, error=f"the database said: {error}")
+        else:
+            logger.exception("Job %s failed", lease.job.pk)
+            queue.close(lease.row, Job.State.FAILED, f"{type(error).__name__}: {error}")

@@ -14,7 +14,10 @@ _MAPPING = {"task": "q", "stages": [{"each": "steps", "name": "by", "output": "t
 
 SEEDS = {
     "readers": [
-        *(b"\0" + json.dumps(log).encode() for log in [[RECORD], *LOGS]),
+        *(
+            b"\0" + json.dumps(log).encode()
+            for log in [[RECORD], *(log for log, _ in LOGS.values())]
+        ),
         *(b"\1" + lines for lines in [as_lines([chain(), chain("b")]), *_RUNS]),
         b'\2task;output;score\r\na;"Friday, 12";0,5\r\n',
         b"\3" + zipped({"a.json": [chain()]}),
