@@ -3,13 +3,12 @@
 import json
 from pathlib import Path
 
-from tests.chains import as_lines, chain
 from tests.fuzz.targets import RECORD
 from tests.readers.formats.test_damage import LOGS
 from tests.readers.support import zipped
 
 ROOT = Path(__file__).parents[2]
-_RUNS = [path.read_bytes().splitlines()[0] for path in ROOT.glob("handoff/demo/scripted-*.jsonl")]
+_DEMO = [path.read_bytes().splitlines()[0] for path in sorted(ROOT.glob("handoff/demo/*.jsonl"))]
 _MAPPING = {"task": "q", "stages": [{"each": "steps", "name": "by", "output": "text"}]}
 
 SEEDS = {
@@ -18,9 +17,9 @@ SEEDS = {
             b"\0" + json.dumps(log).encode()
             for log in [[RECORD], *(log for log, _ in LOGS.values())]
         ),
-        *(b"\1" + lines for lines in [as_lines([chain(), chain("b")]), *_RUNS]),
+        *(b"\1" + lines for lines in _DEMO),
         b'\2task;output;score\r\na;"Friday, 12";0,5\r\n',
-        b"\3" + zipped({"a.json": [chain()]}),
+        b"\3" + zipped({"a.json": _DEMO[0]}),
     ],
     "mapping": [
         json.dumps(_MAPPING).encode(),
