@@ -66,7 +66,7 @@ def _database() -> dict[str, Any]:
     options = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 120,
-        "init_command": "PRAGMA journal_mode=WAL",
+        "init_command": "PRAGMA page_size=16384; PRAGMA journal_mode=WAL",
     }
     return {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
 

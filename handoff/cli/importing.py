@@ -12,7 +12,7 @@ from handoff.errors import BadQuery
 from handoff.jobs import queue, runner
 from handoff.jobs.importing import start_import
 from handoff.models import Job
-from handoff.queries.jobs import upload_report
+from handoff.queries.jobs import upload_standing
 from handoff.readers.sources import from_paths
 from scoring.values import as_name
 
@@ -25,7 +25,7 @@ def import_files(arguments: Namespace) -> int:
     except (BadQuery, OSError) as error:
         raise Refused(str(error)) from None
     run_with_progress(upload.job)
-    report = upload_report(upload)
+    report = upload_standing(upload)
     for entry in report["notes"] + report["problems"]:
         say(entry["text"])
     if report["experiments"]:

@@ -39,8 +39,9 @@ def _add_server_commands(commands: Any) -> None:
     serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this machine only")
     serve.add_argument("--port", type=_port, default=8000, help="default: 8000; 0 takes a free one")
 
-    worker = add_command(commands, "worker", "serve:worker", "run a Celery worker on REDIS_URL")
+    worker = add_command(commands, "worker", "worker:worker", "run a Celery worker on REDIS_URL")
     worker.add_argument("--embedded", action="store_true", help=argparse.SUPPRESS)
+    worker.add_argument("--job", type=int, help=argparse.SUPPRESS)
 
 
 def _add_file_commands(commands: Any) -> None:

@@ -3,36 +3,39 @@
 from argparse import Namespace
 from pathlib import Path
 
-from handoff.checks import Json, Revision, read_checks
+from handoff.checks import Json, Revision, Where, read_checks
 from handoff.cli.console import Refused, say
 from handoff.cli.importing import run_with_progress
 from handoff.cli.lookup import find_experiment
 from handoff.errors import BadQuery
 from handoff.jobs import rescoring
-from handoff.models import Job, ScoringRun
-from handoff.queries import history
-from handoff.queries.results import load
-from handoff.queries.selection import Selection
+from handoff.models import Experiment, Job, ScoringRun
 from handoff.readers.documents import parse_json
 from handoff.readers.results import Unreadable, problem_of
 
 
 def rescore(arguments: Namespace) -> None:
     experiment = find_experiment(arguments.slug)
-    results = load(experiment)
-    selection = Selection.parse(results, arguments.where)
-    revision = Revision(
-        _checks_at(arguments.checks), history.scope_of(selection, results), reset=arguments.reset
-    )
+    where, matching = _filter(experiment, arguments.where) if arguments.where else ({}, None)
+    revision = Revision(_checks_at(arguments.checks), where, reset=arguments.reset)
     for fault in revision.faults():
         say(fault)
     job = rescoring.start(experiment, revision)
     run_with_progress(job)
     if job.state != Job.State.DONE:
         raise Refused(job.error or "the rescore was cancelled")
-    changed = ScoringRun.objects.get(jobs=job).changed
-    count = len(selection.rows(results))
-    say(f"{experiment.slug}: {count:,} scored again, {changed:,} with another outcome.")
+    run = ScoringRun.objects.get(jobs=job)
+    count = matching or run.verdicts.count()
+    say(f"{experiment.slug}: {count:,} scored again, {run.changed:,} with another outcome.")
+
+
+def _filter(experiment: Experiment, where: list[str]) -> tuple[Where, int]:
+    # These bring in pandas, which takes longer than a small rescore.
+    from handoff.queries import history, results, selection
+
+    loaded = results.load(experiment)
+    chosen = selection.Selection.parse(loaded, where)
+    return history.scope_of(chosen, loaded), len(chosen.rows(loaded))
 
 
 def _checks_at(path: Path | None) -> list[Json]:

@@ -1,8 +1,6 @@
 """The web server, and the worker that it keeps beside it when there is no Redis."""
 
-import os
 import signal
-import subprocess
 import sys
 import threading
 import time
@@ -16,7 +14,7 @@ from waitress.server import create_server
 from handoff.access import accounts, exposure
 from handoff.cli.console import Refused, say
 from handoff.cli.importing import run_with_progress
-from handoff.errors import BadQuery
+from handoff.jobs.helpers import run_child_worker
 from handoff.jobs.importing import start_import
 from handoff.models import Upload
 from handoff.readers.sources import MAX_BYTES, from_paths
@@ -71,16 +69,6 @@ def access_notes() -> Iterator[str]:
         yield "The live tracks are open to everyone, without a login."
 
 
-def worker(arguments: Namespace) -> None:
-    from handoff.jobs.worker import work
-
-    if arguments.embedded:
-        threading.Thread(target=_exit_with_server, daemon=True).start()
-    elif not settings.REDIS_URL:
-        raise BadQuery("worker needs REDIS_URL. Without it, `handoff serve` runs its own.")
-    work()
-
-
 def _load_demo() -> None:
     stored = Upload.objects.filter(name=DEMO.name, experiments__isnull=False)
     sources = from_paths([DEMO])
@@ -90,15 +78,6 @@ def _load_demo() -> None:
 
 
 def _supervise_worker() -> None:
-    command = [sys.executable, "-m", "handoff", "worker", "--embedded"]
     while True:
-        # In a session of its own, so that Ctrl-C reaches the server alone.
-        child = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
-        say(f"The worker ended with status {child.wait()} and is being started again.")
+        say(f"The worker ended with status {run_child_worker()} and is being started again.")
         time.sleep(1)
-
-
-def _exit_with_server() -> None:
-    """The pipe closes however the server ends. A job left half done is taken up again later."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)

@@ -79,16 +79,21 @@ def sweep() -> None:
 
 
 def run_to_end(job: Job, on_progress: Callable[[], object] = lambda: None) -> None:
-    """Works on the job and its batches in this process. Running workers may take a share."""
-    family = Q(pk=job.pk) | Q(parent=job)
-    while Job.objects.filter(pk=job.pk, state__in=Job.OPEN).exists():
+    work_on(job.pk, on_progress)
+    job.refresh_from_db()
+
+
+def work_on(job_id: int, on_progress: Callable[[], object] = lambda: None) -> None:
+    """Works on the job and its batches in this process. Others may take a share."""
+    family = Q(pk=job_id) | Q(parent=job_id)
+    while Job.objects.filter(pk=job_id, state__in=Job.OPEN).exists():
         if free := queue.claimable().filter(family).order_by("pk").first():
             run(free.pk, on_progress)
         else:
-            time.sleep(0.1)
-            settle(job.pk)
+            time.sleep(0.05)
+            if Job.objects.filter(pk=job_id, state=Job.State.WAITING).exists():
+                settle(job_id)
         on_progress()
-    job.refresh_from_db()
 
 
 def _attempt(lease: Lease) -> None:

@@ -19,6 +19,10 @@ def job_report(job: Job) -> dict[str, Any]:
 
 
 def upload_report(upload: Upload) -> dict[str, Any]:
+    return upload_standing(upload) | {"page": upload.get_absolute_url()}
+
+
+def upload_standing(upload: Upload) -> dict[str, Any]:
     """An upload has failed if its job did, or if it was refused and nothing could be read."""
     job = upload.job
     # Read after the job, so that a finished job never comes with unfinished counts.
@@ -33,7 +37,6 @@ def upload_report(upload: Upload) -> dict[str, Any]:
     return {
         "id": upload.pk,
         "status": "failed" if broke or nothing_read else progress["status"],
-        "page": upload.get_absolute_url(),
         "added": upload.added,
         "skipped": upload.skipped,
         "scored": progress["scored"],

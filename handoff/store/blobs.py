@@ -25,7 +25,7 @@ def keep(source: Source) -> Blob:
         with source.open() as stream:
             for position, start in enumerate(range(0, size, CHUNK_BYTES)):
                 chunk = stream.read(min(CHUNK_BYTES, size - start))
-                blob.chunks.create(position=position, compressed=zstandard.compress(chunk))
+                blob.chunks.create(position=position, compressed=zstandard.compress(chunk, level=1))
     return blob
 
 
