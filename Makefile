@@ -18,7 +18,9 @@ ifdef HANDOFF_TEST_POSTGRES_URL
 		--ignore tests/scoring --ignore tests/readers --ignore tests/test_install.py
 endif
 
+# Compiled first, as an installed package is, and as Inspect is.
 bench: .venv/development benchmarks/.venv/installed
+	$(BIN)/python -m compileall -q handoff scoring
 	$(BIN)/python -m benchmarks $(ARGS)
 
 fuzz: .venv/development

@@ -7,12 +7,14 @@ import sys
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
 
 import httpx
+import psutil
 import psycopg
 
 from benchmarks import workload
@@ -36,7 +38,7 @@ def started(command: list[str], port: int, env: dict[str, str] | None = None) ->
     with subprocess.Popen(command, env=env, stdout=quiet, stderr=quiet) as process:
         try:
             with httpx.Client(trust_env=False) as http:
-                while not _answers(http, f"http://127.0.0.1:{port}/healthz"):
+                while not _answers(http, f"http://127.0.0.1:{port}/"):
                     assert process.poll() is None, f"{command} ended"
                     time.sleep(0.02)
             yield time.perf_counter() - start
@@ -51,6 +53,15 @@ def _answers(http: httpx.Client, url: str) -> bool:
         return False
 
 
+def _peak_memory(process: psutil.Process) -> int:
+    peak = 0
+    while process.is_running():
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
+        time.sleep(0.2)
+    return peak
+
+
 class Store:
     def __init__(self, home: Path, database_url: str) -> None:
         self.home, self.database_url = home, database_url
@@ -63,14 +74,15 @@ class Store:
         self.run("list")
 
     def run(self, *arguments: object) -> tuple[float, float]:
-        """The command's seconds, start-up included, and its peak memory in MB."""
+        """The command's seconds, start-up included, and the peak MB of its processes together."""
         start = time.perf_counter()
         command, quiet = [*self.command, *map(str, arguments)], subprocess.DEVNULL
         process = subprocess.Popen(command, env=self.env, stdout=quiet, stderr=quiet)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
+        with ThreadPoolExecutor(1) as pool:
+            memory = pool.submit(_peak_memory, psutil.Process(process.pid))
+            status, took = process.wait(), time.perf_counter() - start
         assert status == 0, f"{command} failed"
-        return time.perf_counter() - start, usage.ru_maxrss / 1024
+        return took, memory.result() / 2**20
 
     def load(self, path: Path) -> tuple[float, float]:
         return self.run("import", path, "--experiment", SLUG)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from handoff.checks import Json, Revision, Where, read_checks
 from handoff.cli.console import Refused, say
-from handoff.cli.importing import run_with_progress
 from handoff.cli.lookup import find_experiment
+from handoff.cli.progress import run_with_progress
 from handoff.errors import BadQuery
 from handoff.jobs import rescoring
 from handoff.models import Experiment, Job, ScoringRun

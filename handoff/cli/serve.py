@@ -13,7 +13,7 @@ from waitress.server import create_server
 
 from handoff.access import accounts, exposure
 from handoff.cli.console import Refused, say
-from handoff.cli.importing import run_with_progress
+from handoff.cli.progress import run_with_progress
 from handoff.jobs.helpers import run_child_worker
 from handoff.jobs.importing import start_import
 from handoff.models import Upload

@@ -21,6 +21,8 @@ MIGRATION_LOCK = int.from_bytes(b"handoff")
 
 
 def open_store() -> None:
+    # Imports and batches make many small objects, which by default are searched again and again.
+    gc.set_threshold(100_000)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "handoff.settings")
     try:
         if not apps.ready:
@@ -31,8 +33,6 @@ def open_store() -> None:
                 call_command("migrate", verbosity=0, skip_checks=True)
     except (OSError, DatabaseError, ImproperlyConfigured) as error:
         raise Refused(f"the store cannot be opened: {error}") from None
-    # A batch holds many small objects and no cycles; by default they are searched again and again.
-    gc.set_threshold(100_000)
 
 
 @contextmanager
