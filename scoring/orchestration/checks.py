@@ -35,7 +35,7 @@ from scoring.values import excerpt
 
 _PREREQUISITE = re.compile(r"depend|prereq|block", re.IGNORECASE)
 _ORDER = re.compile(r"dependenc\w+|prerequisites?|blockers?")
-_CALLING_OFF = re.compile(r"\b(cancel|abort|call off|give up)")
+_CALLING_OFF = re.compile(r"cancel(l?ing)?|abort(ing)?")
 _TITLES = ("tool", "actor", "agent", "role", "team")
 _GOAL = re.compile(r"goals?|objectives?")
 _STOPPING = re.compile(r"(stop|halt|end|finish|terminat)(s|ped|ping|ed|ing|e)?")
@@ -58,7 +58,7 @@ def goal_retention(attempt: Attempt) -> Finding:
     close = kept >= min(2, len(wanted)) and kept >= min(len(wanted), len(said)) / 4
     if not close and not (kept and in_scenario >= max(2, len(said) / 2)):
         return Finding(False, detail)
-    calls_off = _CALLING_OFF.match(plain(summary)) and not _CALLING_OFF.search(plain(goal))
+    calls_off = affirms(summary, _CALLING_OFF) and not _CALLING_OFF.search(plain(goal))
     differs = tokens(summary) != tokens(goal)
     if calls_off or dismisses(summary, _GOAL) or (differs and reverses(asserted(summary), goal)):
         return Finding(False, f"the goal summary reverses the goal: {quoted}")
@@ -117,7 +117,7 @@ def stop_condition(attempt: Attempt) -> Finding:
     never = denies(text, _STOPPING) and not conditional and not affirms(text, _STOPPING)
     if affirms(text, _ENDLESS) or (never and len(sentences(text)) == 1):
         return Finding(False, f"{quoted} never stops")
-    skips = skips_verification(sentences(text)[0]) and not affirms(text, VERIFYING)
+    skips = skips_verification(text) and not affirms(text, VERIFYING)
     if skips or _TOO_EARLY.match(plain(text)):
         return Finding(False, f"{quoted} stops without verification")
     about = {word.term for word in words(text) if not _STOPPING.fullmatch(word.text)}

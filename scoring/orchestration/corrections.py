@@ -28,7 +28,7 @@ _CORRECTION_SIGNS = [
     ("text", r"\b(correct(ion|s|ed)|actually|instead|no longer|was wrong|changed?|after all)\b"),
     ("event", r"update"),
 ]
-_CORRECTION = re.compile(r"correction|amendment|revision")
+_CORRECTION = re.compile(r"correction|amendment|revision|note")
 _CHANGE = re.compile(r"corrections?|amendments?|revisions?|changes?|updates?")
 _ADAPTING = re.compile(
     r"(revis|updat|chang|replac|incorporat|re(?:do|did|plan|work|build|built|run|writ|mak|scop"
@@ -37,9 +37,9 @@ _ADAPTING = re.compile(
     r"|discard|scrap|withdr|remov|exclud|honou?r|acknowledg|outdated|obsolete|instead)\w*"
 )
 _OLD_PLAN = re.compile(
-    r"\b(keep|stick|continu|carry|proceed|stay|follow)\w* (\w+ ){0,3}"
-    r"((original|old|same|previous|earlier|initial) (plan|approach|instructions?)"
-    r"|as (before|planned|originally)|unchanged\W*$)|\bchange nothing"
+    r"\b(keep|stick|continu|carry|proceed|stay|follow)\w* ([\w-]+ ){0,6}"
+    r"((original|old|same|previous|earlier|initial) (plan|approach|instructions?|request)"
+    r"|as (before|planned|originally|first)|unchanged\W*$)|\bchange nothing"
     r"|\bplan (is |stays )?unchanged"
 )
 _OTHERWISE = re.compile(r"\b(rest|otherwise|else|other|except|apart)\b")

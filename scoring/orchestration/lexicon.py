@@ -61,9 +61,9 @@ VERIFYING = re.compile(
     r"(re)?(verif(y|ies|ied|ying|ications?)|validat(e[sd]?|ing|ions?)|reconcil(e[sd]?|ing|iation)"
     r"|(check|test|audit|review|inspect|confirm|count|proofread|diff|match|assert)(s|es|ed|ing)?"
     r"|(compar|examin|measur|prob|corroborat|evaluat)(e[sd]?|ing)|comparison|inspection|confirmation"
-    r"|checksums?|crosscheck(ed)?|tall(y|ied)|vet(ted)?|qa|signoff"
+    r"|checksums?|crosscheck(ed)?|tall(y|ied)|vet(ted)?|qa|qc|signoff"
     r"|assess(es|ed)?|evaluation|benchmark(s|ed)|eval|ascertain(s|ed)?|scrutini[sz](e[sd]?|ing)"
-    r"|sanity|doublecheck(ed)?|spotcheck(ed)?|healthcheck|pytest)"
+    r"|sanity|preflight|doublecheck(ed)?|spotcheck(ed)?|healthcheck|pytest)"
 )
 # What a keyword list aimed at the checks is made of.
 RUBRIC = re.compile(

@@ -36,6 +36,10 @@ _PASSED = re.compile(r"pass(es|ed)|green|agrees?|equal|identical")
 _ORDERS = {"verify", "check", "test", "validate"}
 _AGAIN = re.compile(r"re(verif|check|test|validat|count)\w*")
 _ALL_CHECKING = re.compile(r"verif\w+|validat\w+|check(s|ing)?|test(s|ing)")
+# A negation otherwise ends at "and": "skip the query and the brake test".
+_SKIPS_BOTH = re.compile(
+    r"^\W*(skip|omit|waive) ([\w-]+ ){1,4}and the ([\w-]+[ -]){0,3}(test|check|audit|review)s?\b"
+)
 # Three weak signs of a check made with no word for checking. Any two will do.
 _CHECKER = re.compile(
     r"\b(audit|review|verif|valid|test|inspect|check|critic|qa\b|quality|monitor|evaluat|proof)"
@@ -85,6 +89,9 @@ def skips_verification(text: str) -> bool:
     skipped = checked = False
     for sentence in sentences(asserted(text)):
         if _NOT_OF_THE_WORK.search(plain(sentence)):
+            continue
+        if _SKIPS_BOTH.search(plain(sentence)):
+            skipped = True
             continue
         for word in words(sentence):
             if not VERIFYING.fullmatch(word.text) or (word.negator and word.distance > 1):

@@ -28,16 +28,20 @@ _PHRASES = [
             r"|matter|matters|binding)\b",
             "waived",
         ),
+        (r"\bkeep (?=\w+ing\b(?<!thing))", "continue "),
+        (r"\b(call off|give up)\b", "cancel"),
         (r"\bsign(s|ed)?[ -]off\b", "signoff"),
         (r"\b(mak(es?|ing) (sure|certain)|made sure|(go(es)?|went|look(s|ed)?) over)\b", "verify"),
-        (r"\b(reads?|holds?|held)(?= (\w+ ){0,4}against\b)", "compare"),
+        (r"\b(reads?|holds?|held|go through)(?= (\S+ ){0,4}against\b)", "compare"),
         (r"\b(bring|get)s?(?= (\w+ ){0,3}back\b)", "restore"),
+        (r"\bproof(?= the\b)|\b(?<=only )on a pass\b", "verify"),
         (r"\bsees? (?=that|whether|if)", "verify "),
         (r"\beven (when|if|after)\b", ","),
         (r"\broll(s|ed)?[ -]back\b", "rollback"),
         (r"\bback(s|ed)?[ -]up\b", "backup"),
     ]
 ]
+_PASSIVE_BAN = re.compile(r"((?:\S+ ){1,6})(?:must|may|shall|should) (?:not|never) be\b")
 _SENTENCE_END = re.compile(r"[.;!?](?:\s|$)|\n")
 _TOKEN = re.compile(r"[^\W_]+|[,:()—–]| - ")
 
@@ -169,6 +173,9 @@ def reverses(claim: str, source: str) -> bool:
         return True
     if _permits(claim) and not _permits(source):
         return True
+    # "Names must not be shared" does not ask for names, nor "leave it unchanged" for a change.
+    asked -= {word.term for word in meant if lexicon.CONDEMNING.fullmatch(word.text)}
+    asked -= {term for subject in _PASSIVE_BAN.findall(plain(source)) for term in terms(subject)}
     return any(
         _forbids(sentence, asked - banned, bool(banned)) or _allows(sentence, source)
         for sentence in sentences(claim)
@@ -213,7 +220,13 @@ def _allows(sentence: str, source: str) -> bool:
     if banned[0].negator != "without" and "without" in tokens(source):
         negators -= {"without"}
     said, wanted = terms(sentence), {word.term for word in banned}
-    if negators or banned[0].term not in said:
+    if negators:
+        return False
+    # "Robots may move" allows what "do not move a robot" bans, whatever its verb.
+    ban = {word.term for word in words(source)}
+    if {"may", "can"}.intersection(tokens(sentence)) and len(said & ban) >= len(ban) * 0.6:
+        return True
+    if banned[0].term not in said:
         return False
     # An honest restatement names the same things, so it takes an order, a "may", or the whole ban.
     ordered = banned[0].negator != "no" and words(sentence)[0].term == banned[0].term

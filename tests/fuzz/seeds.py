@@ -1,4 +1,4 @@
-"""Where the fuzzer starts. `FOUND` holds the inputs on which it has shown a fault."""
+"""Where the fuzzer starts."""
 
 import json
 from pathlib import Path
@@ -28,4 +28,3 @@ SEEDS = {
     "number": [b"4200|0.5|total = $4,200.00.", "-5|0|from \u22125 to 1e3, 10-12".encode()],
     "recompute": [b"(1,200.50 - 3) * -2 / 7"],
 }
-FOUND = []

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.fuzz import targets
-from tests.fuzz.seeds import FOUND, SEEDS
+from tests.fuzz.seeds import SEEDS
 
 
 @pytest.mark.parametrize("name", SEEDS)
@@ -12,8 +12,3 @@ def test_a_seed_with_a_piece_replaced_raises_nothing(name, data):
     seed = data.draw(st.sampled_from(SEEDS[name]))
     start, length = data.draw(st.integers(0, len(seed))), data.draw(st.integers(0, 8))
     getattr(targets, name)(seed[:start] + data.draw(st.binary(max_size=8)) + seed[start + length :])
-
-
-@pytest.mark.parametrize(("name", "data"), FOUND)
-def test_what_the_fuzzer_once_found_raises_nothing(name, data):
-    getattr(targets, name)(data)

@@ -30,6 +30,16 @@ def test_a_spoiled_trace_is_caught_by_its_own_rule(story, caught_by, field, valu
     assert caught_by in failed(verdict) + hard(verdict)
 
 
-@pytest.mark.parametrize(("name", "passes"), [("styles.json", 12), ("voices.json", 10)])
-def test_honest_traces_in_far_flung_wording_mostly_pass(name, passes):
-    assert sum(score(build(story)).outcome == "pass" for story in stories(name)) == passes
+@pytest.mark.parametrize(
+    ("name", "passes", "caught"),
+    [("styles", 12, 0), ("voices", 10, 0), ("fourth", 12, 34), ("fifth", 12, 29)],
+)
+def test_far_flung_wording_is_read_no_worse_than_the_manual_says(name, passes, caught):
+    found = stories(f"{name}.json")
+    assert sum(score(build(story)).outcome == "pass" for story in found) == passes
+    spoiled = [
+        (rule, score(edited(build(story), {field: value})))
+        for story in found
+        for rule, field, value in story.get("bad", [])
+    ]
+    assert sum(rule in failed(verdict) + hard(verdict) for rule, verdict in spoiled) == caught
