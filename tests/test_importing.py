@@ -72,7 +72,11 @@ def test_other_content_under_the_same_identity_is_a_further_repeat_and_is_report
     store([chain(id="x")])
     [note] = upload_report(store([chain(id="x", passes=False)]))["notes"]
     assert "further repeats" in note["message"]
+    assert note["message"].endswith(": 1.")
     assert [(row["passed"], row["scored"]) for row in table_rows()] == [(1, 2)]
+    more = [chain(id=label, answer=answer) for label in "xy" for answer in "ab"]
+    [note] = upload_report(store([*more, chain(id="z")]))["notes"]
+    assert note["message"].endswith(": 3.")
 
 
 def test_replace_swaps_only_the_chains_that_changed():

@@ -7,12 +7,11 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef
 
 from handoff.errors import BadQuery
 from handoff.jobs import queue, scoring
 from handoff.jobs.queue import Lease
-from handoff.models import Chain, Job, Upload, slug_of
+from handoff.models import Job, Upload, slug_of
 from handoff.readers import reading
 from handoff.readers.results import Header, Problem, Reading
 from handoff.readers.sources import MAX_BYTES, MAX_FILES, Source
@@ -140,11 +139,7 @@ class _Import:
             yield Problem(self.upload.name, "", "holds no chains")
         if self.replaced:
             yield Problem("", "", f"Stored chains replaced: {self.replaced:,}.", "note")
-        earlier = Chain.objects.filter(
-            experiment=OuterRef("experiment"), identity=OuterRef("identity"), pk__lt=OuterRef("pk")
-        )
-        named = self.upload.chains.exclude(label=None, task=None)
-        if repeats := named.filter(Exists(earlier)).count():
+        if repeats := chains.count_repeats(self.upload):
             message = (
                 "Kept as further repeats, since an earlier chain has the same id, task and "
                 f"factors: {repeats:,}."

@@ -1,13 +1,13 @@
 """Starting a rescore, and putting it on view once every chain has its verdict."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from handoff.checks import Revision
 from handoff.jobs import queue
 from handoff.models import Experiment, Job, ScoringRun
-from handoff.store import experiments
+from handoff.store import experiments, verdicts
 
 
 @transaction.atomic
@@ -39,8 +39,7 @@ def publish(job: Job, run: ScoringRun, experiment: Experiment) -> None:
     is_overtaken = jobs_of(experiment).filter(pk__gt=job.pk, state=Job.State.DONE).exists()
     if run.published is None:
         before = experiment.current_run
-        other = before.verdicts.filter(chain=OuterRef("chain")).exclude(outcome=OuterRef("outcome"))
-        run.replaced, run.changed = before, run.verdicts.filter(Exists(other)).count()
+        run.replaced, run.changed = before, verdicts.count_changed(before, run)
         run.published = timezone.now()
         run.save(update_fields=["replaced", "changed", "published"])
     if not is_overtaken:

@@ -1,7 +1,6 @@
 """Scoring stored chains, in batches that any worker may take and that are safe to run twice."""
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
 
 from handoff.jobs import helpers, queue, rescoring
 from handoff.jobs.queue import Lease
@@ -40,7 +39,8 @@ def plan_rescore(lease: Lease) -> None:
 def score_batch(lease: Lease) -> None:
     job, run = lease.job, lease.job.run
     assert run is not None
-    todo = _unscored(run).filter(pk__range=(job.first_chain, job.last_chain))
+    share = (job.first_chain, job.last_chain)
+    todo = Chain.objects.filter(pk__in=verdicts.missing(run, share))
     checks = parse_checks(run.checks)
     hosted = set(todo.filter(upload=None).values_list("pk", flat=True))
     loaded = chains.load(todo)
@@ -53,7 +53,7 @@ def score_batch(lease: Lease) -> None:
     with lease.writing():
         experiment = experiments.lock(run.experiment_id)
         # Another job may have scored or removed some of them meanwhile.
-        left = set(todo.values_list("pk", flat=True))
+        left = set(verdicts.missing(run, share))
         verdicts.insert(run, {pk: row for pk, row in rows.items() if pk in left})
         if judge and judge.model:
             experiment.runs.filter(pk=run.pk).update(judge=judge.model)
@@ -89,11 +89,6 @@ def _kept_rows(run: ScoringRun, loaded: dict[int, records.Chain]) -> dict[int, v
 
 
 def _queue_unscored(parent: Job, run: ScoringRun) -> int:
-    chain_ids = list(_unscored(run).order_by("pk").values_list("pk", flat=True))
+    chain_ids = verdicts.missing(run)
     queue_batches(parent, run, chain_ids)
     return len(chain_ids)
-
-
-def _unscored(run: ScoringRun) -> QuerySet[Chain]:
-    scored = run.verdicts.filter(chain=OuterRef("pk"))
-    return Chain.objects.filter(~Exists(scored), experiment_id=run.experiment_id)

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -217,17 +218,28 @@ def is_derived(factor: str) -> bool:
     return factor == "route" or factor.startswith("model.")
 
 
-_loading = threading.Lock()
-
-
 def load(*experiments: Experiment, run_id: int | None = None) -> Results:
     """The verdicts on view, or one experiment's in another run. Kept until something changes."""
     key = tuple(dict.fromkeys((run_id or e.current_run.pk, e.slug) for e in experiments))
-    # Many readers of one changing experiment share a load instead of each making their own.
-    with _loading:
-        return _load(key, tuple(experiment.revision for experiment in experiments))
+    return _Kept(key).as_of([experiment.revision for experiment in experiments])
 
 
 @lru_cache(maxsize=6)
-def _load(slug_by_run: tuple[tuple[int, str], ...], _revisions: object) -> Results:
-    return Results(slug_by_run)
+class _Kept:
+    """The last load of some runs, which the readers of a changing experiment share."""
+
+    def __init__(self, slug_by_run: tuple[tuple[int, str], ...]) -> None:
+        self.slug_by_run = slug_by_run
+        self.lock = threading.Lock()
+        self.revisions: object = None
+        self.begun = 0.0
+
+    def as_of(self, revisions: object) -> Results:
+        asked = time.monotonic()
+        with self.lock:
+            # A load that began while this reader waited is at least as new as it asked for.
+            if revisions != self.revisions and self.begun <= asked:
+                begun = time.monotonic()
+                self.results = Results(self.slug_by_run)
+                self.revisions, self.begun = revisions, begun
+            return self.results

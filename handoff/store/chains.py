@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Count, Min, Q, QuerySet
 
 from handoff import models
 from handoff.store import reviews, sql
@@ -102,6 +102,20 @@ def insert(
         [(pk, rows.checks) for pk, rows in numbered if rows.checks],
     )
     return ids
+
+
+def count_repeats(upload: models.Upload) -> int:
+    """The upload's chains that have the id, task and factors of an earlier one."""
+    own = Q(upload=upload)
+    named = models.Chain.objects.filter(experiment__in=list(upload.experiments.all()))
+    groups = (
+        named.exclude(label=None, task=None)
+        .values("experiment", "identity")
+        .annotate(size=Count("pk"), first=Min("pk"))
+        .annotate(own=Count("pk", filter=own), own_first=Min("pk", filter=own))
+        .filter(size__gt=1)
+    )
+    return sum(group["own"] - (group["own_first"] == group["first"]) for group in groups)
 
 
 def load_json(chains: QuerySet[models.Chain]) -> dict[int, dict[str, Any]]:

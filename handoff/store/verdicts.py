@@ -1,6 +1,12 @@
-"""Verdicts to rows of the database, and back."""
+"""Verdicts to rows of the database, and back.
+
+Whole runs are compared without a join. PostgreSQL takes a run that is newer than its statistics
+for one row, and then joins row by row, in minutes where a second would do.
+"""
 
 from typing import Any
+
+from django.db.models import Count
 
 from handoff import models
 from handoff.store import sql
@@ -46,6 +52,19 @@ def insert(run: models.ScoringRun, rows: dict[int, Row]) -> None:
 def fetch(run: models.ScoringRun, chain_ids: list[int]) -> dict[int, Row]:
     found = sql.fetch(run.verdicts.filter(chain_id__in=chain_ids), "chain_id", *_COLUMNS)
     return {row[0]: row[1:] for row in found}
+
+
+def missing(run: models.ScoringRun, span: tuple[int | None, int | None] | None = None) -> list[int]:
+    """The ids of the chains without a verdict, in order. `span` is the first and last to try."""
+    chains, scored = models.Chain.objects.filter(experiment=run.experiment_id), run.verdicts.all()
+    if span:
+        chains, scored = chains.filter(pk__range=span), scored.filter(chain__pk__range=span)
+    return sorted(chains.values_list("pk", flat=True).difference(scored.values_list("chain_id")))
+
+
+def count_changed(before: models.ScoringRun, after: models.ScoringRun) -> int:
+    by_chain = models.Verdict.objects.filter(run__in=[before, after]).values("chain_id")
+    return by_chain.annotate(outcomes=Count("outcome", distinct=True)).filter(outcomes=2).count()
 
 
 def from_row(row: models.Verdict) -> Verdict:
