@@ -1,6 +1,7 @@
 """Numbers as people read them, the same on pages and in the terminal. Missing is a dash."""
 
 DASH = "–"
+WEIGHTED = "A “weighted” rate is not its plain ratio: tasks ran unequally often, and weigh alike."
 
 
 def count(value: float | None) -> str:
@@ -13,6 +14,12 @@ def percent(value: float | None) -> str:
         return DASH
     text = f"{value:.1%}".replace(".0%", "%")
     return {"0%": "<0.1%", "100%": ">99.9%"}.get(text, text) if 0 < value < 1 else text
+
+
+def share(part: int, whole: int, rate: float | None) -> str:
+    """The counts behind a rate. It says so where weighing tasks alike moved the rate off them."""
+    is_plain = not whole or rate is None or abs(part / whole - rate) < 0.0005
+    return f"{part:,}/{whole:,}{'' if is_plain else ' weighted'}"
 
 
 def percent_range(low: float | None, high: float | None) -> str:

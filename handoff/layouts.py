@@ -21,7 +21,7 @@ def table_sheet(table: dict[str, Any]) -> Sheet:
     columns = [_level(name) for name in table["by"]] + [_count("chains")]
     if _any(rows, "scored"):
         columns += [
-            ("passed", lambda row: f"{row['passed']:,}/{row['scored']:,}"),
+            ("passed", lambda row: figures.share(row["passed"], row["scored"], row["rate"])),
             ("rate", lambda row: figures.percent(row["rate"])),
             ("95% interval", lambda row: figures.percent_range(row["low"], row["high"])),
         ]
@@ -91,6 +91,8 @@ def lay_out(
     rows: list[Row] | None = None,
 ) -> Sheet:
     cells = [[cell(row) for _, cell in columns] for row in rows or records]
+    if any(text.endswith(" weighted") for row in cells for text in row[labels:]):
+        notes = [*notes, figures.WEIGHTED]
     return Sheet(records, [heading for heading, _ in columns], cells, labels, notes)
 
 

@@ -43,7 +43,7 @@ def _fact_columns(rows: list[Row]) -> list[Column]:
     return [
         ("check", lambda row: row["check"]),
         ("stage", lambda row: row["stage"]),
-        ("held", lambda row: f"{row['held']:,}/{row['n']:,}"),
+        ("held", lambda row: figures.share(row["held"], row["n"], row["rate"])),
         ("rate", lambda row: figures.percent(row["rate"])),
         ("95% interval", lambda row: figures.percent_range(row["low"], row["high"])),
         counted(Event.FIRST_LOST),

@@ -100,3 +100,12 @@ def test_tau_benchs_published_pass_hat_k(client, shared):
     [row] = table_rows()
     assert row["pass_hat_k"] == pytest.approx(expected["published_pass_hat_k"], abs=5e-4)
     assert "27.3%" in client.get(f"{PAGE}/reliability/").text
+
+
+def test_a_design_too_small_for_its_comparisons_says_so(client):
+    store([run for n in range(6) for run in tasks(f"c{n}", 8 if n == 0 else 0, count=8)])
+    caveat = "On 8 tasks, no gap of any size can be clear among 15 comparisons."
+    assert answer(*loaded(), "condition", None).caveats[0].startswith(caveat)
+    assert client.get(f"{PAGE}/").text.count(caveat) == 1
+    [chosen] = client.get(API, {"pairs": "c0:c1"}).json()["comparisons"]
+    assert (chosen["p_holm"], chosen["caveats"]) == (pytest.approx(2 / 256), [])

@@ -110,3 +110,9 @@ def test_odd_searches_are_answered_or_refused(client):
     assert client.get("/experiments/relay/chains/?sort=nothing").status_code == 400
     refused = client.get(ROUTE, {"q": "x" * (search.MAX_LENGTH + 1)})
     assert refused.json() == {"detail": "A search takes up to 200 characters, not 201."}
+
+
+def test_a_search_for_the_name_of_a_task_offers_that_task(client):
+    store([chain("Q17"), chain("Q18")])
+    page = client.get("/experiments/relay/chains/", {"q": "q17"}).text
+    assert ">task Q17</a>" in page and "Q18</a>" not in page

@@ -70,3 +70,10 @@ def test_every_count_of_losses_opens_exactly_its_facts(client):
     assert len(counts) > 10
     for href, count in counts:
         assert client.get(html.unescape(href)).context["page"].paginator.count == int(count)
+
+
+def test_the_worst_hop_is_not_blamed_for_what_it_was_never_given(client):
+    never = two_stages({"input": NO, "output": NO}, {"output": NO})
+    store([never, never, two_stages({"input": YES, "output": YES}, {"output": NO})])
+    page = client.get("/experiments/relay/survival/").text
+    assert "Leaving aside what was never supplied, facts are first lost most often at B" in page

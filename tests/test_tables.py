@@ -126,3 +126,21 @@ def test_every_count_on_the_overview_opens_exactly_its_chains(client):
         shown = re.search(r"/(\d+)", re.sub("<[^>]*>", "", text)) or re.search(r"(\d+)", text)
         listed = client.get("/api/v1" + html.unescape(href)).json()
         assert listed["count"] == int(shown[1]), href
+
+
+def test_a_rate_that_is_not_its_plain_ratio_is_marked(client):
+    store([chain("a", repeat=n) for n in range(3)] + [chain("b", passes=False)])
+    assert "3/4 weighted" in client.get("/experiments/relay/").text
+    assert "3/4 weighted" in client.get("/experiments/relay/survival/").text
+    sheet = client.get("/api/v1/experiments/relay/table/", {"format": "md"}).text
+    assert "3/4 weighted" in sheet and "is not its plain ratio" in sheet
+    store([chain("b", passes=False, repeat=n) for n in (1, 2)])
+    assert "3/6 ·" in client.get("/experiments/relay/").text
+
+
+def test_the_overview_says_when_part_of_an_upload_was_refused(client):
+    store([chain("a")])
+    assert "Chains may be missing" not in client.get("/experiments/relay/").text
+    lines = (json.dumps(chain(task), ensure_ascii=False) for task in ("b", "Zürich", "c"))
+    upload_files({"towns.jsonl": "\n".join(lines).encode("cp1252")})
+    assert "Chains may be missing" in client.get("/experiments/relay/").text

@@ -30,7 +30,8 @@ class Stop:
 
 def held_stop(tally: Tally, href: str = "") -> Stop:
     e = tally.estimate
-    note = f"{tally.count(Event.HELD):,}/{tally.n:,} · {figures.percent_range(e.low, e.high)}"
+    held = figures.share(tally.count(Event.HELD), tally.n, e.mean)
+    note = f"{held} · {figures.percent_range(e.low, e.high)}"
     chains = f" · {e.n:,} chain{'s' * (e.n != 1)}" if e.n != tally.n else ""
     return Stop(tally.stage, e, figures.percent(e.mean), note + chains, href)
 

@@ -62,8 +62,9 @@ def score(
 def frame(rows: list[dict[str, Any]]) -> pd.DataFrame:
     """Nested objects become columns such as `scores.bleu`. A column may hold missing values."""
     flat = pd.json_normalize(rows)
-    # Pandas' own booleans and integers have no missing value.
-    return flat.convert_dtypes(convert_string=False, convert_integer=False, convert_floating=False)
+    # Pandas' plain booleans have no missing value.
+    truths = [name for name in flat if pd.api.types.infer_dtype(flat[name]) == "boolean"]
+    return flat.astype(dict.fromkeys(truths, "boolean"))
 
 
 def existing(paths: Sequence[PathLike]) -> list[Path]:

@@ -1,13 +1,19 @@
 """An experiment's result in a few sentences: which level leads, and whether the lead is real."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from handoff import figures
-from handoff.queries.comparisons import ALL_PAIRS_UP_TO, MAX_PAIRS, Finding, compare_levels, short
+from handoff.queries.comparisons import (
+    ALL_PAIRS_UP_TO,
+    MAX_PAIRS,
+    Finding,
+    as_family,
+    compare_levels,
+    short,
+)
 from handoff.queries.results import Results
 from handoff.queries.tables import Group, group_by
-from scoring.statistics.comparison import holm
 from scoring.statistics.distributions import ALPHA
 from scoring.statistics.significance import FEWEST_FLIPS
 from scoring.statistics.units import Codes
@@ -52,7 +58,7 @@ def answer(results: Results, rows: Codes, by: str, score: str | None) -> Answer 
     caveats = []
     if baseline:
         possible = math.comb(len(groups), 2)
-        findings = _allowing_for(possible, findings)
+        findings = as_family(findings, possible)
         caveats.append(
             f"The highest of {len(groups):,} levels was picked after the fact, so Holm p here "
             f"allows for all {possible:,} possible pairs."
@@ -88,13 +94,6 @@ def ranked(results: Results, rows: Codes, by: str, score: str | None) -> list[Gr
     return sorted(groups, key=lambda group: -_mean(group, score))
 
 
-def _allowing_for(tests: int, findings: list[Finding]) -> list[Finding]:
-    """Holm over a larger family, whose pairs that were not tested count as p = 1."""
-    ps = [finding.comparison.p for finding in findings]
-    adjusted = holm(ps + [1.0] * (tests - sum(p is not None for p in ps)))
-    return [replace(f, p_holm=p) for f, p in zip(findings, adjusted, strict=False)]
-
-
 def _against_the_rest(by: str, beaten: list[str], others: int) -> str:
     if not beaten:
         return f"It is not clearly above any other {by}."
@@ -124,7 +123,8 @@ def _verdict(finding: Finding, runner_up: str, tests: int) -> str:
     if found.p is not None and found.p < ALPHA:
         reach = f", though it would count as clear in a comparison made alone ({format_p(found.p)})"
     elif found.detectable is not None:
-        reach = f", where it takes about {_amount(found.detectable, finding.score)} to tell"
+        taker = "even a comparison made alone" if tests > 1 else "it"
+        reach = f", where {taker} takes about {_amount(found.detectable, finding.score)} to tell"
     elif found.paired and found.pairs < FEWEST_FLIPS:
         reach = f", and it takes {FEWEST_FLIPS} tasks for any gap to show"
     return f"{subject} may be chance: {gap} {basis} ({p}){reach}."
@@ -142,7 +142,7 @@ def _figure(group: Group, score: str | None) -> str:
     estimate = group.estimate(score)
     if score:
         return f"{figures.number(estimate.mean)} (n={estimate.n:,})"
-    return f"{figures.percent(estimate.mean)} ({group.rate.passed:,}/{estimate.n:,})"
+    return f"{figures.percent(estimate.mean)} ({group.rate.share})"
 
 
 def _amount(size: float, score: str | None) -> str:

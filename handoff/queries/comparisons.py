@@ -33,7 +33,8 @@ class Finding:
     b: str
     score: str | None
     comparison: Comparison
-    p_holm: float | None
+    p_holm: float | None = None
+    family_caveat: str = ""
 
     @property
     def is_clear(self) -> bool:
@@ -52,7 +53,7 @@ class Finding:
 
     @property
     def caveats(self) -> list[str]:
-        return wording.caveats(self.comparison)
+        return [*wording.caveats(self.comparison), *filter(None, [self.family_caveat])]
 
     @property
     def shortened(self) -> "Finding":
@@ -108,18 +109,25 @@ def compare_pairs(
     wanted = rows[levels.among([name for pair in pairs for name in pair], rows)]
     members = {group.levels[by]: group.rows for group in group_by(results, wanted, [by])}
     factors = {name: results.levels(name).codes for name in matched_on(results, rows, by)}
-    compared = []
+    findings = []
     for a, b in pairs:
         both = np.concatenate((members[a], members[b]))
         in_b = np.arange(both.size) >= members[a].size
         others = {name: codes[both] for name, codes in factors.items()}
-        compared.append(
-            compare(values[both], results.tasks[both], ~in_b, in_b, others, binary=not score)
-        )
-    adjusted = holm([comparison.p for comparison in compared])
+        found = compare(values[both], results.tasks[both], ~in_b, in_b, others, binary=not score)
+        findings.append(Finding(a, b, score, found))
+    return as_family(findings)
+
+
+def as_family(findings: list[Finding], tests: int = 0) -> list[Finding]:
+    """With Holm's p. Where there are more `tests` than were made, the rest count as p = 1."""
+    comparisons = [finding.comparison for finding in findings]
+    made = sum(comparison.p is not None for comparison in comparisons)
+    adjusted = holm([comparison.p for comparison in comparisons] + [1.0] * (tests - made))
+    caveat = wording.too_many(comparisons, max(tests, made))
     return [
-        Finding(a, b, score, comparison, p_holm)
-        for (a, b), comparison, p_holm in zip(pairs, compared, adjusted, strict=True)
+        replace(finding, p_holm=p, family_caveat=caveat)
+        for finding, p in zip(findings, adjusted, strict=False)
     ]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count, F, Q
 
 from handoff.jobs import queue
-from handoff.models import Job, Upload, Verdict
+from handoff.models import Experiment, Job, Upload, Verdict
 from handoff.readers.results import Problem
 
 _STATUS = {Job.State.WAITING.value: "running"}
@@ -45,6 +45,12 @@ def upload_standing(upload: Upload) -> dict[str, Any]:
         "problems": [_as_json(problem) for problem in problems],
         "notes": [_as_json(entry) for entry in entries if not entry.is_refusal],
     }
+
+
+def partly_refused(experiment: Experiment) -> list[Upload]:
+    """The experiment's uploads of which some part could not be read, newest first."""
+    uploads = experiment.uploads.exclude(problems=[]).only("name", "problems").order_by("-pk")
+    return [each for each in uploads if any(Problem(**p).is_refusal for p in each.problems)]
 
 
 def _as_json(problem: Problem) -> dict[str, str]:

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from handoff import figures
 from handoff.errors import BadQuery
 from handoff.queries.results import Results
 from handoff.queries.selection import USAGE
@@ -22,6 +23,10 @@ MAX_K = 100
 class Rate:
     passed: int
     estimate: Estimate
+
+    @property
+    def share(self) -> str:
+        return figures.share(self.passed, self.estimate.n, self.estimate.mean)
 
     def as_json(self) -> dict[str, Any]:
         e = self.estimate

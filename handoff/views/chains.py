@@ -1,5 +1,7 @@
 """The list of chains. Its filter, search, order and page are all in the address."""
 
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,13 +14,14 @@ from handoff.queries import chains, reviews, search
 from handoff.queries.results import Results, is_derived
 from handoff.queries.selection import OUTCOMES, USAGE
 from handoff.views.grids import Cell
-from handoff.views.scope import Scope
+from handoff.views.scope import Link, Scope
 from scoring.statistics.units import Codes
 from scoring.values import as_name
 
 MAX_FACTOR_COLUMNS = 5
 MAX_SCORE_COLUMNS = 4
 MAX_CHOICES = 200
+MAX_NAMED = 5
 _REVIEW_CHOICES = {
     "any": "Reviewed",
     "none": "Not reviewed",
@@ -76,11 +79,24 @@ def chain_list(request: HttpRequest, slug: str) -> HttpResponse:
         "is_audited": np.isfinite(results.numbers("disagrees")).any(),
         "review_choices": _REVIEW_CHOICES if reviewed else {},
         "tags": list(dict.fromkeys(tags))[:MAX_CHOICES],
+        "named": _named(scope, state["q"]) if state["q"] and not len(rows) else [],
         "longest": search.MAX_LENGTH,
         "rows_url": scope.url("api-export", rows="chains", **state),
         **state,
     }
     return scope.render(request, "experiment/chains.html", context)
+
+
+def _named(scope: Scope, text: str) -> list[Link]:
+    """The tasks and ids that hold the text. A search itself reads only transcripts."""
+    links, pattern = [], search.pattern_of(text)
+    for label in ("task", "id"):
+        levels = scope.results.levels(label)
+        names = (levels.name(code) for code in levels.present(scope.rows) if code >= 0)
+        for name in islice(filter(pattern.search, names), MAX_NAMED):
+            narrowed = replace(scope, selection=scope.selection.narrowed({label: name}))
+            links.append(Link(f"{label} {name}", narrowed.chains_url()))
+    return links
 
 
 def _shown(scope: Scope, rows: Codes, factors: list[str], scores: list[str]) -> list[Any]:

@@ -11,6 +11,7 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from handoff.readers.mapping.edits import Path
+from handoff.readers.mapping.expressions import literal
 from handoff.readers.mapping.fields import Field
 from scoring.values import excerpt, to_json
 
@@ -18,6 +19,7 @@ PLAIN = ("text", "number", "boolean", "empty")
 _FIXED = re.compile(r"'([^'\\]*)'|`(\"(?:[^\"\\]|\\.)*\")`")
 # What an expression of the survey means, where that is not plain to see.
 _PLACES = [
+    (r"record\(\)\.(.*)", r"\1 (of the whole record)"),
     (r"path\(\)\[-1\]", "file name"),
     (r"path\(\)\[-2\]", "folder"),
     (r"path\(\)\[-(\d+)\]", r"folder, part \1 from the end"),
@@ -55,6 +57,8 @@ class Control:
 
 
 def plain_name(expression: str) -> str:
+    if match := re.fullmatch(r"(.+) && \1 == '(.*)'", expression):
+        return f"{plain_name(match[1])} is {match[2]}"
     for pattern, words in _PLACES:
         if match := re.fullmatch(pattern, expression):
             return match.expand(words)
@@ -79,6 +83,15 @@ class Controls:
             with suppress(ValueError):
                 typed, text = "fixed", fixed[1] if fixed[2] is None else _unquoted(fixed[2])
         return Control(label, [*self.path, key], "field", text, options, help, typed, **more)
+
+    def pick_test(self, key: str, label: str, help: str = "") -> Control:
+        """A true-or-false field, or whether a field is one of its few values, where it has any."""
+        tests = [
+            Field(f"{f.expression} && {f.expression} == {literal(value)}", "boolean", [])
+            for f in self.fields
+            for value in f.categories
+        ]
+        return Controls(self.values, self.path, self.fields + tests).pick(key, label, help=help)
 
     def add(self, key: str, label: str, kinds: tuple[str, ...], help: str = "") -> Control:
         offered = [f for f in self.fields if f.kind in kinds]

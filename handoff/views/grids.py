@@ -135,7 +135,7 @@ def _rate_cell(rate: Rate, href: str, tinted: bool = False) -> Cell:
     estimate = rate.estimate
     if not estimate.n:
         return Cell()
-    note = f"{rate.passed:,}/{estimate.n:,} · {figures.percent_range(estimate.low, estimate.high)}"
+    note = f"{rate.share} · {figures.percent_range(estimate.low, estimate.high)}"
     return Cell(figures.percent(estimate.mean), note, href, heat=estimate.mean if tinted else None)
 
 

@@ -1,7 +1,8 @@
 """A mapping as the editor's pickers, in the order of its page."""
 
 import json
-from dataclasses import dataclass, field
+import re
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from handoff.readers.mapping.edits import Mapping, with_lists
@@ -49,7 +50,7 @@ def controls(mapping: Mapping, fields: Fields, files: list[Source]) -> dict[str,
         ],
         "add_stage": top.add("stages", "Add a stage", _ANY, "Its text, or a list of stages."),
         "verdict": [
-            claimed.pick("passed", "Stored verdict", help="The pass or fail that the files claim."),
+            claimed.pick_test("passed", "Stored verdict", "The pass or fail that the files claim."),
             top.pick("answer", "Final answer", _ANY, "What checks read; else the last stage."),
             top.pick("error", "Error", _ANY, "Marks a run that broke. It counts in no rate."),
         ],
@@ -96,7 +97,7 @@ def _layout(top: Controls, files: list[Source]) -> list[Control]:
         found.append(top.pick("tree", "Branches", ("list",), "In a tree: a node's children."))
     return [
         *found,
-        top.pick("when", "Only where", help="Leaves out the records where this is false."),
+        top.pick_test("when", "Only where", "Leaves out the records where this is false."),
         top.text("files", "Files", "lines", "One pattern a line: *.jsonl, or !summary.json."),
     ]
 
@@ -121,6 +122,11 @@ def _named(top: Controls, key: str, noun: str, kinds: tuple[str, ...]) -> dict[s
 
 
 def _stage(top: Controls, index: int, stage: Mapping, fields: list[Field]) -> Entry:
+    if stage.get("each") is not None:
+        outer = (
+            f for f in top.fields if f.kind in PLAIN and re.match(r'"|\w+($|\.)', f.expression)
+        )
+        fields = fields + [replace(f, expression=f"record().{f.expression}") for f in outer]
     own = Controls(stage, ["stages", index], fields)
     main = [
         *_naming(top, own),
@@ -167,7 +173,7 @@ def _check(top: Controls, index: int, check: Mapping, fields: list[Field]) -> En
     if not known or known.keys & {"value", "pattern"} or check.get("expected") is not None:
         expected = own.pick("expected", "Expected", (*PLAIN, "list"))
         main.insert(len(_naming(top, own)) + 1, expected)
-    main.append(own.pick("claimed", "Its stored verdict"))
+    main.append(own.pick_test("claimed", "Its stored verdict"))
     if check.get("carried") in (None, True, False):
         on = "true" if check.get("carried") else ""
         main.append(Control("Follow it through every stage", [*own.path, "carried"], "switch", on))

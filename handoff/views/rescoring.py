@@ -87,7 +87,10 @@ def _listed(scope: Scope, name: str, added: Json | None, own: list[Json]) -> dic
     rules = [_rule(version) for version in versions_of(added)] if added else []
     if own and not (added and added.get("rule") and not added.keys() & {"amend", "where"}):
         differs = any(check.get("rule") != own[0].get("rule") for check in own)
-        rules.append(_rule(own[0]) | {"source": "from the files" + ", for example" * differs})
+        rules.append(
+            _rule(own[0])
+            | {"source": "from the files" + "; each chain has its own, like this one" * differs}
+        )
     is_scored = name in scope.results.marks.names
     return {
         "name": name,

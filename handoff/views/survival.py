@@ -9,7 +9,7 @@ from django.views.decorators.http import require_safe
 from handoff.charts.curves import MAX_CURVES, drift_curves, mean_stop, survival_curves
 from handoff.queries import drift
 from handoff.queries.results import is_derived
-from handoff.queries.survival import Carried, model_labelled
+from handoff.queries.survival import Carried, Tally, model_labelled
 from handoff.queries.tables import Group, group_by, warnings
 from handoff.views import survival_grids as grids
 from handoff.views import survival_lists
@@ -68,9 +68,14 @@ def _facts(scope: Scope, carried: Carried, by: str) -> dict[str, Any]:
 
 
 def _worst_hop(scope: Scope, carried: Carried) -> dict[str, Any] | None:
-    """The page's answer: the stage with the most first losses, and their causes."""
-    tally = max(carried.tallies, key=lambda tally: tally.count(Event.FIRST_LOST))
-    if not (most := tally.count(Event.FIRST_LOST)):
+    """The page's answer: the stage that loses the most of what was supplied, and the causes."""
+
+    def blame(tally: Tally) -> tuple[int, int]:
+        lost = tally.count(Event.FIRST_LOST)
+        return lost - tally.count(Event.NEVER_SUPPLIED), lost
+
+    tally = max(carried.tallies, key=blame)
+    if not tally.count(Event.FIRST_LOST):
         return None
 
     def counted(event: Event) -> dict[str, Any]:
@@ -82,7 +87,11 @@ def _worst_hop(scope: Scope, carried: Carried) -> dict[str, Any] | None:
 
     return {
         "stage": tally.stage,
-        "is_tied": sum(other.count(Event.FIRST_LOST) == most for other in carried.tallies) > 1,
+        "is_tied": sum(blame(other) == blame(tally) for other in carried.tallies) > 1,
+        "aside": event_name(Event.NEVER_SUPPLIED, carried.is_forbidding)
+        if blame(tally)[0] and any(t.count(Event.NEVER_SUPPLIED) for t in carried.tallies)
+        else None,
+        "includes": tally.count(Event.NEVER_SUPPLIED),
         "reached": counted(Event.REACHED),
         "lost": counted(Event.FIRST_LOST),
         "causes": [counted(cause) for cause in CAUSES if tally.count(cause)],

@@ -43,8 +43,11 @@ def _run(report: Json, claimed: Json) -> Json:
     traces, receipt = report["traces"], report["receipt"]
     rows = _aligned([_timeline(trace) for trace in traces])
     changed = [any(e and e["event"] and e["event"]["is_changed"] for e in row) for row in rows]
+    required = [c["held"] for trace in traces for c in trace["checks"] if c["weight"] is None]
     return {
         "threshold": track.PASS_THRESHOLD,
+        "required": len(required),
+        "met": sum(required),
         "misstated": [
             (name, claimed[name], receipt[name])
             for name in ("score", "held", "total", "claim_level")

@@ -1,5 +1,7 @@
 """Comparisons in plain words. The results are plain text, to be escaped like any other."""
 
+from collections.abc import Sequence
+
 from scoring.statistics.comparison import Comparison
 from scoring.statistics.distributions import ALPHA
 from scoring.statistics.significance import FEWEST_FLIPS
@@ -35,7 +37,7 @@ def describe(
     lead = "No clear difference"
     if p < ALPHA:
         lead += " once the other comparisons are allowed for"
-    return f"{lead}: {finding} {_reach(comparison, alone=p < ALPHA)}"
+    return f"{lead}: {finding} {_reach(comparison, alone=p_holm is not None and p_holm > p)}"
 
 
 def caveats(comparison: Comparison) -> list[str]:
@@ -60,6 +62,20 @@ def caveats(comparison: Comparison) -> list[str]:
         verb = "changes" if len(names) == 1 else "change"
         notes.append(f"The effect cannot be told apart from {listed}, which {verb} with it.")
     return notes
+
+
+def too_many(comparisons: Sequence[Comparison], tests: int) -> str:
+    """A caveat where Holm's bar for this many tests is past what even a clean sweep would give."""
+    tested = [comparison for comparison in comparisons if comparison.p is not None]
+    if not tested or not all(comparison.paired for comparison in tested):
+        return ""
+    tasks = max(comparison.pairs for comparison in tested)
+    if tasks < FEWEST_FLIPS or tests * 2.0 ** (1 - tasks) < ALPHA:
+        return ""
+    return (
+        f"On {tasks} tasks, no gap of any size can be clear among {tests:,} comparisons. "
+        "Run more tasks, or compare only the pairs that you set out to test."
+    )
 
 
 def _gap(comparison: Comparison, difference: float, a: str, b: str, score: str | None) -> str:

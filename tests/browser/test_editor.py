@@ -42,3 +42,17 @@ def test_an_unknown_file_is_mapped_by_picking_fields_and_its_mapping_is_offered_
     upload(page, "more.json", rows("Bern", "Kyiv"))
     expect(page.locator(".intro")).to_contain_text("the saved mapping towns")
     expect(page.locator("#preview")).to_contain_text("2/2")
+
+
+def test_a_grade_is_picked_as_the_verdict_and_a_stage_takes_a_field_of_its_record(page):
+    grades = ["FULL", "FULL", "LOST", None]
+    turns = [{"k3": "It is in the hall."}, {"k3": "The hall, then."}]
+    graded = [{"k1": n, "k2": g, "k4": "tiny-7", "k5": turns} for n, g in enumerate(grades)]
+    upload(page, "graded.json", graded)
+    page.get_by_label("Start from").select_option("blank")
+    page.wait_for_url("**start=blank")
+    page.get_by_label("Add a stage", exact=True).select_option("k5")
+    page.get_by_label("Stored verdict", exact=True).select_option(label="k2 is FULL")
+    expect(page.locator("#preview")).to_contain_text("2/3")
+    page.get_by_label("Stage's model", exact=True).select_option("record().k4", force=True)
+    expect(page.locator("#preview .hop").first).to_contain_text("tiny-7")

@@ -21,6 +21,7 @@ from scoring.values import InvalidValue, as_text, clean, excerpt, storable
 _FILES = 30
 _RECORDS = 150
 _SAMPLES = 3
+_CATEGORIES = 8
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ class Field:
     kind: str
     samples: list[str]
     unused: bool = False
+    # The values of a field that has only a few, such as a judge's grades.
+    categories: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -139,10 +142,22 @@ def _is_sound(value: Any) -> bool:
 def _field(column: Column, unused: bool = False) -> Field:
     shown: dict[str, None] = {}
     for value in column.present[: 10 if column.kind in ("list", "object") else None]:
-        name = column.path[-1] if column.path else ""
         with suppress(InvalidValue):
-            (masked,) = clean({name: value}, mask=True).values()
-            shown[excerpt(as_text(masked) or "", 120)] = None
+            shown[excerpt(as_text(_masked(column, value)) or "", 120)] = None
         if len(shown) == _SAMPLES:
             break
-    return Field(storable(column.expression), column.kind, list(shown), unused)
+    return Field(storable(column.expression), column.kind, list(shown), unused, _categories(column))
+
+
+def _categories(column: Column) -> tuple[str, ...]:
+    if column.kind != "text" or column.is_verdict or column.is_prose:
+        return ()
+    distinct = sorted({value for value in column.present if isinstance(value, str) and value})
+    shown = tuple(_masked(column, value) for value in distinct[: _CATEGORIES + 1])
+    return shown if 1 < len(shown) <= _CATEGORIES and list(shown) == distinct else ()
+
+
+def _masked(column: Column, value: Any) -> Any:
+    """As it would be stored: without a secret that its field's name gives away."""
+    (masked,) = clean({column.path[-1] if column.path else "": value}, mask=True).values()
+    return masked
