@@ -19,7 +19,7 @@ ifdef HANDOFF_TEST_POSTGRES_URL
 endif
 
 # Compiled first, as an installed package is, and as Inspect is.
-bench: .venv/development benchmarks/.venv/installed
+bench: .venv/development benchmarks/peers/inspect/.venv/installed benchmarks/peers/phoenix/.venv/installed
 	$(BIN)/python -m compileall -q handoff scoring
 	$(BIN)/python -m benchmarks $(ARGS)
 
@@ -42,7 +42,7 @@ lint: .venv/development
 	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
 	touch $@
 
-benchmarks/.venv/installed: benchmarks/requirements.txt
-	$(PYTHON) -m venv benchmarks/.venv
-	benchmarks/.venv/bin/pip install --quiet --disable-pip-version-check -r $<
+%/.venv/installed: %/requirements.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sqlite3
 import subprocess
 from itertools import islice
@@ -14,8 +15,9 @@ from benchmarks import floor, team, workload
 from benchmarks.product import Store, empty_store, page_times, seconds, started
 from tests.faults.services import free_port
 
-PARTS = ("ratios", "scale", "workers", "readers", "document")
-PEER = Path(__file__).parent / ".venv/bin"
+PARTS = ("ratios", "scale", "workers", "readers", "document", "phoenix")
+INSPECT = Path(__file__).parent / "peers/inspect/.venv/bin"
+PHOENIX = Path(__file__).parent / "peers/phoenix/.venv/bin"
 
 
 def say(line: str) -> None:
@@ -30,15 +32,38 @@ def peers(folder: Path, small: Path, double: Path) -> dict[str, Any]:
     second = folder / "second.jsonl"
     with double.open() as lines, second.open("w") as file:
         file.writelines(islice(lines, len(figures["expected"]) // 2, None))
-    script = Path(__file__).with_name("inspect_peer.py")
-    figures |= json.loads(subprocess.check_output([PEER / "python", script, small, second]))
+    script = Path(__file__).parent / "peers/inspect/peer.py"
+    figures |= json.loads(subprocess.check_output([INSPECT / "python", script, small, second]))
     assert figures["verdicts"] == figures["expected"], "Inspect and the floor disagree"
     port = free_port()
-    view = [str(PEER / "inspect"), "view", "--log-dir", str(small.with_suffix(""))]
+    view = [str(INSPECT / "inspect"), "view", "--log-dir", str(small.with_suffix(""))]
     with started([*view, "--port", str(port)], port) as figures["start"]:
         pass
     say(", ".join(f"{name} {v:.2f} s" for name, v in figures.items() if isinstance(v, float)))
     return figures
+
+
+def phoenix(folder: Path, path: Path) -> None:
+    """On few chains, since it takes a request for each. So start-up weighs on the product."""
+    database = sqlite3.connect(":memory:")
+    floor.load(path, database)
+    env = os.environ | {
+        "PHOENIX_HOST": "127.0.0.1",
+        "PHOENIX_PORT": str(port := free_port()),
+        "PHOENIX_GRPC_PORT": str(free_port()),
+        "PHOENIX_WORKING_DIR": str(folder / "phoenix"),
+        "PHOENIX_ALLOW_EXTERNAL_RESOURCES": "false",
+    }
+    script = Path(__file__).parent / "peers/phoenix/peer.py"
+    with started([str(PHOENIX / "phoenix"), "serve"], port, env) as ready:
+        command = [str(PHOENIX / "python"), str(script), f"http://127.0.0.1:{port}", str(path)]
+        peer = json.loads(subprocess.run(command, env=env, capture_output=True, check=True).stdout)
+    with empty_store(folder, "") as store:
+        times = {"import": store.load(path)[0], "rescore": store.run("rescore", "bench")[0]}
+        assert peer["verdicts"] == store.verdicts() == floor.score(database), "they disagree"
+    say(f"\nPhoenix agrees on {len(peer['verdicts']):,} chains, and is ready in {ready:.1f} s.")
+    for name, took in times.items():
+        say(f"{name}: {took:.2f} s; Phoenix takes {peer[name]:.1f} s, {peer[name] / took:.0f}x")
 
 
 def ratios(store: Store, double: Path, peer: dict[str, Any]) -> None:
@@ -115,6 +140,8 @@ def main() -> None:
                     took, memory = store.load(path := as_one_document(chains(5)))
                     size = path.stat().st_size / 2**20
                     say(f"one document of {size:.0f} MiB: {took:.1f} s, peak {memory:.0f} MB")
+        if "phoenix" in parts:
+            phoenix(folder, chains(0.24))
 
 
 main()

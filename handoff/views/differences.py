@@ -100,6 +100,8 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Grid:
     columns: dict[str, Callable[[Finding], Cell]] = {
         "a": lambda f: level(f.a),
         "b": lambda f: level(f.b),
+        "Difference" if scope.score else "Difference (points)": difference,
+        "95% interval": interval,
     }
     if any_paired:
         columns |= {
@@ -110,8 +112,6 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Grid:
     else:
         columns["Chains"] = lambda f: Cell(f"{f.comparison.n_a:,} and {f.comparison.n_b:,}")
     columns |= {
-        "Difference" if scope.score else "Difference (points)": difference,
-        "95% interval": interval,
         "Test": test,
         "p": lambda f: Cell(figures.p_value(f.comparison.p)),
         "Holm p": lambda f: Cell(figures.p_value(f.p_holm)),
