@@ -2,6 +2,10 @@ PYTHON ?= python3
 PORT ?= 8000
 SECONDS ?= 120
 BIN := .venv/bin
+PARALLEL := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder --ignore tests/faults
+
+# The tests start hundreds of processes, and each would compile the product anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test lint bench fuzz
 
@@ -9,18 +13,16 @@ run: .venv/runtime
 	$(BIN)/handoff serve --demo --port $(PORT)
 
 # The fault tests bring up both kinds of deployment themselves, and time matters to their leases,
-# so they run alone. The last pass leaves out the tests that never touch a database.
+# so they run alone. The last pass leaves out the tests to which the database makes no difference.
 test: lint
-	$(BIN)/pytest -n 2 --dist loadfile --ignore tests/faults
+	$(PARALLEL)
 	$(BIN)/pytest tests/faults
 ifdef HANDOFF_TEST_POSTGRES_URL
-	HANDOFF_TEST_DATABASE=postgresql $(BIN)/pytest -n 2 --dist loadfile --ignore tests/faults \
-		--ignore tests/scoring --ignore tests/readers --ignore tests/test_install.py
+	HANDOFF_TEST_DATABASE=postgresql $(PARALLEL) --ignore tests/scoring --ignore tests/readers \
+		--ignore tests/test_install.py --ignore tests/test_docs.py --ignore tests/browser/test_markup.py
 endif
 
-# Compiled first, as an installed package is, and as Inspect is.
 bench: .venv/development benchmarks/peers/inspect/.venv/installed benchmarks/peers/phoenix/.venv/installed
-	$(BIN)/python -m compileall -q handoff scoring
 	$(BIN)/python -m benchmarks $(ARGS)
 
 fuzz: .venv/development
@@ -39,7 +41,7 @@ lint: .venv/development
 	touch $@
 
 .venv/development: requirements-dev.txt .venv/runtime
-	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile -r requirements-dev.txt
 	touch $@
 
 %/.venv/installed: %/requirements.txt

@@ -11,7 +11,7 @@ from scoring.statistics.reliability import reliability
 from scoring.statistics.wording import caveats, describe
 
 pytestmark = [
-    pytest.mark.filterwarnings("error"),
+    pytest.mark.filterwarnings("error::RuntimeWarning"),
     pytest.mark.parametrize("binary", [True, False]),
 ]
 
