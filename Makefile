@@ -2,7 +2,11 @@ PYTHON ?= python3
 PORT ?= 8000
 SECONDS ?= 120
 BIN := .venv/bin
-PARALLEL := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder --ignore tests/faults
+PARALLEL := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder \
+	--ignore tests/faults --ignore tests/test_install.py
+# Not run again on PostgreSQL: they use no database, choose their own, or are about the browser.
+RUN_ONCE := scoring readers test_docs.py team/test_deployment.py \
+	browser/test_markup.py browser/test_login.py browser/test_questions.py
 
 # The tests start hundreds of processes, and each would compile the product anew.
 unexport PYTHONDONTWRITEBYTECODE
@@ -12,14 +16,14 @@ unexport PYTHONDONTWRITEBYTECODE
 run: .venv/runtime
 	$(BIN)/handoff serve --demo --port $(PORT)
 
-# The fault tests bring up both kinds of deployment themselves, and time matters to their leases,
-# so they run alone. The last pass leaves out the tests to which the database makes no difference.
+# The fault tests bring up both kinds of deployment themselves. Time matters to their leases, so only
+# the install tests run beside them, and give way.
 test: lint
 	$(PARALLEL)
-	$(BIN)/pytest tests/faults
+	nice -n 19 $(BIN)/pytest -q tests/test_install.py & $(BIN)/pytest tests/faults; \
+		faults=$$?; wait $$! && exit $$faults
 ifdef HANDOFF_TEST_POSTGRES_URL
-	HANDOFF_TEST_DATABASE=postgresql $(PARALLEL) --ignore tests/scoring --ignore tests/readers \
-		--ignore tests/test_install.py --ignore tests/test_docs.py --ignore tests/browser/test_markup.py
+	HANDOFF_TEST_DATABASE=postgresql $(PARALLEL) $(addprefix --ignore tests/,$(RUN_ONCE))
 endif
 
 bench: .venv/development benchmarks/peers/inspect/.venv/installed benchmarks/peers/phoenix/.venv/installed
