@@ -14,7 +14,7 @@ from handoff.queries.tables import Group, group_by, provenance
 from scoring.statistics import wording
 from scoring.statistics.comparison import Comparison, compare, holm
 from scoring.statistics.distributions import ALPHA
-from scoring.statistics.units import Codes
+from scoring.statistics.units import Codes, occurring
 from scoring.values import as_name, excerpt
 
 # Past this many levels, each is compared with the first rather than with every other.
@@ -174,7 +174,7 @@ def default_factor(results: Results, rows: Codes) -> str:
 
 
 def _shares_tasks(results: Results, rows: Codes, factor: str) -> bool:
-    return bool(np.unique(results.cells(rows, [factor])).size > np.unique(results.tasks[rows]).size)
+    return bool(occurring(results.cells(rows, [factor])).size > occurring(results.tasks[rows]).size)
 
 
 def level_names(results: Results, rows: Codes, by: str) -> list[str]:

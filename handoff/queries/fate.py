@@ -16,7 +16,7 @@ from handoff.queries.comparisons import compare_pairs, matched_on
 from handoff.queries.results import Levels, Results, is_derived
 from handoff.queries.tables import Group, group_by
 from handoff.store import sql
-from scoring.statistics.units import Codes
+from scoring.statistics.units import Codes, occurring
 from scoring.values import as_name
 
 MAX_VALUES = 30
@@ -56,7 +56,7 @@ def fates(results: Results, rows: Codes, by: str, baseline: str, field: str | No
             values.name(code): Group(results, kept[values.codes[kept] == code], {})
             for code in values.present(kept)
         }
-        found.append(Fate(finding.b, np.unique(results.tasks[kept]).size, by_value))
+        found.append(Fate(finding.b, occurring(results.tasks[kept]).size, by_value))
     return found
 
 

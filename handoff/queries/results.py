@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from handoff.errors import BadQuery
 from handoff.models import Experiment, Verdict
 from handoff.store import sql
-from scoring.statistics.units import Codes, Floats, Mask, renumber
+from scoring.statistics.units import Codes, Floats, Mask, occurring, renumber
 from scoring.values import as_name
 
 MISSING = "(none)"
@@ -71,7 +71,7 @@ class Levels:
 
     def present(self, rows: Codes) -> list[int]:
         """The codes that occur in these rows, with the missing level last."""
-        return sorted(np.unique(self.codes[rows]).tolist(), key=lambda code: (code < 0, code))
+        return sorted(occurring(self.codes[rows]).tolist(), key=lambda code: (code < 0, code))
 
 
 class Objects:
@@ -87,7 +87,7 @@ class Objects:
         return list(dict.fromkeys(name for item in self.distinct for name in item))
 
     def used_in(self, rows: Codes) -> list[dict[str, Any]]:
-        return [self.distinct[code] for code in np.unique(self.codes[rows]).tolist()]
+        return [self.distinct[code] for code in occurring(self.codes[rows]).tolist()]
 
     def names_in(self, rows: Codes) -> list[str]:
         return list(dict.fromkeys(name for item in self.used_in(rows) for name in item))

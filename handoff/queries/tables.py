@@ -13,7 +13,7 @@ from handoff.queries.results import Results
 from handoff.queries.selection import USAGE
 from scoring.statistics.intervals import Estimate, estimate_mean, estimate_rate
 from scoring.statistics.reliability import Reliability, reliability
-from scoring.statistics.units import Codes, Floats
+from scoring.statistics.units import Codes, Floats, occurring
 
 DEFAULT_FACTORS = ("model", "condition")
 MAX_K = 100
@@ -195,7 +195,7 @@ def warnings(groups: list[Group], score: str | None = None) -> list[str]:
     results = groups[0].results
 
     def differ(members: list[Codes]) -> bool:
-        return len({np.unique(results.tasks[rows]).tobytes() for rows in members if rows.size}) > 1
+        return len({occurring(results.tasks[rows]).tobytes() for rows in members if rows.size}) > 1
 
     if differ([group.rows for group in groups]):
         return ["These rows were not run on the same tasks, so a gap may come from the tasks."]

@@ -11,6 +11,11 @@ Mask = NDArray[np.bool_]
 ROUNDING = 1e-12
 
 
+def occurring(codes: Codes) -> Codes:
+    """The distinct codes, which are -1 or more, in order. Counting is quicker than `np.unique`."""
+    return np.flatnonzero(np.bincount(codes + 1)) - 1
+
+
 def renumber(codes: Codes) -> tuple[Codes, int]:
     """The codes as 0, 1, 2... in the same order, and how many distinct ones there are."""
     if not codes.size:
