@@ -4,11 +4,13 @@ SECONDS ?= 120
 BIN := .venv/bin
 PARALLEL := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder \
 	--ignore tests/faults --ignore tests/test_install.py
-# Not run again on PostgreSQL: they use no database, choose their own, or are about the browser.
-RUN_ONCE := scoring readers test_docs.py team/test_deployment.py \
-	browser/test_markup.py browser/test_login.py browser/test_questions.py
+# Not run again on PostgreSQL: they use no database, choose their own, or are about a client.
+RUN_ONCE := scoring readers test_docs.py test_commands.py test_limits.py live/test_clients.py \
+	team/test_deployment.py team/test_every_route.py \
+	$(addprefix browser/test_,markup.py login.py questions.py editor.py)
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 
-# The tests start hundreds of processes, and each would compile the product anew.
+# Modules are compiled when first used. Without this, each of the tests' processes would do it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test lint bench fuzz
@@ -30,7 +32,7 @@ bench: .venv/development benchmarks/peers/inspect/.venv/installed benchmarks/pee
 	$(BIN)/python -m benchmarks $(ARGS)
 
 fuzz: .venv/development
-	$(BIN)/pip install --quiet --disable-pip-version-check atheris
+	$(INSTALL) atheris
 	for target in readers mapping number recompute; do \
 		$(BIN)/python -m tests.fuzz $$target -max_total_time=$(SECONDS) || exit; done
 
@@ -41,11 +43,11 @@ lint: .venv/development
 
 .venv/runtime: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt -e .
+	$(INSTALL) --no-compile -r requirements.txt -e .
 	touch $@
 
 .venv/development: requirements-dev.txt .venv/runtime
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile -r requirements-dev.txt
+	$(INSTALL) --no-compile -r requirements-dev.txt
 	touch $@
 
 %/.venv/installed: %/requirements.txt
