@@ -6,8 +6,7 @@ PARALLEL := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder \
 	--ignore tests/faults --ignore tests/test_install.py
 # Not run again on PostgreSQL: they use no database, choose their own, or are about a client.
 RUN_ONCE := scoring readers test_docs.py test_commands.py test_limits.py live/test_clients.py \
-	team/test_deployment.py team/test_every_route.py \
-	$(addprefix browser/test_,markup.py login.py questions.py editor.py)
+	team/test_deployment.py team/test_every_route.py browser
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 
 # Modules are compiled when first used. Without this, each of the tests' processes would do it anew.

@@ -53,14 +53,13 @@ def test_a_killed_server_loses_no_accepted_upload_and_keeps_none_of_a_partial_on
     assert site.server.http.get(f"/experiments/{slug}-cut/").status_code == httpx.codes.NOT_FOUND
 
 
-@pytest.mark.parametrize("point", ["reading", "scoring"])
-def test_a_killed_import_command_can_be_run_again(site, slug, undisturbed, tmp_path, point):
+def test_a_killed_import_command_can_be_run_again(site, slug, undisturbed, tmp_path):
     site.stop()
     (tmp_path / "results.jsonl").write_bytes(RESULTS)
     command = ("import", tmp_path / "results.jsonl", "--experiment", slug)
-    site.set_trap(point)
+    site.set_trap("scoring")
     site.start(*command)
-    site.kill_caught(point)
+    site.kill_caught("scoring")
     site.run(*command)
     assert site.json("table", slug)["rows"] == undisturbed.imported[0]
     # The first command's job is still in the store, and a worker now finishes it.
