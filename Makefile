@@ -4,7 +4,7 @@ SECONDS ?= 120
 BIN := .venv/bin
 PARALLEL := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder \
 	--ignore tests/faults --ignore tests/test_install.py
-# Not run again on PostgreSQL: they use no database, choose their own, or are about a client.
+# Not run again on PostgreSQL, to keep CI short. The database matters least to these.
 RUN_ONCE := scoring readers test_docs.py test_commands.py test_limits.py live/test_clients.py \
 	team/test_deployment.py team/test_every_route.py browser
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check

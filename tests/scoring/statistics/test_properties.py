@@ -11,7 +11,8 @@ from scoring.statistics.reliability import reliability
 from scoring.statistics.wording import caveats, describe
 
 pytestmark = [
-    pytest.mark.filterwarnings("error::RuntimeWarning"),
+    # Sockets of earlier tests may be collected during these.
+    pytest.mark.filterwarnings("error", "ignore::ResourceWarning"),
     pytest.mark.parametrize("binary", [True, False]),
 ]
 
