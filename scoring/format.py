@@ -63,6 +63,7 @@ def parse_chain(data: Any) -> Chain:
         repeat=labels["repeat"],
         factors=_parse_factors(factors),
         error=_parse_error(data.get("error")),
+        unscored_because=as_name(data.get("unscored_because")),
         answer=as_text(data.get("answer")),
         checks=parse_checks(data.get("checks")),
         claimed=_parse_claimed(data.get("claimed")),

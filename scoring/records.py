@@ -105,6 +105,8 @@ class Chain:
     repeat: str | None = None
     factors: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
+    # Why its record cannot be scored, such as a part of it that was lost. The run did not break.
+    unscored_because: str | None = None
     answer: str | None = None
     checks: list[Check] = field(default_factory=list)
     claimed: dict[str, Any] = field(default_factory=dict)

@@ -23,6 +23,8 @@ def score_chain(
     """
     scorer = _CheckScorer(chain, added_checks)
     results = [scorer.decide(check) for check in checks_in_force(chain, added_checks)]
+    if chain.unscored_because and not chain.error:
+        return Verdict("unscored", None, chain.claimed_verdict(), results)
     if chain.track_run and not chain.error:
         verdict = _score_track(chain, observed)
         verdict.checks += results
@@ -118,6 +120,8 @@ class _CheckScorer:
         name, claimed = check.name, check.claimed
         if self.chain.error:
             return CheckResult(name, "unscored", "the run broke", None, claimed)
+        if self.chain.unscored_because:
+            return CheckResult(name, "unscored", self.chain.unscored_because, None, claimed)
         if name in self.misplaced:
             return CheckResult(name, "unscored", versions.UNREADABLE, None, claimed)
         if check.rule is None:

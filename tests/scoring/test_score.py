@@ -90,3 +90,18 @@ def test_tokens_leave_out_the_grader_and_are_none_where_never_recorded():
     ]
     chain = parse_chain({"calls": calls})
     assert (chain.usage().tokens, chain.grader_tokens(), chain.usage().cost) == (3, 50, None)
+
+
+def test_a_chain_whose_record_cannot_be_scored_is_in_no_rate_and_no_mean():
+    chain = parse_chain(
+        {
+            "calls": [{"output": "Friday"}],
+            "unscored_because": "line 4 was lost",
+            "checks": [{"name": "day", "rule": {"type": "contains", "value": "Friday"}}],
+            "claimed": {"passed": True},
+            "scores": {"quality": 1},
+        }
+    )
+    verdict = score_chain(chain)
+    assert (verdict.outcome, verdict.scores, verdict.disagrees) == ("unscored", {}, None)
+    assert [(c.outcome, c.detail) for c in verdict.checks] == [("unscored", "line 4 was lost")]
