@@ -7,6 +7,10 @@ class BadQuery(ValueError):
     """A request that cannot be answered as asked: 400 from the server, status 2 from a command."""
 
 
+class Stale(BadQuery):
+    """A change to something that has itself changed since it was read: 409 from the API."""
+
+
 DISK_FULL = "The disk is full. What was stored before is intact; free some space and try again."
 
 

@@ -21,6 +21,8 @@ from scoring.values import (
 )
 
 FORMAT = "handoff/1"
+# The field of a chain that carries people's notes, which are kept as they were written.
+NOTES = "reviewer_notes"
 MAX_CALLS = 10_000
 MAX_CHECKS = 1_000
 
@@ -228,7 +230,10 @@ def _unknown_fields(data: dict[str, Any], record: type) -> dict[str, Any]:
     if data.keys() <= known.keys():
         return {}
     unknown = {name: value for name, value in data.items() if name not in known}
-    return dict(clean(unknown, mask=True))
+    masked = dict(clean(unknown, mask=True))
+    if record is Chain and NOTES in unknown:
+        masked[NOTES] = clean(unknown[NOTES])
+    return masked
 
 
 def _restored(record: type[Record], data: dict[str, Any]) -> Record:

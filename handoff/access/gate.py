@@ -13,6 +13,7 @@ from django.utils.cache import patch_cache_control
 
 from handoff.access import accounts, exposure
 from handoff.middleware import View, is_from_a_browser, refusal, unavailable
+from handoff.models.reviews import LOCAL_REVIEWER
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 # They must answer with the database down, so nobody is looked up for them.
@@ -56,6 +57,11 @@ def template_context(request: HttpRequest) -> dict[str, Any]:
         "read_only": role == "viewer" and not (route and _is_public(route)),
         "public_tracks": settings.PUBLIC_TRACKS,
     }
+
+
+def author_of(request: HttpRequest) -> str:
+    """Whose notes this request writes."""
+    return str(request.META.get("handoff.account", LOCAL_REVIEWER))
 
 
 def forbidden(request: HttpRequest, reason: str) -> HttpResponse:

@@ -9,6 +9,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from handoff.access.gate import author_of
 from handoff.api.results import selected
 from handoff.api.serializers import REFUSALS, FilterQuery, Plain, name
 from handoff.queries import experiments, reviews
@@ -21,10 +22,16 @@ class Review(Plain):
     verdict = s.CharField(required=False, allow_null=True, help_text="`pass` or `fail`.")
     tags = s.ListField(child=s.CharField(), required=False)
     note = s.CharField(required=False, allow_blank=True)
+    version = s.CharField(
+        required=False,
+        allow_blank=True,
+        help_text="As last read, or empty for a first review. If another is stored: 409.",
+    )
 
 
 class ListedReview(Review):
     number = s.IntegerField(help_text="The chain's.")
+    author = s.CharField(allow_null=True, help_text="Null for the local reviewer.")
     page = s.CharField(help_text="The address of the transcript.")
     outcome = s.CharField(allow_null=True, help_text="The verdict on view.")
     basis = name()
@@ -66,14 +73,16 @@ def list_reviews(request: Request, slug: str) -> Response:
 
 
 @extend_schema(methods=["GET"], responses={200: ChainReviews, **REFUSALS})
-@extend_schema(methods=["POST"], request=Review, responses={200: ChainReviews, **REFUSALS})
+@extend_schema(
+    methods=["POST"], request=Review, responses={200: ChainReviews, 409: REFUSALS[400], **REFUSALS}
+)
 @api_view(["GET", "POST"])
 def chain_reviews(request: Request, slug: str, number: int) -> Response:
-    """A chain's reviews. POST replaces that of the chain or of one check; an empty one goes."""
+    """A chain's reviews. POST replaces your own of the chain or a check; an empty one goes."""
     experiment = experiments.find(slug)
     if request.method == "POST":
         data: Any = request.data
-        save(experiment, number, data.dict() if hasattr(data, "dict") else data)
+        save(experiment, number, data.dict() if hasattr(data, "dict") else data, author_of(request))
     results = load(experiment)
     found = reviews.of_chain(results, number)
     return Response({"reviews": [reviews.as_json(results, review) for review in found]})

@@ -94,8 +94,9 @@ class _Import:
             self.file, self.seen_in_file = item.file, Counter()
         name = self._experiment_name(item.experiment)
         rows = chains.to_rows(item.chain, ", ".join(filter(None, [item.file, item.where])))
-        content = slug_of(name) + rows.fingerprint
-        self.seen_in_file[content] += 1
+        content, identity = (slug_of(name) + key for key in (rows.fingerprint, rows.identity))
+        self.seen_in_file.update([content, identity])
+        rows.nth = self.seen_in_file[identity]
         rows.fingerprint = chains.nth_copy(rows.fingerprint, self.seen_in_file[content])
         self.pending.setdefault(name, []).append(rows)
         self.pending_bytes += rows.size

@@ -12,6 +12,8 @@ class Chain(models.Model):
     upload = models.ForeignKey(Upload, models.CASCADE, null=True, related_name="chains")
     # A hash of the factors, task, repeat and id.
     identity = models.CharField(max_length=32)
+    # Its count among the chains of that identity in its file.
+    nth = models.IntegerField(default=1)
     # A hash of the whole chain, and its count among equal ones in its file.
     fingerprint = models.CharField(max_length=32)
     label = models.TextField(null=True)

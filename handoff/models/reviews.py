@@ -1,19 +1,35 @@
-"""What a reader adds to a chain. It hangs on the chain, not on a verdict, so rescoring keeps it."""
+"""What a person adds to a chain."""
 
 from django.db import models
 
-from handoff.models.chains import Chain
 from handoff.models.experiments import Experiment
 from handoff.models.fields import JSONText
 
+# The author where nobody logs in.
+LOCAL_REVIEWER = ""
+
 
 class Review(models.Model):
-    """A chain has at most one for itself and one for each check."""
+    """One author's, on a chain or on one of its checks.
+
+    It refers to no chain's row, so it outlasts the row. `store/anchors.py` finds its chain.
+    """
 
     experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="reviews")
-    chain = models.ForeignKey(Chain, models.CASCADE, related_name="reviews")
+    # These four are copied from the chain that it was last saved on.
+    identity = models.CharField(max_length=32)
+    nth = models.IntegerField(default=1)
+    fingerprint = models.CharField(max_length=32)
+    origin = models.TextField()
+    # What to call that chain while it is not on view.
+    title = models.TextField()
+    # A name and not an account, as it may come from another store's export.
+    author = models.TextField(default=LOCAL_REVIEWER)
     # Null for the chain as a whole.
     check_name = models.TextField(null=True)
     verdict = models.CharField(max_length=4, null=True)
     tags = JSONText(default=list)
     note = models.TextField(default="")
+
+    class Meta:
+        indexes = [models.Index(fields=["identity", "experiment"], name="review_identity")]

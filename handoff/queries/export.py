@@ -50,5 +50,5 @@ def _chains(results: Results, picked: Codes) -> Iterator[str]:
         batch = Chain.objects.filter(pk__in=ids[start : start + _BATCH])
         for pk, chain in chains.load_json(batch).items():
             if pk in notes:
-                chain[FIELD] = [review.own_parts() for review in notes[pk]]
+                chain[FIELD] = [review.exported() for review in notes[pk]]
             yield to_json(chain)

@@ -1,6 +1,5 @@
 """Reviewers' notes, tags and verdicts, beside the verdicts on view. They are in no rate."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,16 +9,18 @@ import numpy as np
 from django.http import Http404
 from django.urls import reverse
 
-from handoff.models import Experiment
-from handoff.models.reviews import Review
+from handoff.models import Chain, Experiment, Review
 from handoff.queries.results import Results
-from handoff.store import sql
+from handoff.store import anchors
+from handoff.store.reviews import version_of
 from scoring.statistics.units import Codes, Mask
 
 # The choices of the filter `review`.
 KINDS = ("any", "none", "pass", "fail", "agrees", "differs")
 # How a reviewer's verdict stands to the one on view.
 STANDINGS = ("agrees", "reviewer_passes", "reviewer_fails", "undecided")
+# For so few chains, only their own reviews are read.
+_FEW = 500
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,9 @@ class Reviewed:
     note: str
     outcome: str | None
     basis: str | None
+    # None for the local reviewer.
+    author: str | None = None
+    version: str = ""
 
     @property
     def standing(self) -> str | None:
@@ -57,6 +61,9 @@ class Reviewed:
     def own_parts(self) -> dict[str, Any]:
         return {"check": self.check, "verdict": self.verdict, "tags": self.tags, "note": self.note}
 
+    def exported(self) -> dict[str, Any]:
+        return self.own_parts() | ({"author": self.author} if self.author else {})
+
 
 def has_any(experiment: Experiment, _results: Results) -> bool:
     return experiment.reviews.exists()
@@ -66,24 +73,25 @@ def listed(results: Results, rows: Codes) -> list[Reviewed]:
     """The rows' reviews in order of import, each chain's own before those of its checks."""
     if not len(rows):
         return []
-    ids = results.pks[rows]
-    stored = Review.objects.filter(
-        experiment__slug__in=results.slugs, chain__pk__range=(int(ids.min()), int(ids.max()))
-    )
+    stored = Review.objects.filter(experiment__slug__in=results.slugs)
+    if len(rows) <= _FEW:
+        stored = anchors.near(Chain.objects.filter(pk__in=results.pks[rows].tolist()))
     wanted = np.zeros(len(results), bool)
     wanted[rows] = True
     outcomes, bases = (results.levels(name) for name in ("outcome", "basis"))
     found = []
-    columns = ("chain_id", "check_name", "verdict", "tags", "note")
-    for pk, check, verdict, tags, note in sql.fetch(stored, *columns):
+    for (pk, check, author), review in anchors.placed(stored).items():
         row = results.row_of(pk)
         if row is None or not wanted[row]:
             continue
-        on_view = [outcomes.value(outcomes.codes[row]), bases.value(bases.codes[row])]
+        outcome, basis = outcomes.value(outcomes.codes[row]), bases.value(bases.codes[row])
         if check is not None:
-            on_view = results.marks.at(row).get(check, [None, None])[:2]
-        found.append(Reviewed(row, check, verdict, json.loads(tags), note, *on_view))
-    return sorted(found, key=lambda review: (review.row, review.check or ""))
+            outcome, basis = results.marks.at(row).get(check, [None, None])[:2]
+        said = (review.verdict, review.tags, review.note)
+        found.append(
+            Reviewed(row, check, *said, outcome, basis, author or None, version_of(review))
+        )
+    return sorted(found, key=lambda review: (review.row, review.check or "", review.author or ""))
 
 
 def by_row(results: Results, rows: Codes) -> dict[int, list[Reviewed]]:
@@ -109,6 +117,7 @@ def as_json(results: Results, review: Reviewed) -> dict[str, Any]:
         "number": number,
         "page": reverse("transcript", args=[results.frame["experiment"].iat[review.row], number]),
         **review.own_parts(),
+        **{name: getattr(review, name) for name in ("author", "version")},
         **{name: getattr(review, name) for name in ("outcome", "basis", "standing")},
     }
 

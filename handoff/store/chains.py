@@ -37,6 +37,7 @@ class ChainRows:
     calls: list[Row]
     checks: str | None
     reviews: list[dict[str, Any]]
+    nth: int = 1
 
 
 def nth_copy(fingerprint: str, count: int) -> str:
@@ -82,8 +83,8 @@ def insert(
     newest = stored.last() or 0
     sql.insert(
         models.Chain,
-        ("experiment_id", "upload_id", "identity", "fingerprint", *_CHAIN_COLUMNS),
-        [(experiment.pk, upload_id, r.identity, r.fingerprint, *r.chain) for r in batch],
+        ("experiment_id", "upload_id", "identity", "nth", "fingerprint", *_CHAIN_COLUMNS),
+        [(experiment.pk, upload_id, r.identity, r.nth, r.fingerprint, *r.chain) for r in batch],
     )
     ids = list(stored.filter(pk__gt=newest))
     numbered = list(zip(ids, batch, strict=True))

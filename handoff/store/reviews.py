@@ -1,28 +1,30 @@
 """Keeping what reviewers add to chains, whether typed on a page or read from an export."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
 from django.http import Http404
 
-from handoff.errors import BadQuery
+from handoff.errors import BadQuery, Stale
 from handoff.models import Experiment
-from handoff.models.reviews import Review
-from handoff.store import experiments
+from handoff.models.reviews import LOCAL_REVIEWER, Review
+from handoff.store import anchors, experiments, sql
+from scoring.format import NOTES
 from scoring.values import InvalidValue, as_list, as_name, as_object, as_text, as_verdict, clean
 
-# The field of a `handoff/1` chain that carries them.
-FIELD = "reviewer_notes"
+FIELD = NOTES
 MAX_NOTE = 10_000
 MAX_TAGS = 20
 MAX_TAG_LENGTH = 60
-_PARTS = ("check", "verdict", "tags", "note")
+_SAID = ("verdict", "tags", "note")
+_PARTS = ("check", *_SAID)
 
 
 def parse(data: Any) -> dict[str, Any]:
     """Tags are a list, or one text with commas between. Raises InvalidValue."""
-    data = clean(as_object(data, "review"), mask=True)
+    data = clean(as_object(data, "review"))
     if unknown := [name for name in data if name not in _PARTS]:
         raise InvalidValue(f"{unknown[0]}: a review has only {', '.join(_PARTS)}")
     given = data.get("tags")
@@ -39,35 +41,53 @@ def parse(data: Any) -> dict[str, Any]:
     return {"check": as_name(data.get("check")), "verdict": verdict, "tags": tags, "note": note}
 
 
+def version_of(review: Review | None) -> str:
+    """Stands for what it says. No review has the empty version."""
+    said = review and sql.canonical([getattr(review, name) for name in _SAID])
+    return hashlib.sha256(said).hexdigest()[:16] if said else ""
+
+
 @transaction.atomic
-def save(experiment: Experiment, chain_id: int, data: Any) -> None:
-    """Replaces the review of the chain, or of its `check`. One that says nothing removes it."""
+def save(experiment: Experiment, chain_id: int, data: Any, author: str = LOCAL_REVIEWER) -> None:
+    """Replaces the author's review of the chain, or of its `check`. An empty one removes it.
+
+    Given a `version`, raises Stale rather than replace any other.
+    """
     try:
+        data = dict(as_object(data, "review"))
+        seen = as_text(data.pop("version", None))
         review = parse(data)
     except InvalidValue as error:
         raise BadQuery(f"The review was not saved: {error}.") from None
     experiment = experiments.lock(experiment.pk)
-    verdict = experiment.current_run.verdicts.filter(chain_id=chain_id).only("marks").first()
+    chains = experiment.chains.filter(pk=chain_id)
+    verdict = experiment.current_run.verdicts.filter(chain__in=chains).only("marks").first()
     if verdict is None:
-        raise Http404("There is no such chain.")
+        raise Http404("There is no such chain. An upload may have replaced it, or been removed.")
     check = review["check"]
+    stored = anchors.placed(anchors.near(chains)).get((chain_id, check, author))
     # A review outlives a check that rescoring drops, and can still be changed then.
-    replaced, _ = experiment.reviews.filter(chain_id=chain_id, check_name=check).delete()
-    if check is not None and check not in verdict.marks and not replaced:
+    if check is not None and check not in verdict.marks and not stored:
         known = ", ".join(list(verdict.marks)[:20]) or "none"
         raise BadQuery(f"The chain has no check “{check}”. Its checks are: {known}.")
+    new = _row(anchors.anchor_of(chains.get()), review | {"author": author})
+    if stored and seen is not None and version_of(stored) not in (seen, version_of(new)):
+        raise Stale("The review was not saved: it would replace one that you have not seen.")
+    if stored:
+        stored.delete()
     if _says_something(review):
-        _row(experiment, chain_id, review).save()
+        new.save()
 
 
 def take_from(chain: dict[str, Any]) -> list[dict[str, Any]]:
     """Moves them out of a `handoff/1` chain, which is the same chain with or without them.
 
-    A field of that name that holds anything else stays, like any unknown field.
+    A field of that name that holds anything else stays, masked like any unknown field.
     """
     try:
-        reviews = [parse(item) for item in as_list(chain.get(FIELD), FIELD)]
+        reviews = [_exported(item) for item in as_list(chain.get(FIELD), FIELD)]
     except InvalidValue:
+        chain[FIELD] = clean(chain[FIELD], mask=True)
         return []
     chain.pop(FIELD, None)
     return list(filter(_says_something, reviews))
@@ -78,19 +98,25 @@ def adopt(experiment: Experiment, by_fingerprint: Mapping[str, list[dict[str, An
     if not by_fingerprint:
         return
     reviewed = experiment.chains.filter(fingerprint__in=list(by_fingerprint))
-    stored = set(Review.objects.filter(chain__in=reviewed).values_list("chain_id", "check_name"))
+    stored = anchors.placed(anchors.near(reviewed))
     new = {
-        (pk, review["check"]): _row(experiment, pk, review)
-        for pk, fingerprint in reviewed.order_by("pk").values_list("pk", "fingerprint")
-        for review in by_fingerprint[fingerprint]
+        (chain.pk, review["check"], review["author"]): _row(anchors.anchor_of(chain), review)
+        for chain in reviewed.order_by("pk").defer("answer", "details")
+        for review in by_fingerprint[chain.fingerprint]
     }
-    Review.objects.bulk_create(row for key, row in new.items() if key not in stored)
+    Review.objects.bulk_create(row for place, row in new.items() if place not in stored)
+
+
+def _exported(item: Any) -> dict[str, Any]:
+    data = dict(as_object(item, "review"))
+    author = as_name(data.pop("author", None)) or LOCAL_REVIEWER
+    return parse(data) | {"author": author}
 
 
 def _says_something(review: dict[str, Any]) -> bool:
-    return bool(review["verdict"] or review["tags"] or review["note"])
+    return any(review[name] for name in _SAID)
 
 
-def _row(experiment: Experiment, chain_id: int, review: dict[str, Any]) -> Review:
-    parts = {name: review[name] for name in ("verdict", "tags", "note")}
-    return Review(experiment=experiment, chain_id=chain_id, check_name=review["check"], **parts)
+def _row(anchor: dict[str, Any], review: dict[str, Any]) -> Review:
+    parts = {name: review[name] for name in ("author", *_SAID)}
+    return Review(check_name=review["check"], **anchor, **parts)

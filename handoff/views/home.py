@@ -13,9 +13,9 @@ from handoff.jobs import queue
 from handoff.jobs.importing import start_import
 from handoff.models import Job, Upload
 from handoff.models.mappings import SavedMapping
-from handoff.models.reviews import Review
 from handoff.queries import experiments, uploads
 from handoff.queries.jobs import upload_report
+from handoff.store import anchors
 from handoff.store import uploads as kept
 
 
@@ -81,7 +81,7 @@ def remove(request: HttpRequest, pk: int) -> HttpResponse:
         "upload": upload,
         "files": upload.files.count(),
         "chains": upload.chains.count(),
-        "reviews": Review.objects.filter(chain__upload=upload).count(),
+        "reviews": anchors.count_on(upload.chains.all()),
         "is_shared": kept.sharing(upload).exists(),
         "experiments": [
             (experiment, experiment.chains.exclude(upload=upload).exists())
