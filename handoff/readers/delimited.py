@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain, count, islice
 
 from handoff.readers.documents import MAX_DOCUMENT_BYTES, Document, require_unicode
 from handoff.readers.results import Entry, Problem, Unreadable
@@ -36,7 +36,8 @@ def table_rows(document: Document, names: Collection[str] = ()) -> Iterator[Entr
     lines = document.all_lines()
     start = list(_first_lines(lines))
     delimiter = max(_DELIMITERS, key=lambda candidate: _regularity(start, candidate))
-    rows = _split(chain(start, lines), delimiter)
+    unit = "row" if document.source.is_sheet else "line"
+    rows = _split(chain(start, lines), delimiter, by_row=document.source.is_sheet)
     head = list(islice(rows, _HEAD_ROWS))
     if not head:
         raise Unreadable("the file is empty")
@@ -44,22 +45,28 @@ def table_rows(document: Document, names: Collection[str] = ()) -> Iterator[Entr
     at = _header_position(head[:_TITLE_ROWS], spellings)
     line, header = head[at]
     if isinstance(header, str):
-        raise Unreadable(header, f"line {line}")
+        raise Unreadable(header, f"{unit} {line}")
     columns = _column_names(header, names, spellings)
     body = head[at + 1 :]
     continental = _decimal_comma_columns(body) if delimiter != "," else set()
     file = document.source.path
+    if not document.encoding.startswith("utf"):
+        name = document.encoding.replace("cp125", "Windows-125")
+        advice = "if its letters look wrong, save it as UTF-8 or set the mapping's encoding"
+        yield Problem(file, "", f"read as {name}; {advice}", "note")
     if at:
-        yield Problem(file, f"line {line}", "read as the header; lines above it are not", "note")
+        message = f"read as the header; {unit}s above it are not"
+        yield Problem(file, f"{unit} {line}", message, "note")
+    usual = _usually_filled(body)
     width = max(index for index, cell in enumerate(header) if cell.strip()) + 1
     for line, cells in chain(body, rows):
-        where = f"line {line}"
+        where = f"{unit} {line}"
         if isinstance(cells, str):
             yield Problem(file, where, cells)
         elif len(cells) < width or any(cell.strip() for cell in cells[len(columns) :]):
             cause = "is cut off, or is not a row" if len(cells) < width else "lacks quotation marks"
             yield Problem(file, where, f"{len(cells)} cells under {width} columns: it {cause}")
-        elif what := _not_data(cells, is_first=line == body[0][0]):
+        elif what := _not_data(cells, usual, is_first=line == body[0][0]):
             yield Problem(file, where, f"left out as a row of {what}", "note")
         elif [cell.lstrip("\ufeff") for cell in cells] != header:
             for index in continental:
@@ -69,13 +76,27 @@ def table_rows(document: Document, names: Collection[str] = ()) -> Iterator[Entr
             yield Entry(dict(zip(columns, values, strict=False)), where)
 
 
-def _not_data(cells: list[str], is_first: bool) -> str | None:
-    """Units under the header, or sums that a spreadsheet added: a label, numbers and gaps."""
-    label, *rest = filled = [cell.strip() for cell in cells if cell.strip()]
-    if is_first and all(map(_UNIT.fullmatch, filled)):
+def _not_data(cells: list[str], usual: set[int], is_first: bool) -> str | None:
+    """Units under the header, or sums that a spreadsheet added, with gaps that data rows lack."""
+    if is_first and all(_UNIT.fullmatch(cell.strip()) for cell in cells if cell.strip()):
         return "units"
-    is_total = len(filled) < len(cells) and _TOTAL.fullmatch(label)
-    return "totals" if is_total and all(map(_FIGURE.fullmatch, rest)) else None
+    is_total = _may_be_totals(cells) and not usual <= _filled(cells)
+    return "totals" if is_total else None
+
+
+def _may_be_totals(cells: list[str]) -> bool:
+    label, *rest = [cell.strip() for cell in cells if cell.strip()]
+    return bool(_TOTAL.fullmatch(label)) and all(map(_FIGURE.fullmatch, rest))
+
+
+def _filled(cells: list[str]) -> set[int]:
+    return {index for index, cell in enumerate(cells) if cell.strip()}
+
+
+def _usually_filled(rows: list[Row]) -> set[int]:
+    data = [cells for _, cells in rows if isinstance(cells, list) and not _may_be_totals(cells)]
+    counts = Counter(index for cells in data for index in _filled(cells))
+    return {index for index, count in counts.items() if count > 0.6 * len(data)}
 
 
 def _first_lines(lines: Iterator[str]) -> Iterator[str]:
@@ -87,10 +108,10 @@ def _first_lines(lines: Iterator[str]) -> Iterator[str]:
             return
 
 
-def _split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+def _split(lines: Iterable[str], delimiter: str, by_row: bool = False) -> Iterator[Row]:
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    while True:
-        line = reader.line_num + 1
+    for row in count(1):
+        line = row if by_row else reader.line_num + 1
         try:
             cells = next(reader)
             if require_unicode("".join(cells)).strip():
@@ -104,7 +125,7 @@ def _split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
         except Unreadable as error:
             if error.where:
                 raise
-            yield line, str(error)
+            yield line, f"{error}, or set the mapping's encoding"
 
 
 def _regularity(lines: list[str], delimiter: str) -> tuple[float, int]:

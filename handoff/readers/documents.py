@@ -1,7 +1,9 @@
 """A file's bytes as JSON values: one document, or a stream of JSON Lines, told by content."""
 
+import codecs
 import io
 import json
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, pairwise
@@ -9,7 +11,7 @@ from typing import Any
 
 from handoff.readers.results import Entry, Problem, Unreadable
 from handoff.readers.sources import Source, damage_as_unreadable
-from scoring.values import MAX_DEPTH
+from scoring.values import MAX_DEPTH, excerpt
 
 MAX_DOCUMENT_BYTES = 512 * 2**20
 _HEAD_LINES = 5
@@ -21,17 +23,36 @@ _TOO_LARGE = (
 
 
 class Document:
-    """One file, parsed no more than its readers ask for. Any member may raise Unreadable."""
+    """One file, parsed no more than its readers ask for. Any member may raise Unreadable.
 
-    def __init__(self, source: Source) -> None:
+    `encoding` is that of a table with no byte order mark. JSON is always Unicode.
+    """
+
+    def __init__(self, source: Source, encoding: str | None = None) -> None:
         self.source = source
+        self._named_encoding = encoding
+
+    @cached_property
+    def encoding(self) -> str:
+        if self._unicode_form != "utf-8" or not self.is_table:
+            return self._unicode_form
+        if self._named_encoding:
+            return text_encoding(self._named_encoding)
+        # One line decides, so that a damaged row further down cannot garble all the others.
+        line = next((line for line in self._decoded("latin-1") if not line.isascii()), None)
+        return _encoding_of(line.encode("latin-1")) if line else "utf-8"
+
+    @cached_property
+    def _unicode_form(self) -> str:
+        with damage_as_unreadable(), self.source.open() as stream:
+            return json.detect_encoding(stream.read(4))
 
     @cached_property
     def is_table(self) -> bool:
         """CSV or TSV by its name, or a spreadsheet's tab-separated .txt."""
         if self.source.suffix != ".txt":
             return self.source.suffix in (".csv", ".tsv", ".tab")
-        head = [line for _, line in islice(self.lines(), 2)]
+        head = list(islice(filter(str.strip, self._decoded(self._unicode_form)), 2))
         return len(head) == 2 and all("\t" in line.strip() for line in head)
 
     @cached_property
@@ -68,8 +89,9 @@ class Document:
 
     def text(self) -> io.TextIOWrapper:
         """The file as text. Bytes that do not decode are kept for `require_unicode` to find."""
-        with damage_as_unreadable(), self.source.open() as stream:
-            encoding = json.detect_encoding(stream.read(4))
+        return self._text(self.encoding)
+
+    def _text(self, encoding: str) -> io.TextIOWrapper:
         return io.TextIOWrapper(self.source.open(), encoding, "surrogateescape")
 
     def lines(self) -> Iterator[tuple[int, str]]:
@@ -77,8 +99,11 @@ class Document:
         return (pair for pair in enumerate(self.all_lines(), 1) if not pair[1].isspace())
 
     def all_lines(self) -> Iterator[str]:
+        return self._decoded(self.encoding)
+
+    def _decoded(self, encoding: str) -> Iterator[str]:
         number = 0
-        with damage_as_unreadable(), self.text() as stream:
+        with damage_as_unreadable(), self._text(encoding) as stream:
             try:
                 while line := stream.readline(MAX_DOCUMENT_BYTES + 1):
                     number += 1
@@ -87,6 +112,25 @@ class Document:
                     yield line
             except UnicodeError:
                 raise Unreadable("the text is cut off or damaged", f"line {number + 1}") from None
+
+
+def text_encoding(name: str) -> str:
+    """Python's own name for it."""
+    try:
+        "a".encode(name)
+        return codecs.lookup(name).name
+    except (LookupError, ValueError):
+        advice = 'name one such as "utf-8", "cp1250" or "shift_jis"'
+        raise Unreadable(f"{excerpt(name)} is not known; {advice}", "encoding") from None
+
+
+def _encoding_of(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # Given more choice it takes French for Baltic, and its ranking takes symbols for damage.
+    found = from_bytes(content, cp_isolation=["utf_8", "cp1252"], threshold=math.inf)
+    possible = {name for match in found for name in match.could_be_from_charset}
+    return "cp1252" if possible == {"cp1252"} else "utf-8"
 
 
 def parse_json(content: bytes | str, first_line: int = 1) -> Any:

@@ -2,21 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import ZipFile
 
+from handoff.readers import parquet, workbooks
 from handoff.readers.documents import Document
 from handoff.readers.mapping import InvalidMapping
 from handoff.readers.mapping.reader import MappedReader
 from handoff.readers.mapping.scope import TooCostly
 from handoff.readers.results import Entry, Header, Problem, Reading, Unreadable, problem_of
-from handoff.readers.sources import Source, damage_as_unreadable, unpack
+from handoff.readers.sources import Source, damage_as_unreadable, open_zip, unpack
 from handoff.readers.table import Reader, all_readers
 from scoring.format import parse_chain
 from scoring.values import InvalidValue, as_name, as_object
 
-_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson"}
+_JSON_SUFFIXES = {".json", ".jsonl", ".ndjson", ".parquet"}
+_OTHER_WORKBOOKS = {".xls", ".xlsb", ".ods", ".numbers"}
 _CHAIN_CONSTANTS = {"experiment", "id", "task", "model", "condition", "repeat"}
 _UNKNOWN_SHAPE = "not a format that is read by itself; draft a mapping with `handoff mapping`"
 
@@ -49,7 +52,7 @@ def unpacked(sources: Iterable[Source]) -> Iterator[tuple[list[Source], list[Pro
     files, problems = [], []
     with ExitStack() as resources:
         for source in sources:
-            for item in unpack(source, resources, lambda archive: bool(_archive_reader(archive))):
+            for item in _files_in(source, resources):
                 if isinstance(item, Problem):
                     problems.append(item)
                 elif _is_clutter(item):
@@ -57,6 +60,41 @@ def unpacked(sources: Iterable[Source]) -> Iterator[tuple[list[Source], list[Pro
                 else:
                     files.append(item)
         yield files, problems
+
+
+def _files_in(source: Source, resources: ExitStack) -> Iterator[Source | Problem]:
+    def is_one_file(archive: ZipFile) -> bool:
+        is_spreadsheet = workbooks.is_workbook(archive) or source.suffix in _OTHER_WORKBOOKS
+        return is_spreadsheet or bool(_archive_reader(archive))
+
+    for item in unpack(source, resources, is_one_file):
+        if isinstance(item, Problem) or _is_system_file(item):
+            yield item
+            continue
+        try:
+            with damage_as_unreadable():
+                yield from _as_text(item, resources)
+        except Unreadable as error:
+            yield problem_of(item.path, error)
+
+
+def _as_text(source: Source, resources: ExitStack) -> Iterator[Source | Problem]:
+    """A workbook as its sheets, Parquet as JSON Lines, and any other file as it is."""
+
+    def scratch() -> Path:
+        return Path(resources.enter_context(TemporaryDirectory(prefix="handoff-")))
+
+    if source.starts_with(parquet.MAGIC):
+        yield parquet.as_json_lines(source, scratch())
+        return
+    if source.is_zip:
+        with source.open() as stream, open_zip(stream) as archive:
+            if workbooks.is_workbook(archive):
+                yield from workbooks.sheets_of(source, archive, scratch())
+                return
+    if source.suffix in (*_OTHER_WORKBOOKS, ".xlsx"):
+        raise Unreadable("this workbook cannot be read; save it as .xlsx, with no password")
+    yield source
 
 
 def _read_mapped(
@@ -115,9 +153,15 @@ def _archive_reader(archive: ZipFile) -> Reader | None:
     )
 
 
+def _is_system_file(source: Source) -> bool:
+    """`~$` marks the lock that Excel keeps beside an open workbook."""
+    is_hidden = source.name.startswith((".", "~$")) and not source.is_sheet
+    return is_hidden or "__MACOSX" in PurePosixPath(source.path).parts
+
+
 def _is_clutter(source: Source) -> bool:
     """A system file, or one that neither its name nor its first character marks as data."""
-    if source.name.startswith(".") or "__MACOSX" in PurePosixPath(source.path).parts:
+    if _is_system_file(source):
         return True
     document = Document(source)
     try:

@@ -40,6 +40,10 @@ class Source:
     def suffix(self) -> str:
         return PurePosixPath(self.path).suffix.lower()
 
+    @property
+    def is_sheet(self) -> bool:
+        return PurePosixPath(self.path).parent.suffix.lower() in (".xlsx", ".xlsm")
+
     def starts_with(self, magic: bytes) -> bool:
         with damage_as_unreadable(), self.open() as stream:
             return stream.read(len(magic)) == magic
@@ -62,11 +66,11 @@ def from_paths(paths: Iterable[Path]) -> list[Source]:
             inner = file.relative_to(path).parts
             if file.is_file() and not any(part.startswith(".") for part in inner[:-1]):
                 name = storable(PurePosixPath(path.name, *inner).as_posix())
-                sources.append(Source(name, file.stat().st_size, partial(_open_file, file)))
+                sources.append(Source(name, file.stat().st_size, partial(open_file, file)))
     return sources
 
 
-def _open_file(file: Path) -> IO[bytes]:
+def open_file(file: Path) -> IO[bytes]:
     return file.open("rb")
 
 
@@ -92,7 +96,7 @@ def unpack(
     try:
         with damage_as_unreadable():
             if source.is_zip:
-                archive = resources.enter_context(_open_zip(resources.enter_context(source.open())))
+                archive = resources.enter_context(open_zip(resources.enter_context(source.open())))
                 check_archive(archive, source.size)
                 if not is_result(archive):
                     yield from [_gunzipped(member) for member in _members(source, archive)]
@@ -102,7 +106,7 @@ def unpack(
         yield Problem(source.path, "", str(error))
 
 
-def _open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
+def open_zip(stream: IO[bytes]) -> zipfile.ZipFile:
     try:
         return zipfile.ZipFile(stream)
     except ValueError as error:
@@ -122,10 +126,10 @@ def check_archive(archive: zipfile.ZipFile, size: int) -> None:
         raise Unreadable(f"holds {len(members):,} files, over the limit of {MAX_FILES:,}")
     if any(member.flag_bits & 1 for member in members):
         raise Unreadable("is encrypted; zip it again without a password")
-    _check_expansion(sum(member.file_size for member in members), size)
+    check_expansion(sum(member.file_size for member in members), size)
 
 
-def _check_expansion(expanded: int, size: int) -> None:
+def check_expansion(expanded: int, size: int) -> None:
     if expanded > MAX_BYTES:
         raise Unreadable(f"expands past the limit of {MAX_BYTES // 2**30} GiB")
     if expanded > max(_SMALL, size * MAX_EXPANSION):
@@ -171,7 +175,7 @@ class _BoundedGzip(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         count = self._content.readinto1(buffer)
-        _check_expansion(self._content.tell(), self._size)
+        check_expansion(self._content.tell(), self._size)
         return count
 
     def close(self) -> None:

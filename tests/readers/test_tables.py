@@ -2,9 +2,14 @@ import csv
 import io
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
+from handoff.readers.delimited import table_rows
+from handoff.readers.documents import Document
+from handoff.readers.mapping.excerpt import excerpt_of
+from handoff.readers.results import Unreadable
+from handoff.readers.sources import from_bytes
 from tests.readers.support import read_files
 
 MAPPING = {"task": "task_id", "scores": {"s": "score"}, "stages": [{"output": "text"}]}
@@ -67,3 +72,39 @@ def test_any_text_survives_any_delimiter(texts, delimiter):
     csv.writer(table, delimiter=delimiter).writerows(rows)
     chains, _ = read_files({"r.csv": table.getvalue()}, MAPPING)
     assert [chain["calls"][0]["output"] for chain in chains] == texts
+
+
+@pytest.mark.parametrize("text", ["I don’t know", "café à 5 €", "Größe", "“a” – b…", "señor ±2°"])
+@pytest.mark.parametrize("name", ["r.csv", "r.txt"])
+def test_a_table_from_excel_on_windows_is_read_whole_and_says_so(name, text):
+    content = ("task_id\ttext\tscore\n" + "1\ta\t1\n" * 300 + f"2\t{text}\t0\n").encode("cp1252")
+    chains, (note,) = read_files({name: content}, MAPPING)
+    assert (len(chains), chains[-1]["calls"][0]["output"]) == (301, text)
+    assert note.startswith(f"note: {name}: read as Windows-1252")
+
+
+@given(st.text(st.characters(codec="utf-8", min_codepoint=128), min_size=1))
+@example("Ã©")
+@example("→→→ ✓✓ ░░░ ¿¡")
+def test_utf_8_is_never_taken_for_another_encoding(text):
+    assert Document(from_bytes("r.csv", f"a,b\n1,{text}\n".encode())).encoding == "utf-8"
+
+
+@pytest.mark.parametrize("saved_as", ["shift_jis", "utf-8-sig", "utf-16"])
+def test_a_named_encoding_is_taken_unless_the_file_marks_its_own(saved_as):
+    source = from_bytes("r.csv", "a,b\n1,予算は五百円\n".encode(saved_as))
+    for file in (source, *excerpt_of([source]).files):
+        assert list(table_rows(Document(file, "shift_jis")))[-1].data["b"] == "予算は五百円"
+
+
+@pytest.mark.parametrize("name", ["klingon", "zlib", "a\0"])
+def test_an_unknown_encoding_is_refused(name):
+    with pytest.raises(Unreadable, match="is not known"):
+        list(table_rows(Document(from_bytes("r.csv", b"a,b\n1,2\n"), name)))
+
+
+def test_a_task_named_like_a_total_is_data():
+    table = "task_id,text,score,error\nsum,4,1,\nmax,3,1,\nmean,2,0,\nTotal,,2,\n"
+    chains, (note,) = read_files({"r.csv": table}, MAPPING)
+    assert [chain["task"] for chain in chains] == ["sum", "max", "mean"]
+    assert note == "note: r.csv: line 5: left out as a row of totals"

@@ -100,7 +100,7 @@ def _first_lines(document: Document, size: int, count: int) -> tuple[bytes, bool
         kept.append(line)
         in_cell ^= document.is_table and line.count('"') % 2 == 1
         rows, length, is_cut = rows + (not in_cell), length + len(line), False
-    return "".join(kept).encode(errors="surrogateescape"), is_cut
+    return "".join(kept).encode(document.encoding, "surrogateescape"), is_cut
 
 
 def _trimmed(value: Any, share: float) -> Any:
