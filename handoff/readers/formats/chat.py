@@ -1,21 +1,22 @@
 """A chat message in any of the common dialects, as text, reasoning, tool calls and tool results.
 
-The dialects are OpenAI's, Anthropic's, LangChain's, AutoGen's, Inspect's and OpenTelemetry's.
-They name the same things differently and hardly ever clash, so one reading serves them all.
+The dialects are OpenAI's, Anthropic's, LangChain's, AutoGen's, Gemini's, Inspect's and
+OpenTelemetry's. They name the same things differently and hardly ever clash, so one reading serves.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from handoff.readers.formats.nodes import Json, Node, has, peek
+from handoff.readers.formats.nodes import Json, Node, has, has_cased, peek
 from scoring.records import ActivityKind
 from scoring.values import InvalidValue, unexpected
 
 MAX_TEXT = 2**28
 
-# "framework" is what a program wrote in an agent's name; "thought" precedes an agent's message.
-Role = Literal["system", "user", "assistant", "tool", "framework", "thought"]
+# "framework" is what a program wrote in an agent's name; "thought" precedes an agent's message;
+# "summary" takes the place of an agent's history.
+Role = Literal["system", "user", "assistant", "tool", "framework", "thought", "summary"]
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(["system", "developer", "systemmessage"], "system"),
     **dict.fromkeys(["user", "human", "usermessage", "humanmessage"], "user"),
@@ -26,8 +27,9 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(["toolcallsummarymessage", "handoffmessage", "stopmessage"], "framework"),
     "thoughtevent": "thought",
 }
-_CALL_BLOCKS = {"tool_use", "server_tool_use", "tool_call", "function_call"}
-_RESULT_BLOCKS = {"tool_result", "tool_call_response"}
+_CALL_BLOCKS = {"tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "function_call"}
+_CALL_BLOCKS |= {"server_tool_call", "tool-call"}
+_RESULT_ENDINGS = ("tool_result", "tool_call_response", "tool-result")
 _REASONING_BLOCKS = {"thinking", "reasoning", "redacted_thinking"}
 _MEDIA_BLOCKS = {
     *("image", "image_url", "input_image", "audio", "input_audio", "video"),
@@ -46,22 +48,31 @@ class Part(NamedTuple):
 
 @dataclass(slots=True)
 class Message:
-    """`fields` holds what the message records of its call: model and tokens."""
+    """`fields` holds what the message records of its call: model and tokens.
+
+    Some logs spread one reply over several messages, each a `piece` of it.
+    """
 
     role: Role
     parts: list[Part]
     speaker: str | None = None
     fields: Json = field(default_factory=dict)
+    piece: Literal["item", "chunk"] | None = None
+    id: str | None = None
 
     @property
     def text(self) -> str:
         return joined(part.text for part in self.parts if part.kind == "text")
 
 
+def said(role: Role, text: str, speaker: str | None = None) -> Message:
+    return Message(role, [Part("text", text)], speaker)
+
+
 def role_of(value: Any) -> Role | None:
     """The role of anything that is a message, else None."""
     value = _unwrapped(value)
-    return _ROLES.get(str(peek(value, "role") or peek(value, "type")).lower())
+    return _ROLES.get(str(peek(value, "role") or peek(value, "type")).lower().removesuffix("chunk"))
 
 
 def parse_message(node: Node, default_role: Role | None = None) -> Message:
@@ -89,14 +100,21 @@ def parse_message(node: Node, default_role: Role | None = None) -> Message:
     metadata = node["response_metadata"]
     usage = node.first("usage_metadata", "models_usage", "usage") or metadata["token_usage"]
     model = node["model"].name or metadata.first("model_name", "model").name
-    return Message(role, parts, speaker, {"model": model, **tokens(usage)})
+    piece: Literal["chunk"] | None = "chunk" if node["type"].text.endswith("Chunk") else None
+    return Message(role, parts, speaker, {"model": model, **tokens(usage)}, piece, node["id"].name)
 
 
 def tokens(usage: Node) -> Json:
     """A call's token fields. Counts that are all zero were not recorded."""
-    read = usage.first("input_tokens", "prompt_tokens", "prompt").count
-    written = usage.first("output_tokens", "completion_tokens", "completion").count
-    total = usage.first("total_tokens", "total").count
+    if not usage.fields:
+        return {}
+    read = usage.cased("input_tokens", "prompt_tokens", "prompt", "prompt_token_count").count
+    written = usage.cased(
+        "output_tokens", "completion_tokens", "completion", "candidates_token_count"
+    ).count
+    if thoughts := usage.cased("thoughts_token_count").count:
+        written = (written or 0) + thoughts
+    total = usage.cased("total_tokens", "total", "total_token_count").count
     cached = sum(
         usage.first(f"input_tokens_cache_{inspect}", f"cache_{anthropic}_input_tokens").count or 0
         for inspect, anthropic in [("read", "read"), ("write", "creation")]
@@ -115,10 +133,13 @@ def blocks(content: Node) -> Iterator[Part]:
             yield Part("text", block.text)
             continue
         kind = block["type"].name
-        if kind in _RESULT_BLOCKS or (kind is None and has(block.value, "call_id")):
-            yield _tool_result(block, block.first("content", "response", "result"))
+        if _is_result(block.value):
+            yield _tool_result(block, block.first("content", "response", "result", "output"))
         elif kind in _CALL_BLOCKS or (kind is None and has(block.value, "name", "arguments")):
             yield tool_call(block)
+            # Inspect keeps a provider's own tool and its result in one block.
+            if result := block["result"] or block["error"]:
+                yield _tool_result(block, result)
         elif kind in _REASONING_BLOCKS:
             # Redacted reasoning is ciphertext, with at most a summary.
             hidden = kind == "redacted_thinking" or block["redacted"]
@@ -126,6 +147,10 @@ def blocks(content: Node) -> Iterator[Part]:
             yield Part("reasoning", text or content_text(block["summary"]) or "[redacted]")
         elif kind in _MEDIA_BLOCKS:
             yield Part("text", f"[{kind}]")
+        elif kind is None and (part := _untyped_part(block)):
+            yield part
+        elif kind == "web_search_result":
+            yield Part("text", joined([block["title"].text, block["url"].text], " "))
         else:
             text_field = block.first("text", "content", "refusal")
             is_text = kind == "text" or (kind is not None and isinstance(text_field.value, str))
@@ -145,8 +170,8 @@ def tool_call(node: Node) -> Part:
     return Part(
         "tool_call",
         function.first("arguments", "args", "input").text,
-        function.first("name", "function_name", "function").name,
-        node.first("tool_call_id", "id").name,
+        function.first("name", "function_name", "function", "toolName").name,
+        node.cased("tool_call_id", "call_id", "tool_use_id", "id").name,
     )
 
 
@@ -165,12 +190,36 @@ def check_text_size(characters: int) -> None:
 def _unwrapped(value: Any) -> Any:
     """LangChain saves a message inside `data` or `kwargs`."""
     inner = peek(value, "kwargs") if has(value, "lc") else peek(value, "data")
+    if has(inner, "content") and isinstance(path := value.get("id"), list) and path:
+        return {"type": path[-1]} | inner
     return inner if has(inner, "type", "content") else value
+
+
+def _untyped_part(block: Node) -> Part | None:
+    """Gemini and Bedrock tell a part's kind by which of its fields is set."""
+    if call := block.cased("function_call", "tool_use"):
+        return tool_call(call)
+    if result := block.cased("function_response", "tool_result"):
+        return _tool_result(result, result.first("response", "content"))
+    if code := block.cased("executable_code"):
+        return Part("tool_call", code["code"].text, "code")
+    if result := block.cased("code_execution_result"):
+        return Part("tool_result", result["output"].text, "code")
+    if block.cased("inline_data", "file_data"):
+        return Part("text", "[file]")
+    if isinstance(block["text"].value, str) or block.cased("thought_signature"):
+        return Part("reasoning" if block["thought"] else "text", block["text"].text)
+    return None
+
+
+def _is_result(block: Any) -> bool:
+    kind = peek(block, "type")
+    return has(block, "call_id") if kind is None else str(kind).endswith(_RESULT_ENDINGS)
 
 
 def _tool_results(node: Node, content: Node) -> list[Part]:
     listed = content.value if isinstance(content.value, list) else []
-    if any(has(item, "call_id") or str(peek(item, "type")) in _RESULT_BLOCKS for item in listed):
+    if any(_is_result(item) or has_cased(item, "function_response") for item in listed):
         return list(blocks(content))
     return [_tool_result(node, content)]
 
@@ -180,5 +229,5 @@ def _tool_result(node: Node, content: Node) -> Part:
         "tool_result",
         content_text(content) or Node(peek(node.value, "error", "message")).text,
         node.first("name", "function").name,
-        node.first("tool_call_id", "tool_use_id", "call_id", "id").name,
+        node.cased("tool_call_id", "tool_use_id", "call_id", "id").name,
     )

@@ -54,7 +54,7 @@ def with_attachments(sample: Node) -> Node:
 def sample_calls(sample: Node) -> list[Json]:
     walk = _Walk(sample)
     walk.events(sample["events"], _Scope())
-    calls = walk.transcript.calls
+    calls = walk.transcript.finish()
     if any(call["written_by"] == "model" for call in calls):
         return calls
     # A solver that ran its model outside Inspect, or a log without events, has only messages.

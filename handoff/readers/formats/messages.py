@@ -7,19 +7,14 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from handoff.readers.documents import Document
-from handoff.readers.formats.chat import Message, content_text, parse_message, role_of
-from handoff.readers.formats.labels import label
+from handoff.readers.formats.chat import Message, content_text, role_of, said
+from handoff.readers.formats.items import is_item, parse_item
+from handoff.readers.formats.labels import has_results, label
 from handoff.readers.formats.nodes import Found, Json, Node, each_record, each_value, leading, peek
-from handoff.readers.formats.transcript import Transcript
+from handoff.readers.formats.threads import Thread, assemble
 from handoff.readers.results import Entry, Problem
 from scoring.values import InvalidValue
 
-# A file with such fields is an experiment's own record: reading only its messages would lose them.
-_RESULT_FIELD = re.compile(
-    r"(^|_)(pass(ed)?|correct|success|scores?|reward|verdict|outcome|label|grade|checks?|results?"
-    r"|condition|variant|arm|expected|answer|truth|stages?|hops?)($|_)",
-    re.IGNORECASE,
-)
 _GROUPING_FIELD = re.compile(r"(run|chain|conversation|task|trial)(_?id)?", re.IGNORECASE)
 _BODY_FIELDS = {"content", "parts", "tool_calls", "function_call", "data", "kwargs"}
 _PEOPLE = {"user", "human", "userproxy", "admin"}
@@ -40,7 +35,9 @@ def read(document: Document, _files: object) -> Found:
     stem = PurePosixPath(file).stem
 
     def conversations(root: Node) -> Found:
-        many = isinstance(root.value, list) and not any(map(role_of, leading(root.value)))
+        many = isinstance(root.value, list) and not any(
+            role_of(value) or is_item(value) for value in leading(root.value)
+        )
         for record in root if many else [root]:
             name = f"{stem} {record.path}".strip()
             yield from each_record(file, [record], partial(_chain, name=name))
@@ -55,11 +52,9 @@ def read(document: Document, _files: object) -> Found:
 
 def _chain(record: Node, name: str) -> Json:
     envelope = Node(None) if isinstance(record.value, list) else record
-    transcript = Transcript()
-    transcript.tell("system", content_text(envelope["system"]))
-    thread = Node(_thread(record.value), "messages" if envelope else "")
-    for message in _with_agents([parse_message(item) for item in thread or envelope["messages"]]):
-        transcript.say(message)
+    listed = Node(_thread(record.value), "messages" if envelope else "") or envelope["messages"]
+    system = said("system", content_text(envelope["system"]))
+    transcript = assemble([Thread([system, *_with_agents(list(map(parse_item, listed)))])])
     calls = transcript.finish()
     if not calls:
         raise InvalidValue("holds no messages")
@@ -110,14 +105,14 @@ def _is_conversation(value: Any) -> bool:
     thread = _thread(value)
     if not isinstance(thread, list):
         return False
-    if isinstance(value, dict) and any(map(_RESULT_FIELD.search, value)):
+    if has_results(value):
         return False
     return sum(map(_is_message, thread)) * 2 > len(thread)
 
 
 def _is_message(value: Any) -> bool:
     return (
-        role_of(value) is not None
-        and not _BODY_FIELDS.isdisjoint(value)
-        and not any(_RESULT_FIELD.search(key) or _GROUPING_FIELD.fullmatch(key) for key in value)
+        (is_item(value) or (role_of(value) is not None and not _BODY_FIELDS.isdisjoint(value)))
+        and not has_results(value)
+        and not any(map(_GROUPING_FIELD.fullmatch, value))
     )

@@ -1,6 +1,10 @@
 """Walking a log that may be damaged: a wrong type names its place, and costs one record."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
+from datetime import UTC, datetime
+from functools import cache
+from itertools import islice
 from typing import Any
 
 from handoff.readers.documents import Document
@@ -16,6 +20,7 @@ from scoring.values import (
     as_text,
     as_verdict,
     storable,
+    unexpected,
 )
 
 Json = dict[str, Any]
@@ -45,6 +50,19 @@ class Node:
         """The first of these fields that is not null."""
         fields = self.fields
         return self[next((key for key in keys if fields.get(key) is not None), keys[0])]
+
+    def cased(self, *keys: str) -> "Node":
+        """As `first`, for formats that spell `a_field` as `aField` in some of their exports."""
+        return self.first(*(spelt for key in keys for spelt in (key, camel(key))))
+
+    def decoded(self) -> "Node":
+        """JSON inside a string. Exporters cut long values, and what is cut stays text."""
+        if isinstance(self.value, str) and self.value.lstrip().startswith(("[", "{")):
+            try:
+                return Node(json.loads(self.value), self.path)
+            except ValueError:
+                return self
+        return self
 
     def items(self) -> list[tuple[str, "Node"]]:
         return [(key, self[key]) for key in self.fields]
@@ -88,6 +106,23 @@ class Node:
         seconds = self.number
         return None if seconds is None else seconds * 1000
 
+    @property
+    def time(self) -> float | None:
+        """Seconds since 1970, from ISO 8601 (UTC unless it says otherwise) or milliseconds."""
+        if not isinstance(self.value, str):
+            return None if self.number is None else self.number / 1000
+        try:
+            moment = datetime.fromisoformat(self.value)
+        except ValueError:
+            raise unexpected(self.value, self.path, "a time such as 2030-01-31T12:00:00Z") from None
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+
+
+@cache
+def camel(key: str) -> str:
+    first, *others = key.split("_")
+    return first + "".join(word.title() for word in others)
+
 
 def peek(value: Any, *keys: str) -> Any:
     """The value under these keys, or None, whatever the shape. For recognisers."""
@@ -98,6 +133,18 @@ def peek(value: Any, *keys: str) -> Any:
 
 def has(value: Any, *keys: str) -> bool:
     return isinstance(value, dict) and all(key in value for key in keys)
+
+
+def has_cased(value: Any, *keys: str) -> bool:
+    return isinstance(value, dict) and all(key in value or camel(key) in value for key in keys)
+
+
+def head(document: Document) -> list[Any]:
+    """The first few records, be they lines, items of an array or the document itself."""
+    if not document.is_lines:
+        return leading(document.first)
+    lines = (entry.data for entry in islice(document.entries(), 5) if isinstance(entry, Entry))
+    return [record for line in lines for record in leading(line)]
 
 
 def leading(value: Any) -> list[Any]:

@@ -1,15 +1,15 @@
 """OTLP JSON spans, and what the GenAI and OpenInference attributes say of each."""
 
-import json
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any, Literal
+from typing import Any
 
 from handoff.readers.formats.chat import Message, Part, Role, blocks, parse_message, role_of, tokens
 from handoff.readers.formats.nodes import Json, Node
+from handoff.readers.formats.payloads import is_response, reply, request
+from handoff.readers.formats.spans import Kind, Span
 from scoring.values import unexpected
 
-Kind = Literal["model", "agent", "tool", "other"]
 _KINDS: dict[str | None, Kind] = {
     **dict.fromkeys(["LLM", "chat", "generate_content", "text_completion", "completion"], "model"),
     **dict.fromkeys(["AGENT", "invoke_agent", "agent"], "agent"),
@@ -32,55 +32,68 @@ _TOOL_OUTPUT = ("gen_ai.tool.call.result", "gcp.vertex.agent.tool_response", "ou
 _WRAPPERS = {"message", "message_content", "tool_call"}
 
 
-class Span:
-    def __init__(self, node: Node, service: str | None) -> None:
-        self.id = node["spanId"].name
-        self.parent = node["parentSpanId"].name
-        self.name = node["name"].name
-        self.service = service
-        self.start = _nanoseconds(node["startTimeUnixNano"])
-        end = _nanoseconds(node["endTimeUnixNano"])
-        self.latency_ms = (end - self.start) / 1e6 if 0 < self.start <= end else None
-        self.events = [(event["name"].text, attributes(event)) for event in node["events"]]
+def parse_span(node: Node, service: str | None) -> Span:
+    found = _Attributes(node)
+    values, name = found.attributes, node["name"].name
+    start, end = _nanoseconds(node["startTimeUnixNano"]), _nanoseconds(node["endTimeUnixNano"])
+    model, stated = values.first(*_MODEL).name, values.first(*_KIND, "llm.request.type").name
+    span = Span(
+        id=node["spanId"].name,
+        parent=node["parentSpanId"].name,
+        kind=_KINDS.get(stated, "model" if model and not stated else "other"),
+        name=name,
+        agent=values.first("gen_ai.agent.name", "agent.name").name,
+        start=start,
+        latency_ms=(end - start) / 1e6 if 0 < start <= end else None,
+        condition=service,
+    )
+    if node["status"]["code"].name in ("2", "STATUS_CODE_ERROR"):
+        span.error = node["status"]["message"].text or f"{name or 'a span'} failed"
+    if span.kind == "model":
+        span.sent, span.reply = found.sent(), found.reply()
+        span.fields = {"model": model, **found.usage()}
+        if node["droppedAttributesCount"].count or node["droppedEventsCount"].count:
+            span.lost = "the exporter dropped attributes or events of a model call"
+    elif span.kind == "tool":
+        span.tool, span.result = found.tool_run()
+    return span
+
+
+class _Attributes:
+    def __init__(self, span: Node) -> None:
+        self.events = [(event["name"].text, attributes(event)) for event in span["events"]]
         details = [found for name, found in self.events if name.endswith("operation.details")]
         self.attributes = Node(
-            (details[0].fields if details else {}) | attributes(node).fields, node.path
+            (details[0].fields if details else {}) | attributes(span).fields, span.path
         )
-        self.error = None
-        if node["status"]["code"].name in ("2", "STATUS_CODE_ERROR"):
-            self.error = node["status"]["message"].text or f"{self.name or 'a span'} failed"
-        stated = self.attributes.first(*_KIND, "llm.request.type").name
-        self.kind = _KINDS.get(stated, "model" if not stated and self.model else "other")
-
-    @property
-    def model(self) -> str | None:
-        return self.attributes.first(*_MODEL).name
-
-    @property
-    def agent_name(self) -> str | None:
-        return self.attributes.first("gen_ai.agent.name", "agent.name").name
 
     def usage(self) -> Json:
         counts = {name: self.attributes.first(*keys).count for name, keys in _USAGE.items()}
         return tokens(Node(counts)) | {"cost": self.attributes["llm.cost.total"].number}
 
     def sent(self) -> list[Message]:
-        system = list(blocks(_decoded(self.attributes["gen_ai.system_instructions"])))
+        system = list(blocks(self.attributes["gen_ai.system_instructions"].decoded()))
         messages = self._messages("input", "prompt", "user") or [
             _event_message(found, role_of({"role": name.split(".")[1]}) or "user")
             for name, found in self.events
             if name.startswith("gen_ai.") and name.endswith(".message")
         ]
-        return [Message("system", system), *(messages or self._plain("input", "user"))]
+        messages = messages or request(self.attributes["input.value"])
+        return [Message("system", system), *messages] if system else messages
 
-    def reply(self) -> list[Part]:
+    def reply(self) -> list[Part] | None:
+        """Several messages are a reply's choices, unless they are the items of a response."""
         messages = self._messages("output", "completion", "assistant") or [
             _event_message(found, "assistant")
             for name, found in self.events
             if name == "gen_ai.choice"
         ]
-        messages = messages or self._plain("output", "assistant")
-        return [part for message in messages for part in message.parts]
+        whole = self.attributes["output.value"]
+        if not messages or (len(messages) > 1 and is_response(whole.decoded().value)):
+            return None if whole.value is None else reply(whole).parts
+        texts = [message for message in messages if message.text]
+        chosen = messages[:1] if len(texts) > 1 else messages
+        return [part for message in chosen for part in message.parts]
 
     def tool_run(self) -> tuple[Part, str | None]:
         """A tool span's call, with no name where its attributes give none, and its result."""
@@ -92,21 +105,18 @@ class Span:
             found.first("gen_ai.tool.name", "tool.name").name,
             found.first("gen_ai.tool.call.id", "tool.id").name,
         )
-        return call, self.error if result.value is None else result.text
+        return call, None if result.value is None else result.text
 
     def _messages(self, side: str, older: str, role: Role) -> list[Message]:
-        listed = _decoded(self.attributes[f"gen_ai.{side}.messages"])
+        listed = self.attributes[f"gen_ai.{side}.messages"].decoded()
         for prefix in (f"llm.{side}_messages", f"gen_ai.{older}"):
-            listed = listed or self._flattened(prefix) or _decoded(self.attributes[prefix])
+            listed = listed or self._flattened(prefix) or self.attributes[prefix].decoded()
         return [
             parse_message(item, role)
             if isinstance(item.value, dict)
             else Message(role, [Part("text", item.text)])
             for item in listed.one_or_many()
         ]
-
-    def _plain(self, side: str, role: Role) -> list[Message]:
-        return [Message(role, [Part("text", self.attributes[f"{side}.value"].text)])]
 
     def _flattened(self, prefix: str) -> Node:
         """`prefix.0.role`, `prefix.0.content` and so on, as the list that they spell out."""
@@ -152,18 +162,8 @@ def _nanoseconds(node: Node) -> int:
     return int(node.number or 0)
 
 
-def _decoded(node: Node) -> Node:
-    """JSON inside a string. Exporters cut long attributes, and what is cut stays text."""
-    if isinstance(node.value, str) and node.value.lstrip().startswith(("[", "{")):
-        try:
-            return Node(json.loads(node.value), node.path)
-        except ValueError:
-            return node
-    return node
-
-
 def _event_message(event: Node, role: Role) -> Message:
-    body = _decoded(event.first("message", "content", "gen_ai.event.content"))
+    body = event.first("message", "content", "gen_ai.event.content").decoded()
     if isinstance(body.value, dict):
         return parse_message(body["message"] or body, role)
     return parse_message(Node({"content": body.value, "id": event["id"].value}, body.path), role)

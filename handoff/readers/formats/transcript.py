@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from handoff.readers.formats.chat import Message, Part, check_text_size, joined
+from handoff.readers.formats.handing_on import hand_on
 from handoff.readers.formats.nodes import Json
 from scoring.records import Author
 
 _Key = tuple[str, str]
+COMPACTION = "compaction"
 
 
 @dataclass(slots=True)
@@ -29,6 +31,7 @@ class Transcript:
         self._input: list[tuple[str, str]] = []
         self._thoughts: list[Part] = []
         self._requests: dict[str, _Request] = {}
+        self._ran: set[tuple[str | None, str]] = set()
         self._latest: dict[str, tuple[Json, list[_Request]]] = {}
         self._seen: defaultdict[str, Counter[_Key]] = defaultdict(Counter)
 
@@ -66,17 +69,19 @@ class Transcript:
         }
         if author != "user" and self._input:
             call["input"] = self._take_input()
-        requests = []
+        requests: list[_Request] = []
+        self._latest[stage] = (call, requests)
         for part in self._thoughts + parts:
             self._seen[stage][_key("assistant", part)] += 1
-            if part.kind != "text":
+            if part.kind == "tool_result":
+                self.answer(stage, part)
+            elif part.kind != "text":
                 self._record(call, part)
             if part.kind == "tool_call":
                 requests.append(_Request(call, part.name))
                 if part.id:
                     self._requests[part.id] = requests[-1]
         self._thoughts = []
-        self._latest[stage] = (call, requests)
         self.calls.append(call)
 
     def answer(self, stage: str, result: Part) -> None:
@@ -84,6 +89,7 @@ class Transcript:
         request = self._request_for(stage, result)
         if request:
             request.answered = True
+            self._ran.add((request.name, stage))
             self._record(request.call, result._replace(name=request.name or result.name))
         else:
             self._attach(stage, result)
@@ -104,11 +110,16 @@ class Transcript:
     def say(self, message: Message, *, user_stage: bool = False) -> None:
         """The next message of a conversation. A user's is input, or with `user_stage` a call."""
         stage = self.calls[-1]["stage"] if self.calls else "assistant"
+        parts = []
         for part in message.parts:
-            if part.kind == "tool_result":
+            # A reply holds the results of tools that its provider ran.
+            if part.kind == "tool_result" and message.role != "assistant":
                 self.answer(stage, part)
-        parts = [part for part in message.parts if part.kind != "tool_result"]
-        if message.role == "thought":
+            else:
+                parts.append(part)
+        if message.role == "summary":
+            self._compact(message)
+        elif message.role == "thought":
             self._thoughts.append(Part("reasoning", message.text))
         elif message.role in ("assistant", "framework"):
             author: Author = "model" if message.role == "assistant" else "tool"
@@ -120,15 +131,34 @@ class Transcript:
 
     def finish(self) -> list[Json]:
         """The calls, and last whatever was said that no model answered."""
+        hand_on(self.calls)
+        self._input = [told for told in self._input if told[0] != "summary"]
         if self._input or self._thoughts:
             self.add("user", [Part("text", self._take_input())], "user")
         return self.calls
+
+    def _compact(self, summary: Message) -> None:
+        """A stage of its own, which is the last call where the log has the one that wrote it."""
+        last: Json = self.calls[-1] if self.calls else {"stage": None, "output": ""}
+        wrote_it = last["stage"] == COMPACTION or (
+            last["output"].strip() and summary.text.endswith(f"\n{last['output']}")
+        )
+        if wrote_it and "handoff" not in last:
+            last |= {"stage": COMPACTION, "handoff": summary.text}
+        else:
+            self.add(COMPACTION, summary.parts, handoff=summary.text, **summary.fields)
+        self._input.append(("summary", summary.text))
 
     def _show_part(self, stage: str, role: str, part: Part) -> None:
         if part.kind == "text":
             self.tell(role, part.text)
             return
         request = self._requests.get(part.id or "")
+        if part.kind == "tool_result" and not part.id and part.name:
+            # Gemini ties a result to its call by name alone.
+            request = self._request_for(stage, part)
+            if request is None and (part.name, stage) in self._ran:
+                return
         if part.kind == "tool_result" and request and not request.answered:
             self.answer(stage, part)
         if request is None or request.call["stage"] != stage:
@@ -153,7 +183,7 @@ class Transcript:
     def _take_input(self) -> str:
         told, self._input = self._input, []
         check_text_size(self._size + sum(len(text) for _, text in told))
-        if len(told) == 1 and told[0][0] == "user":
+        if len(told) == 1 and told[0][0] in ("user", "summary"):
             return self._counted(told[0][1])
         return self._counted("\n\n".join(f"[{role}]\n{text}" for role, text in told))
 
