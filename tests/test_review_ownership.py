@@ -1,5 +1,7 @@
 """A review belongs to its author and to its chain's identity."""
 
+import json
+
 import pytest
 
 from handoff.models import Chain, Review
@@ -134,3 +136,42 @@ def test_the_notes_on_some_chains_are_counted(client):
     review(client, 0, note="two", check="day")
     review(client, 2, note="three")
     assert [anchors.count_on(upload.chains.all()) for upload in (first, second)] == [2, 1]
+
+
+def test_a_transcript_offers_forms_only_for_ones_own_reviews(pair):
+    page = pair[1].get(f"/experiments/relay/chains/{numbers(pair[1])[0]}/").text
+    assert ("ada: pass" in page, "ben: fail" in page) == (True, True)
+    assert ("Right.</textarea>" in page, "Wrong.</textarea>" in page) == (False, True)
+
+
+def test_a_tidy_row_holds_everyones_review(pair):
+    query = {"rows": "chains", "format": "json"}
+    (row,) = json.loads(pair[0].get(f"{API}/export/", query).getvalue())["rows"]
+    cells = [row[f"review_{part}"] for part in ("verdict", "tags", "note")]
+    assert cells == ["disputed", "clear, vague", "ada: Right.\nben: Wrong."]
+
+
+def test_a_note_on_a_corrected_chain_says_so_until_it_is_saved_again(client):
+    store([chain(answer="first")])
+    review(client, verdict="pass")
+    store([chain(answer="fixed")], replace=True)
+    assert "another version of their chain: 1." in client.get("/experiments/relay/notes/").text
+    review(client, verdict="pass")
+    assert (listed(client, "inherited"), Review.objects.count()) == ([(False,)], 1)
+
+
+def test_a_note_without_its_chain_can_still_be_read(client):
+    store([chain("other")])
+    upload = store([chain()])
+    review(client, 1, note="Keep me.")
+    uploads.remove(upload)
+    (row,) = client.get("/experiments/relay/notes/").context["set_aside"].rows
+    assert (row[0].text, row[-1].text) == ("venue · small · summary", "Keep me.")
+
+
+def test_a_form_that_is_refused_for_another_cause_has_still_not_seen_the_newer_note(client):
+    store([chain()])
+    review(client, note="Unseen.")
+    address = f"/experiments/relay/chains/{numbers(client)[0]}/review/"
+    refused = client.post(address, {"version": "", "tags": "x" * 61, "note": "Mine."})
+    assert (refused.status_code, 'name="version" value=""' in refused.text) == (400, True)

@@ -39,6 +39,8 @@ def gate(get_response: View) -> View:
         if _is_from_a_script(request):
             request.csrf_processing_done = True  # type: ignore[attr-defined]
         response = turned_away or get_response(request)
+        # Or Back would show results that have changed, or that a logout has closed.
+        response.headers.setdefault("Cache-Control", "no-store")
         if needs_login:
             patch_cache_control(response, private=True)
         return response

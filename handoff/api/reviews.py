@@ -32,6 +32,7 @@ class Review(Plain):
 class ListedReview(Review):
     number = s.IntegerField(help_text="The chain's.")
     author = s.CharField(allow_null=True, help_text="Null for the local reviewer.")
+    inherited = s.BooleanField(help_text="It was written on another version of the chain.")
     page = s.CharField(help_text="The address of the transcript.")
     outcome = s.CharField(allow_null=True, help_text="The verdict on view.")
     basis = name()

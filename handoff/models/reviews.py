@@ -31,5 +31,8 @@ class Review(models.Model):
     tags = JSONText(default=list)
     note = models.TextField(default="")
 
+    # Set on a review that was placed on another version of its chain.
+    is_inherited = False
+
     class Meta:
         indexes = [models.Index(fields=["identity", "experiment"], name="review_identity")]

@@ -19,6 +19,7 @@ from scoring.statistics.units import Codes, Mask
 KINDS = ("any", "none", "pass", "fail", "agrees", "differs")
 # How a reviewer's verdict stands to the one on view.
 STANDINGS = ("agrees", "reviewer_passes", "reviewer_fails", "undecided")
+UNNAMED = "local reviewer"
 # For so few chains, only their own reviews are read.
 _FEW = 500
 
@@ -40,6 +41,8 @@ class Reviewed:
     # None for the local reviewer.
     author: str | None = None
     version: str = ""
+    # It was written on another version of the chain.
+    inherited: bool = False
 
     @property
     def standing(self) -> str | None:
@@ -50,6 +53,10 @@ class Reviewed:
         if self.verdict == self.outcome:
             return "agrees"
         return "reviewer_passes" if self.verdict == "pass" else "reviewer_fails"
+
+    @property
+    def by(self) -> str:
+        return self.author or UNNAMED
 
     @property
     def differs(self) -> bool:
@@ -88,10 +95,16 @@ def listed(results: Results, rows: Codes) -> list[Reviewed]:
         if check is not None:
             outcome, basis = results.marks.at(row).get(check, [None, None])[:2]
         said = (review.verdict, review.tags, review.note)
-        found.append(
-            Reviewed(row, check, *said, outcome, basis, author or None, version_of(review))
-        )
+        marks = (author or None, version_of(review), review.is_inherited)
+        found.append(Reviewed(row, check, *said, outcome, basis, *marks))
     return sorted(found, key=lambda review: (review.row, review.check or "", review.author or ""))
+
+
+def set_aside(experiment: Experiment) -> list[Review]:
+    """Those whose chain is not on view. They come back with it."""
+    stored = experiment.reviews.all()
+    shown = {review.pk for review in anchors.placed(stored).values()}
+    return [review for review in stored.order_by("pk") if review.pk not in shown]
 
 
 def by_row(results: Results, rows: Codes) -> dict[int, list[Reviewed]]:
@@ -117,7 +130,7 @@ def as_json(results: Results, review: Reviewed) -> dict[str, Any]:
         "number": number,
         "page": reverse("transcript", args=[results.frame["experiment"].iat[review.row], number]),
         **review.own_parts(),
-        **{name: getattr(review, name) for name in ("author", "version")},
+        **{name: getattr(review, name) for name in ("author", "version", "inherited")},
         **{name: getattr(review, name) for name in ("outcome", "basis", "standing")},
     }
 

@@ -1,6 +1,7 @@
 """Chains and checks as tidy rows: `pandas.DataFrame(tidy.rows, columns=tidy.columns)`."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -107,11 +108,20 @@ def _labels(results: Results, rows: Codes) -> Iterator[tuple[int, Row]]:
 
 
 def _notes(results: Results, rows: Codes) -> Callable[[int, str | None], Row]:
-    cells = {
-        (review.row, review.check): (review.verdict, ", ".join(review.tags), review.note)
-        for review in reviews.listed(results, rows)
-    }
-    return lambda row, check: tuple(cell or None for cell in cells.get((row, check), [None] * 3))
+    grouped = defaultdict(list)
+    for review in reviews.listed(results, rows):
+        grouped[review.row, review.check].append(review)
+    cells = {key: _review_cells(found) for key, found in grouped.items()}
+    return lambda row, check: cells.get((row, check), (None,) * len(_REVIEW))
+
+
+def _review_cells(found: list[reviews.Reviewed]) -> Row:
+    """Several people's reviews share a row: their verdict if it is one, and each note by name."""
+    verdicts = {review.verdict for review in found if review.verdict}
+    tags = dict.fromkeys(tag for review in found for tag in review.tags)
+    notes = [f"{r.by}: " * (len(found) > 1) + r.note for r in found if r.note]
+    verdict = "disputed" if len(verdicts) > 1 else "".join(verdicts)
+    return tuple(cell or None for cell in (verdict, ", ".join(tags), "\n".join(notes)))
 
 
 def _flag(value: int | None) -> bool | None:

@@ -21,7 +21,10 @@ Place = tuple[int, str | None, str]
 def anchor_of(chain: Chain) -> dict[str, Any]:
     """The fields that tie a review to this chain."""
     copied = ("experiment_id", "identity", "nth", "fingerprint", "origin")
-    names = [chain.label or chain.task, *chain.factors.values()]
+    own = [
+        v for name, v in chain.factors.items() if name != "route" and not name.startswith("model.")
+    ]
+    names = [chain.label or chain.task, *own]
     title = " · ".join(str(name) for name in names if name is not None)
     return {name: getattr(chain, name) for name in copied} | {"title": title}
 
@@ -44,6 +47,7 @@ def placed(reviews: QuerySet[Review]) -> dict[Place, Review]:
             identity__in=reviews.values("identity"), nth__in=reviews.values("nth")
         )
         for pk, review in _heirs(left, alike):
+            review.is_inherited = True
             places.setdefault((pk, review.check_name, review.author), review)
     return places
 

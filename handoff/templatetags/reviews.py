@@ -2,6 +2,7 @@ from typing import Any
 
 from django import template
 
+from handoff.models.reviews import LOCAL_REVIEWER
 from handoff.views import reviews
 
 register = template.Library()
@@ -13,6 +14,7 @@ def review_panel(context: template.Context, chain_id: int) -> dict[str, Any]:
     if scope.results.row_of(chain_id) is None:
         # Scored since the page began.
         return {}
-    return reviews.panel(scope.experiment, scope.results, chain_id) | {
+    author = context.get("account") or LOCAL_REVIEWER
+    return reviews.panel(scope.experiment, scope.results, chain_id, author) | {
         "can_edit": context.get("can_edit")
     }

@@ -8,8 +8,10 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from handoff import figures
-from handoff.errors import BadQuery
+from handoff.access.gate import author_of
+from handoff.errors import BadQuery, Stale
 from handoff.models import Experiment
+from handoff.models.reviews import LOCAL_REVIEWER
 from handoff.queries import experiments, reviews
 from handoff.queries.results import Results, load
 from handoff.queries.reviews import Reviewed
@@ -20,6 +22,7 @@ from handoff.views.scope import Scope
 
 WHOLE = "whole chain"
 MAX_TAG_LINKS = 60
+MAX_SET_ASIDE = 50
 _STANDINGS = {
     "agrees": "Agree",
     "reviewer_passes": "Only the reviewer passes",
@@ -44,6 +47,7 @@ def notes(request: HttpRequest, slug: str) -> HttpResponse:
         "tags": [(tag, count, scope.chains_url(tag=tag)) for tag, count in tags],
         "grid": _list(scope, title, list(page)),
         "page": page,
+        "set_aside": None if standing or scope.selection else _set_aside(scope),
         "all_url": scope.url("reviews") if standing else None,
     }
     return scope.render(request, "reviews/page.html", context)
@@ -51,37 +55,56 @@ def notes(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def save_review(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    experiment = experiments.find(slug)
-    parts = ("check",) if "remove" in request.POST else ("check", "verdict", "tags", "note")
-    typed = {name: request.POST.get(name, "") for name in parts}
+    experiment, author = experiments.find(slug), author_of(request)
+    typed = {name: request.POST.get(name, "") for name in ("check", "verdict", "tags", "note")}
+    is_removal = "remove" in request.POST
+    given = {"check": typed["check"]} if is_removal else typed
     try:
-        save(experiment, pk, typed)
+        save(experiment, pk, given | {"version": request.POST.get("version")}, author)
     except BadQuery as error:
-        # htmx shows only a 200. The form comes back with what was typed.
-        context = panel(experiment, load(experiment), pk, typed) | {"problem": str(error)}
-        return render(request, "reviews/forms.html", context)
+        is_stale = isinstance(error, Stale)
+        if not is_stale:
+            # Only a refusal as stale tells the author to look at what is now stored.
+            typed["version"] = request.POST.get("version", "")
+        context = panel(experiment, load(experiment), pk, author, typed)
+        context |= {"problem": str(error), "is_stale": is_stale}
+        return render(request, "reviews/refused.html", context, status=409 if is_stale else 400)
     if "HX-Request" not in request.headers:
         return redirect(reverse("transcript", args=[slug, pk], fragment="review"))
-    context = panel(experiment, load(experiment), pk) | {"saved": True}
-    return render(request, "reviews/forms.html", context)
+    context = panel(experiment, load(experiment), pk, author)
+    done = "Removed." if is_removal else "Saved."
+    return render(request, "reviews/forms.html", context | {"done": done})
 
 
 def panel(
-    experiment: Experiment, results: Results, pk: int, typed: dict[str, str] | None = None
+    experiment: Experiment,
+    results: Results,
+    pk: int,
+    author: str,
+    typed: dict[str, str] | None = None,
 ) -> dict[str, Any]:
-    """What a transcript's panel shows: each review with its form, and a form for a further one."""
+    """Everyone's reviews, a form with each of the author's own, and one for a further review.
+
+    `typed` was refused, and goes back into its form.
+    """
     found = reviews.of_chain(results, pk)
-    forms = {r.check or "": r.own_parts() | {"tags": ", ".join(r.tags)} for r in found}
-    subjects = ["", *results.marks.at(reviews.row_of(results, pk))]
-    refused = typed["check"] if typed else None
-    if typed and refused in forms:
-        forms[typed["check"]] = typed
+    own = {r.check or "": r for r in found if (r.author or LOCAL_REVIEWER) == author}
+    forms = {
+        check: r.own_parts() | {"tags": ", ".join(r.tags), "version": r.version}
+        for check, r in own.items()
+    }
+    new: dict[str, Any] = {}
+    if typed:
+        forms.get(typed["check"], new).update(typed, is_refused=True)
+    subjects = ["", *results.marks.at(reviews.row_of(results, pk)), new.get("check", "")]
     return {
         "action": reverse("chain-review", args=[experiment.slug, pk]),
+        "transcript": reverse("transcript", args=[experiment.slug, pk]),
         "chains_page": reverse("chains", args=[experiment.slug]),
-        "reviews": [(r, forms[r.check or ""], refused == (r.check or "")) for r in found],
-        "subjects": [name for name in subjects if name not in forms],
-        "new": None if refused in forms else typed,
+        "reviews": [(r, r in own.values() and forms[r.check or ""]) for r in found],
+        "shows_authors": bool(author) or any(r.author for r in found),
+        "subjects": [name for name in dict.fromkeys(subjects) if name not in forms],
+        "new": new,
         "longest": MAX_NOTE,
     }
 
@@ -102,12 +125,18 @@ def _agreement(scope: Scope, found: list[Reviewed]) -> Grid | None:
             row.append(Cell(f"{count:,}", href=href) if count else Cell("0", kind="quiet"))
         rows.append(row)
     headings = ["On", "The verdict on view is", "Agreement", *(_STANDINGS[s] for s in shown)]
-    caveat = "These are the chains that reviewers chose, so the others may agree more or less."
-    return Grid("Reviewers against the verdicts on view", headings, rows, 2, [caveat])
+    caveats = ["These are the chains that reviewers chose, so the others may agree more or less."]
+    judged = [review for review in found if review.verdict]
+    if len({(review.row, review.check) for review in judged}) < len(judged):
+        caveats.append("Where several people judged one chain, each verdict counts.")
+    if inherited := sum(review.inherited for review in judged):
+        caveats.append(f"Verdicts given on another version of their chain: {inherited:,}.")
+    return Grid("Reviewers against the verdicts on view", headings, rows, 2, caveats)
 
 
 def _list(scope: Scope, title: str, found: list[Reviewed]) -> Grid:
     factors = own_factors(scope.results)
+    is_team = any(review.author for review in found)
     rows = []
     for review in found:
         basis = "" if review.basis == "recomputed" else review.basis or ""
@@ -116,13 +145,35 @@ def _list(scope: Scope, title: str, found: list[Reviewed]) -> Grid:
                 *chain_cells(scope, review.row, factors, "#review"),
                 Cell(review.check or WHOLE, kind="text"),
                 Cell(review.outcome or "check removed", basis, kind="text"),
+                *[Cell(review.by, kind="text")] * is_team,
                 Cell(review.verdict or figures.DASH, "differs" * review.differs, kind="text"),
                 Cell(", ".join(review.tags), kind="text"),
+                Cell(review.note, "on another version" * review.inherited, kind="text note"),
+            ]
+        )
+    headings = ["Chain", *factors, "On", "On view", *["By"] * is_team, "Reviewer", "Tags", "Note"]
+    return Grid(title, headings, rows, len(headings))
+
+
+def _set_aside(scope: Scope) -> Grid | None:
+    if not (found := reviews.set_aside(scope.experiment)):
+        return None
+    rows = []
+    for review in found[: scope.row_limit(MAX_SET_ASIDE)]:
+        about = (review.check_name or WHOLE, review.author or reviews.UNNAMED)
+        said = (review.verdict or figures.DASH, ", ".join(review.tags))
+        rows.append(
+            [
+                Cell(review.title or review.origin, kind="label"),
+                *(Cell(text, kind="text") for text in (*about, *said)),
                 Cell(review.note, kind="text note"),
             ]
         )
-    headings = ["Chain", *factors, "On", "On view", "Reviewer", "Tags", "Note"]
-    return Grid(title, headings, rows, len(headings))
+    caveats = ["Their chains were removed or replaced. A note returns when its chain does."]
+    if len(rows) < len(found):
+        caveats.append(f"These are {len(rows):,} of {len(found):,}; a download has them all.")
+    headings = ["Chain", "On", "By", "Reviewer", "Tags", "Note"]
+    return Grid("Notes set aside", headings, rows, len(headings), caveats)
 
 
 urlpatterns = [

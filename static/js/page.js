@@ -20,6 +20,19 @@ document.addEventListener(
   true,
 );
 
+// A login in another tab has ended the token that this page came with.
+document.addEventListener(
+  "formdata",
+  ({ formData }) => {
+    const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
+    if (token && formData.has("csrfmiddlewaretoken")) formData.set("csrfmiddlewaretoken", token);
+  },
+  true,
+);
+
+// Marks a form that no longer shows what the server sent.
+document.addEventListener("input", ({ target }) => target.form?.toggleAttribute("data-typed", true));
+
 document.addEventListener("keydown", (event) => {
   const typing = event.target.closest("input, textarea, select");
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
