@@ -131,6 +131,9 @@ class Chain:
         if "passed" in self.claimed:
             return bool(self.claimed["passed"])
         claims = [check.claimed for check in self.checks if check.claimed is not None]
+        # A check that says why it has no verdict, such as a grader that broke, leaves a pass open.
+        if all(claims) and any(c.claimed is None and "remark" in c.extra for c in self.checks):
+            return None
         return all(claims) if claims else None
 
     def all_factors(self) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from scoring.rules.base import Finding, Undecidable, quote
 from scoring.rules.table import prepare
 from scoring.rules.text import Text
 from scoring.tracks import TRACKS
-from scoring.values import InvalidValue
+from scoring.values import InvalidValue, as_name
 from scoring.verdicts import Basis, CheckResult, Outcome, Verdict
 
 
@@ -125,9 +125,11 @@ class _CheckScorer:
         if name in self.misplaced:
             return CheckResult(name, "unscored", versions.UNREADABLE, None, claimed)
         if check.rule is None:
+            remark = as_name(check.extra.get("remark"))
             if claimed is None:
-                return CheckResult(name, "unscored", "it has no rule and no claim", "claimed")
-            detail = "as the file claims; it gives no rule"
+                detail = remark or "it has no rule and no claim"
+                return CheckResult(name, "unscored", detail, "claimed")
+            detail = remark or "as the file claims; it gives no rule"
             return CheckResult(name, "pass" if claimed else "fail", detail, "claimed", claimed)
         try:
             return self._apply(check, check.rule)

@@ -1,5 +1,7 @@
 """promptfoo's output: a result row is a chain of one call, and its assertions are checks."""
 
+import re
+from functools import partial
 from typing import Any
 
 from handoff.readers.documents import Document
@@ -24,7 +26,14 @@ _ERROR = 2  # of `failureReason`; 1 is a failed assertion
 _ANCHORS = {"contains": "{}", "icontains": "{}", "starts-with": "^{}", "equals": "^{}$"}
 _LIST_TYPES = {"contains-any", "icontains-any"}
 _LOADED = ("file://", "package:")
+# Before `graderError`, only the reason told a grader's failure from its verdict.
+_GRADER_FAULT = re.compile(
+    r"API (call )?error|Could not extract JSON from llm-rubric|llm-rubric produced malformed"
+)
 _UNCHECKED = "promptfoo counts a row without assertions as a pass; this file has {:,}"
+
+# By the variable that `storeOutputAs` fills, the hashes of the outputs that it has held.
+Stored = dict[str, set[int]]
 
 
 def recognises(document: Document) -> bool:
@@ -34,12 +43,18 @@ def recognises(document: Document) -> bool:
 def read(document: Document, _files: object) -> Found:
     file = document.source.path
     keys = _rows_at(document.first) or ()
+    stored: Stored = {}
 
     def results(root: Node) -> Found:
         rows = root
         for key in keys:
             rows = rows[key]
-        for item in each_record(file, rows.one_or_many(), _chain):
+        for row in rows.one_or_many():
+            name = peek(row.value, "testCase", "options", "storeOutputAs")
+            if isinstance(name, str):
+                output = Node(peek(row.value, "response", "output"))
+                stored.setdefault(name, set()).add(hash(output.text))
+        for item in each_record(file, rows.one_or_many(), partial(_chain, stored=stored)):
             if isinstance(item, Entry):
                 config = peek(root.value, "config") or peek(root.value, "data", "config")
                 item.data["experiment"] = excerpt(Node(peek(config, "description")).text)
@@ -62,7 +77,7 @@ def _rows_at(value: Any) -> tuple[str, ...] | None:
     return None
 
 
-def _chain(row: Node) -> Json:
+def _chain(row: Node, stored: Stored) -> Json:
     response, grading, provider = row["response"], row["gradingResult"], row["provider"]
     is_named = isinstance(provider.value, str)
     model = provider.name if is_named else provider["id"].name
@@ -78,26 +93,31 @@ def _chain(row: Node) -> Json:
     }
     return {
         "id": row["id"].name,
-        "task": _task(row),
+        "task": _task(row, stored),
         "model": model,
         "condition": label(row["prompt"].first("label", "display").text),
         # One provider may be listed twice, with other settings under another label.
         "factors": {"provider": None if is_named else provider["label"].name},
         "error": _error(row),
         "calls": [call],
-        "claimed": {"passed": row["success"].verdict, "score": row["score"].number},
-        "scores": {name: score.number for name, score in row["namedScores"].items()}
-        | ({"score": row["score"].number} if grading["componentResults"] else {}),
         "total_usage": {"grader_tokens": grading["tokensUsed"]["total"].count or None},
-        **_checks(row),
+        **_grades(row),
         **row.keep("vars"),
     }
 
 
-def _task(row: Node) -> str | None:
+def _task(row: Node, stored: Stored) -> str | None:
     """Not `testIdx`, which moves when a test is added and so would pair other tasks."""
     description = row["testCase"]["description"].text or row["description"].text
-    text = ": ".join(filter(None, [description, settings_text(row["vars"].fields)]))
+    own = row["testCase"]["vars"].fields
+
+    def is_from_the_run(name: str, value: Node) -> bool:
+        if name == "_conversation" or hash(value.text) in stored.get(name, ()):
+            return True
+        return name not in own and (name in stored or name == "sessionId")
+
+    given = {n: value.value for n, value in row["vars"].items() if not is_from_the_run(n, value)}
+    text = ": ".join(filter(None, [description, settings_text(given)]))
     return label(text) or row["testIdx"].name
 
 
@@ -109,26 +129,54 @@ def _error(row: Node) -> str | None:
     return None if reason or row["gradingResult"] else row["error"].text
 
 
-def _checks(row: Node) -> Json:
-    grading, success = row["gradingResult"], row["success"].verdict
+def _grades(row: Node) -> Json:
+    """promptfoo counts a grader that broke as a failure with a score of 0. Here it is missing."""
+    grading, success, score = row["gradingResult"], row["success"].verdict, row["score"].number
     components = grading["componentResults"] or ([grading] if grading["assertion"] else [])
     checks = [_check(result, row["response"]["output"]) for result in components if result]
-    if checks and success is not None and all(check["claimed"] for check in checks) != success:
-        # A threshold or a scoring function decided, where a check here would fail the chain.
+    # A threshold or a scoring function decided, where a check here would fail the chain.
+    overruled = success is not None and all(check["claimed"] for check in checks) != success
+    scores = {name: value.number for name, value in row["namedScores"].items()}
+    if _grader_broke(grading):
+        score = None
+        for result in filter(_grader_broke, components):
+            scores.pop(result["assertion"]["metric"].text, None)
+        by_score = row["testCase"].keep("threshold", "assertScoringFunction")
+        if not success and (by_score or all(check["claimed"] is not False for check in checks)):
+            success, overruled = None, bool(by_score)
+    grades = {
+        "claimed": {"passed": success, "score": score},
+        "scores": scores | ({"score": score} if grading["componentResults"] else {}),
+    }
+    if checks and overruled:
         overall = {"name": "overall", "claimed": success, **grading.keep("reason")}
-        return {"checks": [overall], "assertions": checks}
-    return {"checks": checks}
+        overall |= {"remark": "a grader broke"} if success is None else {}
+        return grades | {"checks": [overall], "assertions": checks}
+    return grades | {"checks": checks}
+
+
+def _grader_broke(result: Node) -> bool:
+    if peek(result.value, "metadata", "graderError") is True:
+        return True
+    failed = bool(result["assertion"]) and result["pass"].value is False
+    if failed and _GRADER_FAULT.match(result["reason"].text):
+        return True
+    return any(map(_grader_broke, result["componentResults"]))
 
 
 def _check(result: Node, output: Node) -> Json:
     assertion = result["assertion"]
-    return {
+    check = {
         "name": label(assertion.first("metric", "description", "type").text) or "assertion",
         "claimed": result["pass"].verdict,
         "rule": _rule(assertion, output.value) if isinstance(output.value, str) else None,
         **assertion.keep("type", "value"),
         **result.keep("reason", "score"),
     }
+    if _grader_broke(result) and not check["claimed"]:
+        remark = f"the grader broke: {excerpt(result['reason'].text, 200)}"
+        return check | {"claimed": None, "rule": None, "score": None, "remark": remark}
+    return check
 
 
 def _rule(assertion: Node, output: str) -> Json | None:
