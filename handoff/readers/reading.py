@@ -1,7 +1,7 @@
 """An upload's files to chains: unpack, choose each file's reader, and check what it gives."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,7 +14,7 @@ from handoff.readers.mapping.reader import MappedReader
 from handoff.readers.mapping.scope import TooCostly
 from handoff.readers.results import Entry, Header, Problem, Reading, Unreadable, problem_of
 from handoff.readers.sources import Source, damage_as_unreadable, open_zip, unpack
-from handoff.readers.table import Reader, all_readers
+from handoff.readers.table import READERS, Reader, all_readers
 from scoring.format import parse_chain
 from scoring.values import InvalidValue, as_name, as_object
 
@@ -144,7 +144,15 @@ def _choose_reader(document: Document) -> Reader | None:
         return reader
     if document.is_table:
         return None
-    return next((reader for reader in all_readers() if reader.recognises(document)), None)
+    readers = (reader for reader in all_readers() if reader.recognises(document))
+    return _text_reader(document) or next(readers, None)
+
+
+def _text_reader(document: Document) -> Reader | None:
+    with damage_as_unreadable(), document.text() as text, suppress(UnicodeError):
+        start = text.read(200).lstrip()
+        return next((r for r in READERS if r.recognises_text and r.recognises_text(start)), None)
+    return None
 
 
 def _archive_reader(archive: ZipFile) -> Reader | None:
@@ -173,7 +181,7 @@ def _is_clutter(source: Source) -> bool:
         return False  # reading it will name the damage
     except UnicodeError:
         return True
-    return not start.startswith(('{"', '[{"'))
+    return not start.startswith(('{"', '[{"')) and not _text_reader(document)
 
 
 def _parse(entry: Entry, source: Source, constants: Mapping[str, str]) -> Reading | Problem:

@@ -8,7 +8,24 @@ from zipfile import ZipFile
 from handoff.errors import storage_fault
 from handoff.readers import audit, native, orchestration
 from handoff.readers.documents import Document
-from handoff.readers.formats import atif, inspect_log, messages, otel, promptfoo, tau, who_and_when
+from handoff.readers.formats import (
+    adk,
+    atif,
+    claude_code,
+    codex,
+    codex_exec,
+    crewai,
+    inspect_log,
+    langfuse,
+    langsmith,
+    lm_eval,
+    messages,
+    openai_agents,
+    otel,
+    promptfoo,
+    tau,
+    who_and_when,
+)
 from handoff.readers.results import Entry, Header, Problem, Unreadable
 from handoff.readers.sources import Source
 from scoring import plugins
@@ -20,16 +37,20 @@ PLUGINS = "handoff.readers"
 class Reader:
     """`read` also gets the upload's files by path, for a log that refers to another.
 
-    `recognises` is asked about JSON files; a format that is a zip has `recognises_archive`.
+    `recognises` is asked about JSON files; a format that is a zip has `recognises_archive`, and
+    a built-in one in plain text has `recognises_text`, which gets a file's first characters.
     """
 
     name: str
     recognises: Callable[[Document], bool]
     read: Callable[[Document, Mapping[str, Source]], Iterator[Entry | Header | Problem]]
     recognises_archive: Callable[[ZipFile], bool] | None = None
+    recognises_text: Callable[[str], bool] | None = None
 
 
 READERS = [
+    # First, since a tool's saved output may be in any format, or none.
+    Reader("Claude Code", claude_code.recognises_companion, claude_code.read_companion),
     Reader("handoff/1", native.recognises, native.read),
     Reader("audit episode", audit.recognises, audit.read),
     Reader("orchestration", orchestration.recognises, orchestration.read),
@@ -40,6 +61,19 @@ READERS = [
     Reader("tau-bench", tau.recognises, tau.read),
     Reader("tau2-bench", tau.recognises_tau2, tau.read_tau2),
     Reader("Who&When", who_and_when.recognises, who_and_when.read),
+    Reader("Claude Code", claude_code.recognises, claude_code.read),
+    Reader("Codex", codex.recognises, codex.read),
+    Reader("Codex", codex_exec.recognises, codex_exec.read),
+    Reader("Codex", codex.recognises_companion, codex.read_companion),
+    Reader("OpenAI Responses", openai_agents.recognises_responses, openai_agents.read_responses),
+    Reader("OpenAI Agents SDK", openai_agents.recognises_run, openai_agents.read_run),
+    Reader("OpenAI Agents SDK", openai_agents.recognises_traces, openai_agents.read_traces),
+    Reader("Langfuse", langfuse.recognises, langfuse.read),
+    Reader("LangSmith", langsmith.recognises, langsmith.read),
+    Reader("Google ADK", adk.recognises, adk.read),
+    Reader("Google ADK", adk.recognises_companion, adk.read_companion),
+    Reader("CrewAI", crewai.recognises, crewai.read, recognises_text=crewai.recognises_text),
+    Reader("lm-evaluation-harness", lm_eval.recognises, lm_eval.read),
     Reader("message list", messages.recognises, messages.read),
 ]
 

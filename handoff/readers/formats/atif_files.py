@@ -4,16 +4,13 @@ import posixpath
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.nodes import Node, leading, peek
+from handoff.readers.formats.related import surveyed
 from handoff.readers.results import Entry, Unreadable
 from handoff.readers.sources import Source
 from scoring.values import InvalidValue
-
-# Finding the parts reads every file, so it is done once an upload, and kept by its first file.
-_PARTS: WeakKeyDictionary[Source, tuple[list[str], set[str]]] = WeakKeyDictionary()
 
 
 def is_trajectory(value: Any) -> bool:
@@ -31,10 +28,7 @@ def resolve(reference: str, file: str, files: Mapping[str, Source]) -> str | Non
 
 
 def is_part(file: str, files: Mapping[str, Source]) -> bool:
-    key, paths = next(iter(files.values())), list(files)
-    if key not in _PARTS or _PARTS[key][0] != paths:
-        _PARTS[key] = (paths, _find_parts(files))
-    return file in _PARTS[key][1]
+    return file in surveyed(files, is_part, lambda: _find_parts(files))
 
 
 def _find_parts(files: Mapping[str, Source]) -> set[str]:

@@ -49,6 +49,10 @@ class _Place:
     grading: bool = False
 
 
+def elapsed_ms(start: float | None, end: float | None) -> float | None:
+    return round((end - start) * 1000, 3) if start and end and start <= end else None
+
+
 def each_trace(file: str, traces: Iterable[tuple[str, Callable[[], Json | None]]]) -> Found:
     """A chain for each trace that has one, and notes on the others."""
     total, empty = 0, 0

@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from operator import itemgetter
 
 from handoff.readers.formats.chat import Message
 from handoff.readers.formats.handing_on import is_delegation
 from handoff.readers.formats.labels import label
-from handoff.readers.formats.nodes import Json
+from handoff.readers.formats.nodes import Found, Json, Node, contained
 from handoff.readers.formats.transcript import COMPACTION, Transcript
-from scoring.values import InvalidValue
+from handoff.readers.results import Entry, Problem
+from scoring.records import ROUTE_SEPARATOR
+from scoring.values import InvalidValue, excerpt
 
 # How the Agents SDK answers a handoff tool. Its items name no agent otherwise.
 _HANDED_TO = re.compile(r"""\{["']assistant["']: ?["']([^"']+)["']\}""")
@@ -48,6 +50,11 @@ class Thread:
         self.times.append(max([time or 0, *self.times[-1:]]))
 
     @property
+    def model(self) -> str | None:
+        models = (message.fields.get("model") for message in self.messages)
+        return ROUTE_SEPARATOR.join(dict.fromkeys(filter(None, models))) or None
+
+    @property
     def request(self) -> str | None:
         """The user's last words before the first reply; a tool may put its own before them."""
         asked = None
@@ -81,6 +88,29 @@ def assemble(threads: list[Thread]) -> Transcript:
         for message in turn:
             transcript.say(replace(message, speaker=message.speaker or name))
     return transcript
+
+
+def each_session(
+    file: str,
+    sessions: Iterable[tuple[str, list[Node]] | Problem],
+    convert: Callable[[list[Node]], Iterator[Json | str]],
+) -> Found:
+    """`convert` yields a session's chain, and any notes on it."""
+
+    def found(name: str, records: list[Node], where: str) -> Found:
+        for item in convert(records):
+            yield (
+                Problem(file, where, item, "note")
+                if isinstance(item, str)
+                else Entry({"id": name} | item, where)
+            )
+
+    for session in sessions:
+        if isinstance(session, Problem):
+            yield session
+        else:
+            where = f"session {excerpt(session[0])}"
+            yield from contained(file, where, found(*session, where))
 
 
 def session_chain(threads: list[Thread]) -> Json:

@@ -1,0 +1,154 @@
+"""LangSmith runs: a trace is a chain, from flat lists, trees, or a run's start and updates."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+from handoff.readers.documents import Document
+from handoff.readers.formats.chat import tokens
+from handoff.readers.formats.labels import has_results
+from handoff.readers.formats.nodes import Found, Json, Node, has, head, leading, peek
+from handoff.readers.formats.observed import (
+    each_observed,
+    observed_chain,
+    observed_span,
+    own_labels,
+)
+from handoff.readers.formats.related import Files, Keyed, records, runs
+from handoff.readers.formats.spans import Kind, Span, elapsed_ms
+from handoff.readers.results import Problem
+
+_KINDS: dict[str, Kind] = {
+    "llm": "model",
+    "chain": "step",
+    "tool": "tool",
+    **dict.fromkeys(["retriever", "embedding", "prompt", "parser"], "other"),
+}
+_LISTS = ("runs", "post", "patch", "child_runs")
+
+
+def recognises(document: Document) -> bool:
+    for value in head(document):
+        listed = [] if has_results(value) else [r for k in _LISTS for r in leading(peek(value, k))]
+        if any(map(_is_run, [value, *listed])):
+            return True
+    return False
+
+
+def read(document: Document, files: Files) -> Found:
+    return each_observed(document.source.path, runs(document, files, recognises, _keyed), _chain)
+
+
+def _is_run(value: Any) -> bool:
+    if not (has(value, "id") or has(value, "run_id")):
+        return False
+    placed = value.keys() & {"trace_id", "parent_run_id", "child_runs", "start_time"}
+    return has(value, "trace_id", "dotted_order") or (
+        str(value.get("run_type")) in _KINDS and bool(placed)
+    )
+
+
+def _keyed(document: Document) -> Keyed:
+    """A run that names no trace is in its parent's. An update may name nothing but its run."""
+    found: list[Node] = []
+    parents: dict[str, str] = {}
+    traces: dict[str, str] = {}
+    pending = [(record, "") for record in records(document)][::-1]
+    while pending:
+        node, above = pending.pop()
+        if isinstance(node, Problem):
+            yield node
+            continue
+        name = _id(node) if has(node.value) else ""
+        inner = (
+            [run for key in _LISTS for run in node[key].one_or_many()] if has(node.value) else []
+        )
+        if name and (_is_run(node.value) or not inner or node["child_runs"]):
+            parent = (
+                node["parent_run_id"].name
+                or above
+                or (_ancestry(node)[-2:-1] and _ancestry(node)[-2][1])
+            )
+            found.append(Node(node.fields | {"parent_run_id": parent or None}, node.path))
+            if parent:
+                parents[name] = parent
+            if node["trace_id"]:
+                traces[name] = node["trace_id"].text
+        elif not inner:
+            yield Problem(document.source.path, node.path, "not a run with an id")
+        pending += [(run, name if node["child_runs"] else "") for run in reversed(inner)]
+    for node in found:
+        name, passed = _id(node), set()
+        while name not in traces and name in parents and name not in passed:
+            passed.add(name)
+            name = parents[name]
+        traces |= dict.fromkeys(passed, traces.get(name, name))
+        yield traces.get(name, name), node
+
+
+def _id(run: Node) -> str:
+    return run.first("id", "run_id").text
+
+
+def _ancestry(run: Node) -> list[tuple[str, str]]:
+    """The start and id of each run from the root down to this one."""
+    steps = (step.partition("Z") for step in run["dotted_order"].text.split("."))
+    return [(start, name) for start, _, name in steps if name]
+
+
+def _chain(found: list[Node]) -> Json | None:
+    merged: dict[str, Node] = {}
+    # A run is sent as it starts and again as it ends, and an export may hold both in any order.
+    for run in sorted(found, key=lambda run: bool(run["end_time"])):
+        known = merged.get(_id(run), Node({}))
+        metadata = {"metadata": _metadata(known).fields | _metadata(run).fields}
+        merged[_id(run)] = Node(known.fields | run.keep(*run.fields) | metadata, run.path)
+    spans = {run: _span(run) for run in merged.values()}
+    roots = [run for run, span in spans.items() if span.parent not in merged]
+    root = min(roots or spans, key=lambda run: spans[run].start)
+    chain = observed_chain(list(spans.values()), root["inputs"], root["outputs"], spans[root].error)
+    if chain is None:
+        return None
+    feedback = {name: stats["avg"].number for name, stats in root["feedback_stats"].items()}
+    used = tokens(root["token_usage"] or root) if chain.get("summarised") else {}
+    total = used.get("tokens_total") or sum(count or 0 for count in used.values())
+    return {
+        **chain,
+        "condition": root.first("session_name", "name").name,
+        **own_labels(_metadata(root)),
+        "scores": feedback,
+        "total_usage": {"tokens": total} if total else {},
+        **root.keep("tags", "reference_example_id"),
+    }
+
+
+def _metadata(run: Node) -> Node:
+    return run.first("metadata", "custom_metadata") or run["extra"].decoded()["metadata"]
+
+
+def _span(run: Node) -> Span:
+    metadata, settings = _metadata(run), run["extra"].decoded()["invocation_params"]
+    start, end = run["start_time"].time, run["end_time"].time
+    span = Span(
+        id=_id(run),
+        parent=run["parent_run_id"].name,
+        kind=_KINDS.get(run["run_type"].text, "other"),
+        name=run["name"].name,
+        start=_exact_start(run) or start or 0,
+        latency_ms=elapsed_ms(start, end),
+        error=run["error"].name,
+        fields={
+            "model": (metadata["ls_model_name"] or settings.first("model", "model_name")).name,
+            "cost": (run["total_cost"] or run["costs"]["total_cost"]).number or None,
+            **(tokens(run["token_usage"] or run) or tokens(metadata["usage_metadata"])),
+        },
+    )
+    return observed_span(span, run["inputs"], run["outputs"], metadata)
+
+
+def _exact_start(run: Node) -> float | None:
+    """`start_time` may be in whole milliseconds, which two runs can share."""
+    try:
+        moment = datetime.strptime(_ancestry(run)[-1][0], "%Y%m%dT%H%M%S%f")
+    except (IndexError, ValueError):
+        return None
+    return moment.replace(tzinfo=UTC).timestamp()
