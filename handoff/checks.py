@@ -24,19 +24,23 @@ class Revision:
     reset: bool = False
 
     def applied_to(self, existing: list[Json]) -> list[Json]:
-        by_name = {check["name"]: versions_of(check) for check in existing}
+        """Raises BadQuery for a change that cannot be made."""
         for name in self.remove:
-            if name not in by_name:
+            if all(check["name"] != name for check in existing):
                 raise BadQuery(f"The experiment has no check “{name}” of its own to remove.")
-        changes = [{"name": name} for name in (by_name if self.reset else self.remove)]
-        if "outcome" in self.where and (changes or self.checks):
+        if "outcome" in self.where and (self.checks or self.remove or (self.reset and existing)):
             raise BadQuery("Checks cannot depend on `outcome`; filter by factors to change them.")
+        revised = self.layered_on(existing)
+        read_checks(revised, strict=False)
+        return revised
+
+    def layered_on(self, existing: list[Json]) -> list[Json]:
+        by_name = {check["name"]: versions_of(check) for check in existing}
+        changes = [{"name": name} for name in (by_name if self.reset else self.remove)]
         for check in changes + self.checks:
             newer = [_within(version, self.where) for version in versions_of(check)]
             by_name[check["name"]] = [*filter(None, newer), *by_name.get(check["name"], [])]
-        revised = list(filter(None, map(_joined, by_name.values())))
-        read_checks(revised, strict=False)
-        return revised
+        return list(filter(None, map(_joined, by_name.values())))
 
     def faults(self) -> list[str]:
         """Of rules that can decide no chain."""
@@ -74,6 +78,17 @@ def versions_of(check: Json) -> list[Json]:
         | {"name": check["name"], "where": _levels(version.get("where") or {})}
         for version in [check, *(check.get("otherwise") or [])]
     ]
+
+
+def versions_within(check: Json, where: Where) -> tuple[list[Json], Json | None]:
+    """The versions for some of the chains in `where`, and that for all the rest, if it has one."""
+    partial = []
+    for version in versions_of(check):
+        if _covers(version["where"], where):
+            return partial, version if _has_effect(version) else None
+        if _within(version, where):
+            partial.append(version)
+    return partial, None
 
 
 def differences(before: list[Json], after: list[Json]) -> Iterator[tuple[str, str]]:

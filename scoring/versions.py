@@ -2,13 +2,15 @@
 
 Its `where` names the chains that it is for. `otherwise` lists earlier versions for the other
 chains, newest first. A version with a `where` and no rule leaves those chains their own check.
-`off` drops a chain's own check, and `amend` changes only what it gives of that check.
+`off` drops a chain's own check, and `amend` changes only what it gives of that check: with
+`of_type`, only where its rule is of that type.
 """
 
 from dataclasses import replace
 from typing import Any
 
 from scoring.records import Chain, Check
+from scoring.rules.table import kind_of
 from scoring.values import as_name
 
 Where = dict[str, Any]
@@ -42,6 +44,8 @@ def for_chain(check: Check, chain: Chain) -> Check | None:
 
 
 def amended(own: Check, change: Check) -> Check:
+    if change.extra.get("of_type") not in (None, kind_of(own.rule or {})):
+        return own
     rule = amended_rule(own.rule or {}, change.rule or {})
     stage, carried = change.stage or own.stage, change.carried or own.carried
     return replace(own, rule=rule or None, stage=stage, carried=carried)

@@ -78,6 +78,14 @@ def go_back(_request: Request, slug: str, pk: int) -> Response:
     return Response(job_report(job), status=202)
 
 
+@extend_schema(responses={204: None, **REFUSALS})
+@api_view(["DELETE"])
+def drop(_request: Request, slug: str, pk: int) -> Response:
+    """Delete the verdicts of a run that is not on view. This cannot be undone."""
+    rescoring.drop(history.find_run(experiments.find(slug), pk))
+    return Response(status=204)
+
+
 @extend_schema(request=None, responses={200: JobReport, **REFUSALS})
 @api_view(["POST"])
 def cancel(_request: Request, pk: int) -> Response:
@@ -99,6 +107,7 @@ urlpatterns = [
     path("experiments/<str:slug>/rescore/", rescore, name="api-rescore"),
     path("experiments/<str:slug>/runs/", list_runs, name="api-runs"),
     path("experiments/<str:slug>/runs/<int:pk>/restore/", go_back, name="api-go-back"),
+    path("experiments/<str:slug>/runs/<int:pk>/", drop, name="api-drop-run"),
     path("jobs/<int:pk>/cancel/", cancel, name="api-job-cancel"),
     path("jobs/<int:pk>/", job_status, name="api-job"),
 ]

@@ -25,6 +25,8 @@ def rescore(arguments: Namespace) -> None:
     if job.state != Job.State.DONE:
         raise Refused(job.error or "the rescore was cancelled")
     run = ScoringRun.objects.get(jobs=job)
+    if run.changed is None:
+        return say(f"{experiment.slug}: a later rescore has put this change on view.")
     count = matching or run.verdicts.count()
     say(f"{experiment.slug}: {count:,} scored again, {run.changed:,} with another outcome.")
 

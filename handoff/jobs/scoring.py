@@ -30,10 +30,10 @@ def queue_batches(parent: Job, run: ScoringRun, chain_ids: list[int]) -> None:
 
 
 def plan_rescore(lease: Lease) -> None:
-    assert lease.job.run is not None
     with lease.writing():
+        run = rescoring.up_to_date(lease.job)
         if not lease.job.batches.exists():
-            _queue_unscored(lease.job, lease.job.run)
+            _queue_unscored(lease.job, run)
 
 
 def score_batch(lease: Lease) -> None:
@@ -71,9 +71,10 @@ def finish(job: Job) -> bool:
         return not sum(_queue_unscored(job, run) for run in runs)
     if job.kind == Job.Kind.RESCORE and job.run is not None:
         experiment = experiments.lock(job.run.experiment_id)
-        if _queue_unscored(job, job.run):
+        run = rescoring.up_to_date(job)
+        if _queue_unscored(job, run):
             return False
-        rescoring.publish(job, job.run, experiment)
+        rescoring.publish(job, run, experiment)
     return True
 
 

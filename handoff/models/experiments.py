@@ -45,6 +45,8 @@ class ScoringRun(models.Model):
     based_on = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     # {factor: [level]}. Chains outside it keep the verdicts that they have in `based_on`.
     where = JSONText(default=dict)
+    # The `Revision` that gave its checks, until that is on view.
+    change = JSONText(null=True)
     # The run that it first took the place of, and how many chains' outcomes that changed.
     replaced = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     changed = models.IntegerField(null=True)
@@ -53,3 +55,5 @@ class ScoringRun(models.Model):
     created = models.DateTimeField(auto_now_add=True)
     # When it was first complete; null for a run that is unfinished or was cancelled.
     published = models.DateTimeField(null=True)
+    # Its verdicts have been deleted.
+    dropped = models.BooleanField(default=False)

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 from django.urls import reverse
 
-from handoff.models import CheckList, Verdict
+from handoff.models import Verdict
 from handoff.queries import search
 from handoff.queries.results import Results
 from handoff.queries.selection import USAGE
 from scoring.statistics.units import Codes, Floats
 
 _BATCH = 500
-_EXAMPLES = 37
 
 
 def ordered(results: Results, rows: Codes, sort: str | None) -> Codes:
@@ -66,21 +65,6 @@ def evidence(results: Results, rows: list[int]) -> dict[int, dict[str, str]]:
         stored = Verdict.objects.filter(run__in=results.run_ids, chain__in=list(row_of))
         for pk, kept in stored.values_list("chain_id", "evidence"):
             found[row_of[pk]] = {name: detail for name, (detail, *_) in kept["checks"].items()}
-    return found
-
-
-def own_checks(results: Results, rows: Codes, names: list[str]) -> dict[str, list[dict[str, Any]]]:
-    """Examples of each check as the files give it, from a few of the chains that have it."""
-    marks = results.marks
-    sampled = set(rows[:: len(rows) // _EXAMPLES + 1].tolist())
-    for name in names:
-        having = np.array([name in item for item in marks.distinct], bool)[marks.codes[rows]]
-        sampled.update(rows[having][:1].tolist())
-    found: dict[str, list[dict[str, Any]]] = {}
-    stored = CheckList.objects.filter(chain__in=results.pks[list(sampled)].tolist())
-    for checks in stored.order_by("pk").values_list("checks", flat=True):
-        for check in checks:
-            found.setdefault(check["name"], []).append(check)
     return found
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,6 +14,7 @@ from handoff.queries.history import Change, flipped_checks, outcomes_of
 from handoff.queries.results import Results
 from handoff.store import chains
 from handoff.store.judge import StoredLedger
+from scoring import records
 from scoring.format import parse_checks
 from scoring.rules.judged import judged_by
 from scoring.score import score_chain
@@ -46,25 +48,31 @@ def preview(results: Results, rows: Codes, checks: list[Json]) -> Preview:
     found, added, ledger = Preview(), parse_checks(checks), _RepliesOnly()
     sample = np.random.default_rng(0).permutation(rows)[:MAX_CHAINS]
     deadline = time.monotonic() + MAX_SECONDS
-    while found.tried < len(sample) and time.monotonic() < deadline:
-        batch = np.sort(sample[found.tried : found.tried + _BATCH]).tolist()
-        found.tried += len(batch)
-        loaded = chains.load(Chain.objects.filter(pk__in=results.pks[batch].tolist()))
-        for row in (row for row in batch if results.pks[row] in loaded):
-            stored, calls = results.frame.iloc[row], ledger.calls
-            with judged_by(judge.Judge(ledger) if judge.is_configured() else None):
-                verdict = score_chain(
-                    loaded[stored["pk"]], added, observed=stored["upload_id"] is None
-                )
-            if ledger.calls > calls:
-                found.waiting += 1
-                continue
-            outcomes: dict[str, str] = {check.name: check.outcome for check in verdict.checks}
-            flipped = flipped_checks(outcomes_of(results.marks.at(row)), outcomes)
-            if verdict.outcome != "error" and (flipped or verdict.outcome != stored["outcome"]):
-                changed = [check for check in verdict.checks if check.name in flipped]
-                found.changes.append(Change(row, stored["outcome"], verdict.outcome, flipped))
-                found.evidence[row] = {check.name: check.detail for check in changed}
-                found.unscored.update(c.detail for c in changed if c.outcome == "unscored")
+    for row, chain in _loaded(results, sample):
+        if found.tried and time.monotonic() >= deadline:
+            break
+        found.tried += 1
+        stored, calls = results.frame.iloc[row], ledger.calls
+        with judged_by(judge.Judge(ledger) if judge.is_configured() else None):
+            verdict = score_chain(chain, added, observed=stored["upload_id"] is None)
+        if ledger.calls > calls:
+            found.waiting += 1
+            continue
+        outcomes: dict[str, str] = {check.name: check.outcome for check in verdict.checks}
+        flipped = flipped_checks(outcomes_of(results.marks.at(row)), outcomes)
+        if verdict.outcome != "error" and (flipped or verdict.outcome != stored["outcome"]):
+            changed = [check for check in verdict.checks if check.name in flipped]
+            found.changes.append(Change(row, stored["outcome"], verdict.outcome, flipped))
+            found.evidence[row] = {check.name: check.detail for check in changed}
+            found.unscored.update(c.detail for c in changed if c.outcome == "unscored")
     found.changes.sort(key=lambda change: (change.before == change.after, change.row))
     return found
+
+
+def _loaded(results: Results, rows: Codes) -> Iterator[tuple[int, records.Chain]]:
+    """In the order given, so that a preview that stops early has still tried a random sample."""
+    for start in range(0, len(rows), _BATCH):
+        batch = rows[start : start + _BATCH].tolist()
+        pks = results.pks[batch].tolist()
+        loaded = chains.load(Chain.objects.filter(pk__in=pks))
+        yield from ((row, loaded[pk]) for row, pk in zip(batch, pks, strict=True) if pk in loaded)

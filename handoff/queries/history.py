@@ -28,7 +28,10 @@ class Change:
 
 
 def runs(experiment: Experiment) -> list[dict[str, Any]]:
-    """The complete runs, newest first, numbered in the order in which they were completed."""
+    """The complete runs, newest first, numbered in the order in which they were completed.
+
+    One that was dropped is left out, and its number with it.
+    """
     found = list(experiment.runs.exclude(published=None).order_by("published", "pk"))
     by_pk = {run.pk: run for run in found}
 
@@ -47,20 +50,24 @@ def runs(experiment: Experiment) -> list[dict[str, Any]]:
             "checks": run.checks,
         }
 
-    return [described(number, run) for number, run in enumerate(found, 1)][::-1]
+    return [described(number, run) for number, run in enumerate(found, 1) if not run.dropped][::-1]
 
 
 def find_run(experiment: Experiment, run_id: object) -> ScoringRun:
-    complete = experiment.runs.exclude(published=None)
+    complete = experiment.runs.filter(dropped=False).exclude(published=None)
     if found := str(run_id).isdecimal() and complete.filter(pk=int(str(run_id)[:19])).first():
         return found
     raise Http404("The experiment has no such scoring run.")
 
 
 def scope_of(selection: Selection, results: Results) -> checks.Where:
-    """A filter's factors, as a rescore stores them."""
     if selection.where and not len(selection.rows(results)):
         raise BadQuery("No chain matches the filter, so there is nothing to rescore.")
+    return where_of(selection)
+
+
+def where_of(selection: Selection) -> checks.Where:
+    """A filter's factors, as a rescore stores them."""
     return {
         name: ["" if level == MISSING else level for level in levels]
         for name, levels in selection.where.items()

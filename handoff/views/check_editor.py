@@ -1,24 +1,29 @@
 """Adding, changing or dropping a check: a form, a preview of what would flip, then the rescore.
 
-The form is a query, so a preview has an address. Posting to that address starts the rescore.
+The form is a query, so a preview has an address. Posting the form, or to that address, starts
+the rescore.
 """
 
 from dataclasses import replace
 from typing import Any
 
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path
+from django.urls import path, reverse
 from django.views.decorators.http import require_http_methods
 
 from handoff import judge
-from handoff.checks import Revision, read_checks, rule_in_words, versions_of
+from handoff.checks import Json, Revision, read_checks, rule_in_words
 from handoff.errors import BadQuery
 from handoff.jobs import rescoring
-from handoff.queries import chains, flips, history
+from handoff.models import Experiment
+from handoff.queries import flips, history
 from handoff.queries.selection import Selection
+from handoff.store import experiments
 from handoff.store.chains import load_json
 from handoff.views import changes, check_form
+from handoff.views.check_standing import Standing
 from handoff.views.scope import Scope
 from scoring.rules.table import all_rules
 
@@ -31,59 +36,68 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
     whole = Scope.of(request, slug)
     # A check can depend on a chain's factors, but not on how it was last scored.
     where = {name: levels for name, levels in whole.selection.where.items() if name != "outcome"}
-    scope = replace(whole, selection=Selection(where))
-    action, values = scope.parameter("action"), _values(scope)
-    if request.method == "POST":
-        rescoring.start(scope.experiment, _revision(scope, action, values))
-        return redirect("checks", slug)
+    query = request.POST if "name" in request.POST else request.GET
+    scope = replace(whole, selection=Selection(where), query=query)
+    action, opened = scope.parameter("action"), scope.parameter("edit")
+    standing = Standing(scope, opened or scope.parameter("name"))
+    values = standing.form() if opened else {name: scope.parameter(name) for name in query}
+    kind = values.get("type", "")
+    values |= {"name": standing.name, "type": kind if kind in all_rules() else "contains"}
     context: dict[str, Any] = {"tab": "checks", "values": values}
+    try:
+        if request.method == "POST":
+            return _start(scope, _revision(standing, action, values))
+        if action:
+            context |= _preview(scope, _revision(standing, action, values))
+    except BadQuery as error:
+        context["problem"] = str(error)
     if action in _TITLES:
         context["title"] = f"{_TITLES[action]} {values['name']}"
     else:
-        context |= _form(scope, values)
-    try:
-        if action:
-            context |= _preview(scope, _revision(scope, action, values))
-    except BadQuery as error:
-        context["problem"] = str(error)
-    return scope.render(request, "checks/editor.html", context)
+        context |= _form(standing, values)
+    response = scope.render(request, "checks/editor.html", context)
+    response.status_code = 400 if request.method == "POST" else 200
+    return response
 
 
-def _values(scope: Scope) -> dict[str, str]:
-    """What was typed or, on opening a check, what it now is."""
-    values = {name: scope.parameter(name) for name in scope.query}
-    if name := values.get("edit"):
-        added = [c for c in scope.experiment.current_run.checks if c["name"] == name]
-        own = chains.own_checks(scope.results, scope.rows, [name]).get(name, [{}])
-        check = versions_of(added[0])[0] if added and added[0].get("rule") else own[0]
-        if check is own[0] and any(other.get("rule") != check.get("rule") for other in own):
-            # Each chain has its own value, which a change of some other option must keep.
-            kind = (check.get("rule") or {}).get("type")
-            carried = all(other.get("carried") for other in own)
-            check = {"rule": {"type": kind}, "amend": True, "carried": carried}
-        values = check_form.to_form(check | {"name": name})
-    kind = values.get("type", "")
-    return {"name": ""} | values | {"type": kind if kind in all_rules() else "contains"}
-
-
-def _revision(scope: Scope, action: str, values: dict[str, str]) -> Revision:
-    where = history.scope_of(scope.selection, scope.results)
+def _revision(standing: Standing, action: str, values: dict[str, str]) -> Revision | None:
+    """None for a form that shows the check as it stands."""
+    where = history.scope_of(standing.scope.selection, standing.scope.results)
     if action in ("again", "remove"):
-        return Revision([], where, [values["name"]] if action == "remove" else [])
-    off = {"name": values["name"], "off": True}
-    revision = Revision(
-        read_checks([off if action == "off" else check_form.from_form(values)]), where
-    )
+        return Revision([], where, [standing.name] if action == "remove" else [])
+    if action == "off":
+        return Revision(read_checks([{"name": standing.name, "off": True}]), where)
+    check = check_form.from_form(values)
+    if standing.spares_other_types(values):
+        check["of_type"] = values["type"]
+    revision = Revision(read_checks([check]), where)
     for fault in revision.faults():
         raise BadQuery(fault)
-    return revision
+    return None if standing.is_shown_by(values) else revision
 
 
-def _form(scope: Scope, values: dict[str, str]) -> dict[str, Any]:
-    results, name = scope.results, values["name"]
+def _checks_after(experiment: Experiment, revision: Revision) -> list[Json] | None:
+    """None for an edit that leaves them as they are. A plain rescore is no edit."""
+    before = rescoring.coming_checks(experiment)
+    after = revision.applied_to(before)
+    return None if after == before and (revision.checks or revision.remove) else after
+
+
+@transaction.atomic
+def _start(scope: Scope, revision: Revision | None) -> HttpResponse:
+    # Under the lock, so that a double click starts one run.
+    experiment = experiments.lock(scope.experiment.pk)
+    if revision is None or _checks_after(experiment, revision) is None:
+        return redirect(reverse("checks", args=[experiment.slug], query={"unchanged": "yes"}))
+    rescoring.start(experiment, revision)
+    return redirect("checks", experiment.slug)
+
+
+def _form(standing: Standing, values: dict[str, str]) -> dict[str, Any]:
+    scope, name, own = standing.scope, standing.name, standing.own
+    results = scope.results
     sample = scope.experiment.chains.filter(pk__in=results.pks[scope.rows[:1]].tolist())
     chain: dict[str, Any] = next(iter(load_json(sample).values()), {"calls": []})
-    own = chains.own_checks(results, scope.rows, [name]).get(name)
     return {
         "title": f"Change {name}" if name in results.marks.names else "Add a check",
         "rules": list(all_rules()),
@@ -91,13 +105,17 @@ def _form(scope: Scope, values: dict[str, str]) -> dict[str, Any]:
         "fields": check_form.fields(values),
         "stages": list(dict.fromkeys(call["stage"] for call in chain["calls"])),
         "paths": check_form.paths_in(chain),
-        "own_rule": own and rule_in_words(own[0].get("rule") or {}),
+        "own_rule": own and rule_in_words(own.example.get("rule") or {}),
+        "has_other_types": standing.spares_other_types(values),
+        "partial": standing.added[0],
         "lacks_judge": values["type"] == "judge" and not judge.is_configured(),
+        "post_url": scope.url("check-editor"),
     }
 
 
-def _preview(scope: Scope, revision: Revision) -> dict[str, Any]:
-    checks = revision.applied_to(rescoring.newest_run(scope.experiment).checks)
+def _preview(scope: Scope, revision: Revision | None) -> dict[str, Any]:
+    if revision is None or (checks := _checks_after(scope.experiment, revision)) is None:
+        return {"is_unchanged": True}
     found = flips.preview(scope.results, scope.rows, checks)
     page = scope.paged(found.changes)
     return {

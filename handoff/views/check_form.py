@@ -63,7 +63,7 @@ def from_form(values: Mapping[str, str]) -> Json:
             raise BadQuery(f"Give `{name}` itself or a field to take it from, not both.")
         if path:
             rule.setdefault("from", {})[name] = path
-        elif text:
+        elif text and (values.get("amend") or text not in field.option.choices[:1]):
             rule |= _read(field.option, text.replace("\r\n", "\n"))
     flags = {flag: True for flag in ("carried", "amend") if values.get(flag)}
     return {"name": values["name"], "rule": rule, "stage": values.get("stage"), **flags}

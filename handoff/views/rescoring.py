@@ -6,13 +6,14 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from handoff.checks import Json, rule_in_words, versions_of
 from handoff.jobs import queue, rescoring
 from handoff.models import Job
-from handoff.queries import chains, experiments, history
+from handoff.queries import chains, experiments, history, own_checks
 from handoff.queries.jobs import job_report
+from handoff.queries.own_checks import OwnCheck
 from handoff.queries.results import MISSING, load
 from handoff.views import changes, check_editor, grids
 from handoff.views.scope import Scope
@@ -29,18 +30,18 @@ def check_list(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
     added = {check["name"]: check for check in scope.experiment.current_run.checks}
     names = list(dict.fromkeys([*scope.results.marks.names_in(scope.rows), *added]))
-    examples = chains.own_checks(scope.results, scope.rows, names[:MAX_CHECKS])
+    examples = own_checks.by_name(scope.results, scope.rows, names[:MAX_CHECKS])
     runs = history.runs(scope.experiment)
     context = {
-        "checks": [
-            _listed(scope, n, added.get(n), examples.get(n, [])) for n in names[:MAX_CHECKS]
-        ],
+        "checks": [_listed(scope, n, added.get(n), examples.get(n)) for n in names[:MAX_CHECKS]],
         "more_checks": len(names[MAX_CHECKS:]),
         "running": list(map(job_report, running)),
         "has_worker": not running or queue.live_workers().exists(),
         "stopped": latest if latest and latest.state in ("failed", "cancelled") else None,
         "runs": [run | {"scope": _in_words(run["where"])} for run in runs[:MAX_RUNS]],
         "all_runs": runs,
+        "run_ids": {run["id"] for run in runs},
+        "is_unchanged": "unchanged" in request.GET,
         "add_url": scope.url("check-editor"),
         "again_url": scope.url("check-editor", action="again"),
     }
@@ -77,20 +78,29 @@ def go_back(_request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     return redirect("checks", slug)
 
 
+@require_http_methods(["GET", "HEAD", "POST"])
+def drop(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    scope = Scope.of(request, slug)
+    run = history.find_run(scope.experiment, pk)
+    if request.method == "POST":
+        rescoring.drop(run)
+        return redirect("checks", slug)
+    described = next(each for each in history.runs(scope.experiment) if each["id"] == pk)
+    context = {"tab": "checks", "run": described, "verdicts": run.verdicts.count()}
+    return scope.render(request, "checks/drop.html", context)
+
+
 @require_POST
 def cancel(_request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     queue.cancel(get_object_or_404(rescoring.jobs_of(experiments.find(slug)), pk=pk))
     return redirect("checks", slug)
 
 
-def _listed(scope: Scope, name: str, added: Json | None, own: list[Json]) -> dict[str, Any]:
+def _listed(scope: Scope, name: str, added: Json | None, own: OwnCheck | None) -> dict[str, Any]:
     rules = [_rule(version) for version in versions_of(added)] if added else []
     if own and not (added and added.get("rule") and not added.keys() & {"amend", "where"}):
-        differs = any(check.get("rule") != own[0].get("rule") for check in own)
-        rules.append(
-            _rule(own[0])
-            | {"source": "from the files" + "; each chain has its own, like this one" * differs}
-        )
+        source = "from the files" + "; it differs between chains, and this is one" * own.varies
+        rules.append(_rule(own.example) | {"source": source})
     is_scored = name in scope.results.marks.names
     return {
         "name": name,
@@ -123,5 +133,6 @@ urlpatterns = [
     *check_editor.urlpatterns,
     path("experiments/<str:slug>/runs/", run_changes, name="run-changes"),
     path("experiments/<str:slug>/runs/<int:pk>/restore/", go_back, name="go-back"),
+    path("experiments/<str:slug>/runs/<int:pk>/drop/", drop, name="drop-run"),
     path("experiments/<str:slug>/jobs/<int:pk>/cancel/", cancel, name="rescore-cancel"),
 ]

@@ -1,0 +1,52 @@
+"""The checks that chains brought in their files. Every chain is read: a sample would miss some."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from handoff.checks import Json
+from handoff.models import CheckList
+from handoff.queries.results import Results
+from handoff.store import sql
+from scoring.rules.table import kind_of
+from scoring.statistics.units import Codes
+
+_BATCH = 10_000
+_SETTINGS = ("rule", "stage", "carried")
+
+
+@dataclass
+class OwnCheck:
+    """The checks of one name. `varies` if any two are set differently, or a chain has none."""
+
+    example: Json
+    varies: bool = False
+    kinds: set[str] = field(default_factory=set)
+
+    def add(self, check: Json) -> None:
+        self.varies |= any(check.get(name) != self.example.get(name) for name in _SETTINGS)
+        self.kinds.add(kind_of(check.get("rule") or {}))
+
+
+def by_name(results: Results, rows: Codes, names: list[str]) -> dict[str, OwnCheck]:
+    found: dict[str, OwnCheck] = {}
+    everywhere = set(names)
+    for checks in _distinct_lists(results, rows):
+        everywhere &= {check["name"] for check in checks}
+        for check in checks:
+            if check["name"] in names:
+                found.setdefault(check["name"], OwnCheck(check)).add(check)
+    for name in found.keys() - everywhere:
+        found[name].varies = True
+    return found
+
+
+def _distinct_lists(results: Results, rows: Codes) -> Iterator[list[Json]]:
+    pks = np.sort(results.pks[rows])
+    for start in range(0, len(pks), _BATCH):
+        batch = pks[start : start + _BATCH].tolist()
+        stored = sql.fetch(CheckList.objects.filter(chain__in=batch).order_by("pk"), "checks")
+        yield from (sql.decode(text) for (text,) in dict.fromkeys(stored))
+        if len(stored) < len(batch):
+            yield []
