@@ -147,11 +147,16 @@ class _CheckScorer:
                 findings[raw] = decide(texts[raw])
             return findings[raw].passed
 
+        def supplies(raw: str) -> bool:
+            """A stage can read all of its input, also another's reasoning in it."""
+            text = texts[raw]
+            return holds(raw) if text.answer is text.raw else decide(text.whole).passed
+
         if check.carried:
             # Survival never changes the verdict, so a trail that cannot be had is left out.
             with suppress(Undecidable):
                 self.trails[check.name] = survival.follow(
-                    reached, holds, text if ends_here else None
+                    reached, holds, text if ends_here else None, supplies
                 )
         if text is None:
             missing = f"has no stage {quote(check.stage)}" if check.stage else "kept no text"

@@ -77,8 +77,16 @@ def supplied(stage: Stage) -> Iterator[tuple[int, str, str]]:
                     yield position, f"activity.{index}", item.text
 
 
-def follow(stages: list[Stage], holds: Callable[[str], bool], final: str | None) -> str:
-    """`final` is the text that the check itself read; it stands for the last stage's handoff."""
+def follow(
+    stages: list[Stage],
+    holds: Callable[[str], bool],
+    final: str | None,
+    supplies: Callable[[str], bool] | None = None,
+) -> str:
+    """`final` is the text that the check itself read; it stands for the last stage's handoff.
+
+    `supplies` takes the place of `holds` for what a stage received.
+    """
     trail = ""
     before: bool | None = None
     ever = False
@@ -89,7 +97,7 @@ def follow(stages: list[Stage], holds: Callable[[str], bool], final: str | None)
             trail += Fate.HELD
         else:
             received = before
-            if any(holds(text) for _, _, text in supplied(stage)):
+            if any((supplies or holds)(text) for _, _, text in supplied(stage)):
                 received = True
             elif any(each.input is not None for each in stage.calls):
                 received = False

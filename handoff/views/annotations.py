@@ -8,6 +8,7 @@ from itertools import islice
 from handoff.views.facts import Fact
 from handoff.views.passages import Mark, Passage, marked
 from handoff.views.places import Place, text_url
+from handoff.views.reasoning import set_apart
 from scoring.verdicts import Verdict
 
 MAX_FOLLOWED = 8
@@ -32,6 +33,7 @@ class ShownText:
     passage: Passage
     notes: list[Note]
     matters: bool
+    reasoning: Passage | None = None
 
 
 class Annotations:
@@ -66,6 +68,10 @@ class Annotations:
         marks = [*self._evidence[place], *facts, *hits]
         notes = list(self._notes[place].values())
         matters = bool(notes or hits or (facts and self.chosen))
-        passage = marked(text, marks, text_url(self.texts_url, place))
-        self.texts.append(ShownText(passage, notes, matters))
+        whole = text_url(self.texts_url, place)
+        if place[1] in ("output", "answer"):
+            reasoning, passage = set_apart(text, marks, whole)
+        else:
+            reasoning, passage = None, marked(text, marks, whole)
+        self.texts.append(ShownText(passage, notes, matters, reasoning))
         return self.texts[-1]

@@ -132,7 +132,8 @@ class Fact:
         if kind_of(self.check.rule or {}) not in _LOCATING_RULES or place not in self._followed:
             return None
         try:
-            finding = prepare(self.check.rule or {}, self.chain)(Text(self._text(place)))
+            text = Text(self._text(place), whole=place[1].startswith(("input", "activity")))
+            finding = prepare(self.check.rule or {}, self.chain)(text)
         except Undecidable:
             return None
         return finding.span if finding.passed != self.forbidding else None

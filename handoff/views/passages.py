@@ -60,6 +60,10 @@ class Passage:
         return sum(len(each.text) + 30 * each.text.count("\n") for each in self.segments) > 300
 
     @property
+    def is_marked(self) -> bool:
+        return any(segment.title for segment in self.segments)
+
+    @property
     def is_markdown(self) -> bool:
         return any(markdown.is_markdown(segment.text) for segment in self.segments)
 

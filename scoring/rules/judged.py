@@ -50,7 +50,7 @@ def judge(spec: dict[str, Any], chain: Chain) -> Decide:
         material = {
             "task": first_input(chain) if with_input else None,
             "reference": as_text(spec.get("reference")),
-            "text": text.raw,
+            "text": text.answer,
         }
         prompt = _prompt(question, material)
         if len(prompt) > MAX_PROMPT_CHARACTERS:
@@ -75,7 +75,7 @@ def _prompt(question: str, material: dict[str, str | None]) -> str:
 
 def _read(reply: str) -> Finding:
     """A reply with no verdict, or with both, decides nothing. Thinking aloud does not count."""
-    answer = reply.rpartition("</think>")[2].partition("<think>")[0]
+    answer = Text(reply, rendered=False).answer
     verdicts = {"" if found["or"] else found[1].lower() for found in _VERDICT.finditer(answer)}
     if verdicts not in ({"pass"}, {"fail"}):
         raise Undecidable(f"the judge's reply has no single verdict: {quote(answer or reply)}")

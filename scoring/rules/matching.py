@@ -7,7 +7,7 @@ import re2
 
 from scoring.records import Chain
 from scoring.rules.base import Decide, Finding, Undecidable, choice, quote
-from scoring.rules.text import Text, fold
+from scoring.rules.text import Text, fold, forms
 from scoring.values import as_name, as_text
 
 
@@ -38,13 +38,17 @@ def absent(spec: dict[str, Any], chain: Chain) -> Decide:
 
 def equals(spec: dict[str, Any], _chain: Chain) -> Decide:
     values = _values(spec)
-    accepted = [fold(value).split() for value in values]
+    both = [forms(value) for value in values]
+    accepted = [fold(shown).split() for shown, _ in both if shown is not None]
+    literal = [(written, fold(written).split()) for _, written in both if written is not None]
 
     def decide(text: Text) -> Finding:
-        passed = text.folded.split() in accepted
-        found = f"the text is {quote(text.raw) if text.raw.strip() else 'empty'}"
+        passed = text.folded.split() in accepted or any(
+            text.as_written(value).folded.split() == words for value, words in literal
+        )
+        found = f"the text is {quote(text.shown) if text.shown.strip() else 'empty'}"
         detail = found if passed else f"{found}, not {' or '.join(map(quote, values))}"
-        return Finding(passed, detail, (0, len(text.raw)))
+        return Finding(passed, detail, text.from_answer((0, len(text.answer))))
 
     return decide
 
@@ -65,22 +69,35 @@ def regex(spec: dict[str, Any], _chain: Chain) -> Decide:
 
 
 def _search_for(value: str) -> Decide:
-    words, wanted = fold(value).split(), quote(value)
-    if not words:
+    if not fold(value).split():
         raise Undecidable("a value to look for is empty")
+    shown, written = forms(value)
+    if written is None:
+        return _search(value, shown or value)
+    in_shown, in_written = shown and _search(value, shown), _search(value, written)
+
+    def search(text: Text) -> Finding:
+        if in_shown and (finding := in_shown(text)).passed:
+            return finding
+        return in_written(text.as_written(written))
+
+    return search
+
+
+def _search(value: str, form: str) -> Decide:
+    words, wanted = fold(form).split() or fold(value).split(), quote(value)
 
     def search(text: Text) -> Finding:
         first = span = text.find(words)
         while span and not text.stands_alone(span):
             span = text.find(words, span[0] + 1)
-        if span:
-            start, end = span = text.original(span)
-            found = text.raw[start:end]
-            return Finding(True, f"found {wanted if found == value else quote(found)}", span)
         if first is None:
             return Finding(False, f"{wanted} is not in the text")
-        start, end = span = text.original(text.whole_word(first))
-        return Finding(False, f"{wanted} is only part of {quote(text.raw[start:end])}", span)
+        start, end = text.unfolded(span or text.whole_word(first))
+        found, evidence = text.shown[start:end], text.from_shown((start, end))
+        if span is None:
+            return Finding(False, f"{wanted} is only part of {quote(found)}", evidence)
+        return Finding(True, f"found {wanted if found == value else quote(found)}", evidence)
 
     return search
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from scoring.records import Chain
 from scoring.rules.base import Decide, Finding, Undecidable, bounds, choice, first_input
-from scoring.rules.text import Text, fold, words
+from scoring.rules.text import Text, words
 from scoring.values import as_text
 
 # Comparing in order is quadratic.
@@ -26,7 +26,7 @@ def length(spec: dict[str, Any], _chain: Chain) -> Decide:
     low, high = bounds(spec)
 
     def decide(text: Text) -> Finding:
-        count = UNITS[unit](text.raw)
+        count = UNITS[unit](text.shown)
         return _within(count, low, high, f"{count:,} {unit[:-1] if count == 1 else unit}")
 
     return decide
@@ -46,7 +46,8 @@ def similarity(spec: dict[str, Any], chain: Chain) -> Decide:
         return " ".join(folded.split()) if measure == "characters" else words(folded)
 
     def decide(text: Text) -> Finding:
-        wanted, found = units(fold(first_input(chain) if to_input else given)), units(text.folded)
+        reference = Text(first_input(chain) if to_input else given, whole=to_input)
+        wanted, found = units(reference.folded), units(text.folded)
         if not wanted:
             raise Undecidable("the reference has no words")
         if measure == "words":
@@ -54,8 +55,8 @@ def similarity(spec: dict[str, Any], chain: Chain) -> Decide:
         else:
             shared = _shared_in_order(wanted, found)
         value = 2 * shared / (len(wanted) + len(found))
-        reference = "the first input" if to_input else "the reference"
-        return _within(value, low, high, f"similarity to {reference} is {value:.4g}")
+        name = "the first input" if to_input else "the reference"
+        return _within(value, low, high, f"similarity to {name} is {value:.4g}")
 
     return decide
 

@@ -23,7 +23,7 @@ def json_field(spec: dict[str, Any], _chain: Chain) -> Decide:
         violation = compile_schema(to_json(schema))
 
     def decide(text: Text) -> Finding:
-        if (found := _json_in(text.raw)) is None:
+        if (found := _json_of(text)) is None:
             return Finding(False, "the text holds no valid JSON")
         value, span = found
         try:
@@ -40,6 +40,15 @@ def json_field(spec: dict[str, Any], _chain: Chain) -> Decide:
         return Finding(True, detail, span)
 
     return decide
+
+
+def _json_of(text: Text) -> tuple[Any, Span] | None:
+    """Tags inside the strings of a text that is all JSON are data, and no reasoning."""
+    whole = (0, len(text.raw))
+    if text.answer is not text.raw and (found := _json_in(text.raw)) and found[1] == whole:
+        return found
+    found = _json_in(text.answer)
+    return found and (found[0], text.from_answer(found[1]))
 
 
 def _json_in(text: str) -> tuple[Any, Span] | None:

@@ -1,18 +1,17 @@
-"""Text compared whatever its case, spacing or Unicode form, with spans in the original."""
+"""A text as rules read it: without reasoning, rendered and folded, with spans in the original."""
 
 import re
 import unicodedata
-from bisect import bisect_left, bisect_right
+from functools import cached_property
 
-Span = tuple[int, int]
+from scoring.rules.edits import Edit, Edited
+from scoring.rules.edits import Span as Span
+from scoring.rules.folding import fold as fold
+from scoring.rules.folding import folding
+from scoring.rules.markup import rendering
+from scoring.rules.numerals import numbers_in
+from scoring.rules.reasoning import names_a_tag, thoughts
 
-_PLAIN = {
-    **dict.fromkeys("‘’ʼ", "'"),
-    **dict.fromkeys("“”", '"'),
-    **dict.fromkeys("‐‑–−", "-"),
-    **dict.fromkeys("\u00ad\u200b\u2060\ufeff", ""),
-}
-_TYPOGRAPHIC = re.compile(f"[{''.join(_PLAIN)}]")
 _SPACE = re.compile(r"\s+")
 # Thai, Lao, Tibetan, Myanmar, Khmer, Chinese and Japanese have no word breaks, and Korean
 # joins its particles to the word.
@@ -22,13 +21,12 @@ _UNBROKEN_SCRIPT = re.compile(
 )
 _UNSPACED_CHARACTER = re.compile(f"(?![\uac00-\ud7af]){_UNBROKEN_SCRIPT.pattern}")
 _SPLITS_NUMBER = re.compile(r"(?<=\d)(?=\.\d|,\d{3}(?!\d))|(?<=\d\.)(?=\d)|(?<=\d,)(?=\d{3}(?!\d))")
-
-
-def fold(text: str) -> str:
-    if text.isascii():
-        return text.lower()
-    text = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", text).casefold())
-    return _TYPOGRAPHIC.sub(lambda match: _PLAIN[match[0]], text)
+_NUMBER_REACH = 30
+# Beside any other character, a number has no sign, point, fraction or power that is left out.
+_BESIDE_A_NUMBER = re.compile(r"(?:[-/^.]|[$¢-¥₠-₿] ?)\Z")
+_GOES_ON = re.compile(r"[/^]| \d+/")
+_MARKUP_SIGN = re.compile(r"[*_`~#<>\\{}^◁]|THINK\]|\$\$")
+_MARKUP_ITSELF = re.compile(r"\*\*|__|`|^#|\\boxed|<[/|]?\w")
 
 
 def words(text: str) -> list[str]:
@@ -39,11 +37,39 @@ def words(text: str) -> list[str]:
 
 
 class Text:
-    """A text that several checks read, so that it is folded once."""
+    """A text that several checks read, so that each step of reading it is taken once.
 
-    def __init__(self, raw: str) -> None:
-        self.raw = raw
-        self.folded = fold(raw)
+    `answer` is `raw` without its reasoning, and `shown` is that with its markup rendered.
+    Reasoning counts in a text that is read `whole`, such as a stage's input.
+    """
+
+    def __init__(self, raw: str, *, whole: bool = False, rendered: bool = True) -> None:
+        self.raw, self._is_whole = raw, whole
+        self._steps: list[Edited] = []
+        self._folding: Edited | None = None
+        cuts = [] if whole else [(start, end, " ") for start, end, _ in thoughts(raw)]
+        self.answer = self._edited(raw, cuts)
+        self.shown = shown = self._edited(self.answer, rendering(self.answer) if rendered else [])
+        if not shown.isascii():
+            self._folding = Edited(shown, folding(shown))
+            shown = self._folding.text
+        self.folded = shown.lower()
+
+    @cached_property
+    def whole(self) -> "Text":
+        return Text(self.raw, whole=True)
+
+    @cached_property
+    def _unrendered(self) -> "Text":
+        return Text(self.raw, whole=self._is_whole, rendered=False)
+
+    @cached_property
+    def _verbatim(self) -> "Text":
+        return Text(self.raw, whole=True, rendered=False)
+
+    def as_written(self, value: str) -> "Text":
+        """The reading in which a value that holds markup, or a reasoning tag, can be found."""
+        return self._verbatim if names_a_tag(value) else self._unrendered
 
     def find(self, words: list[str], after: int = 0) -> Span | None:
         """Where the folded words next stand in a row, with any spacing between them."""
@@ -63,12 +89,12 @@ class Text:
 
     def stands_alone(self, span: Span) -> bool:
         start, end = span
-        if self.folded[start - 1 : start] == " " == self.folded[end : end + 1]:
-            return True
-        return not (self._splits_word(start) or self._splits_word(end))
+        if self._splits_word(start) or self._splits_word(end):
+            return False
+        return self._with_numbers(span) == span
 
     def whole_word(self, span: Span, reach: int = 30) -> Span:
-        start, end = span
+        start, end = self._with_numbers(span)
         while start > span[0] - reach and self._splits_word(start):
             start -= 1
         while end < span[1] + reach and self._splits_word(end):
@@ -77,17 +103,49 @@ class Text:
 
     def original(self, span: Span) -> Span:
         """A span of the folded text as a span of the raw one."""
-        if self.raw.isascii() or self.raw[slice(*span)].lower() == self.folded[slice(*span)]:
+        return self.from_shown(self.unfolded(span))
+
+    def unfolded(self, span: Span) -> Span:
+        """A span of the folded text as a span of the shown one."""
+        return self._folding.back(span) if self._folding else span
+
+    def from_shown(self, span: Span) -> Span:
+        for step in reversed(self._steps):
+            span = step.back(span)
+        return span
+
+    def from_answer(self, span: Span) -> Span:
+        """Without the space at its ends, which may stand for reasoning."""
+        if self.answer is self.raw:
             return span
+        part = self.answer[slice(*span)]
+        end = span[0] + len(part.rstrip())
+        return self._steps[0].back((end - len(part.strip()), end))
 
-        def folded_length(end: int) -> int:
-            return len(fold(self.raw[:end]))
+    def to_shown(self, position: int) -> int:
+        """Where a position of the raw text has come to."""
+        for step in self._steps:
+            position = step.forward(position)
+        return position
 
-        ends = range(len(self.raw) + 1)
-        start = bisect_right(ends, span[0], key=folded_length) - 1
-        end = bisect_left(ends, span[1], lo=start, key=folded_length)
-        while end < len(self.raw) and unicodedata.combining(self.raw[end]):
-            end += 1
+    def _edited(self, text: str, edits: list[Edit]) -> str:
+        if not edits:
+            return text
+        self._steps.append(Edited(text, edits))
+        return self._steps[-1].text
+
+    def _with_numbers(self, span: Span) -> Span:
+        """The span with the rest of a number that it cuts, such as the sign of -40."""
+        text, (start, end) = self.folded, span
+        may_cut = (text[end - 1].isdigit() and _GOES_ON.match(text, end)) or (
+            not text[start].isalpha() and _BESIDE_A_NUMBER.search(text, max(start - 2, 0), start)
+        )
+        if not may_cut:
+            return span
+        offset = max(start - _NUMBER_REACH, 0)
+        for _, (first, last) in numbers_in(text[offset : end + _NUMBER_REACH]):
+            if first + offset < span[1] and last + offset > span[0]:
+                start, end = min(start, first + offset), max(end, last + offset)
         return start, end
 
     def _splits_word(self, position: int) -> bool:
@@ -97,6 +155,19 @@ class Text:
         return (_is_letter(text[position - 1]) and _is_letter(text[position])) or bool(
             _SPLITS_NUMBER.match(text, position)
         )
+
+
+def forms(value: str) -> tuple[str | None, str | None]:
+    """What to look for in a rendered text, and what in the text as written.
+
+    A value that spells out emphasis, code, a heading, a box or a tag asks for just that.
+    """
+    shown = Text(value, whole=True).shown
+    if not _MARKUP_SIGN.search(value):
+        return shown, None
+    if _MARKUP_ITSELF.search(value) or names_a_tag(value) or not shown.strip():
+        return None, value
+    return shown, value
 
 
 def _is_letter(character: str) -> bool:
