@@ -16,6 +16,7 @@ from handoff.views import (
     rescoring,
     reviews,
     site,
+    spellings,
     survival,
     transcript,
 )
@@ -33,6 +34,7 @@ urlpatterns = [
     *rescoring.urlpatterns,
     *reviews.urlpatterns,
     *administration.urlpatterns,
+    *spellings.urlpatterns,
     *claims.urlpatterns,
     *report.urlpatterns,
     *live.urlpatterns,

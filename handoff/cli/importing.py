@@ -6,11 +6,13 @@ from handoff import figures
 from handoff.cli.console import REFUSED, Refused, say
 from handoff.cli.files import mapping_at
 from handoff.cli.progress import run_with_progress
+from handoff.cli.spellings import mention
 from handoff.constants import parse_constants
 from handoff.errors import BadQuery
 from handoff.jobs.importing import start_import
 from handoff.queries.jobs import upload_standing
 from handoff.readers.sources import from_paths
+from handoff.store.spellings import undecided
 from scoring.values import as_name
 
 
@@ -30,4 +32,6 @@ def import_files(arguments: Namespace) -> int:
         if report["disagreements"] is not None:
             summary += f", {figures.count(report['disagreements'])} with a wrong stored verdict"
         say(f"{', '.join(report['experiments'])}: {summary}.")
+    for experiment in upload.experiments.order_by("pk"):
+        mention(experiment.slug, undecided(experiment))
     return REFUSED if report["problems"] else 0

@@ -112,6 +112,13 @@ def _add_experiment_commands(commands: Any) -> None:
     )
     rescore.add_argument("--reset", action="store_true", help="drop the checks added earlier")
 
+    merge = add_command(commands, "merge", "spellings:merge", "merge labels that are spelt alike")
+    merge.add_argument("slug", metavar="SLUG", help="the experiment")
+    merge.add_argument("--factor", metavar="NAME", help="default: all")
+    instead = merge.add_mutually_exclusive_group()
+    instead.add_argument("--keep-apart", action="store_true", help="they differ; stop saying so")
+    instead.add_argument("--undo", action="store_true", help="forget what was decided")
+
     export = add_command(commands, "export", "export:export", "everything, as handoff/1")
     _add_experiment(export)
     export.add_argument("--rows", choices=("chains", "checks"), help="tidy rows instead")

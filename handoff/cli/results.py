@@ -5,6 +5,7 @@ from argparse import Namespace
 from handoff import layouts
 from handoff.cli.console import say, show
 from handoff.cli.lookup import find_experiment
+from handoff.cli.spellings import mention
 from handoff.queries import experiments
 from handoff.queries.results import Results, load
 from handoff.queries.selection import Selection
@@ -27,4 +28,5 @@ def selected(arguments: Namespace) -> tuple[Results, Codes]:
     rows = Selection.parse(results, arguments.where).rows(results)
     if arguments.where and not len(rows):
         say(f"No chain matches {' and '.join(arguments.where)}.")
+    mention(results.slugs[0], results.alike)
     return results, rows

@@ -88,10 +88,11 @@ def compare_levels(
     if typed and baseline:
         raise BadQuery("Give a baseline or pairs, not both.")
     if baseline:
-        first = known_level(baseline, by, names)
+        first = known_level(results.spellings.level(by, baseline), by, names)
         chosen = [(first, name) for name in names if name != first]
     else:
-        parsed = (pair for text in typed for pair in _parse_pairs(text, by, names))
+        levels = {spelt: name for name in names for spelt in results.spellings.stored_as(by, name)}
+        parsed = (pair for text in typed for pair in _parse_pairs(text, by, levels))
         chosen = list(dict.fromkeys(parsed)) or _default_pairs(names)
     if len(chosen) > MAX_PAIRS:
         raise BadQuery(
@@ -216,21 +217,21 @@ def _default_pairs(names: list[str]) -> list[tuple[str, str]]:
     return [(names[0], name) for name in names[1:]]
 
 
-def _parse_pairs(text: str, by: str, names: list[str]) -> Iterator[tuple[str, str]]:
+def _parse_pairs(text: str, by: str, levels: dict[str, str]) -> Iterator[tuple[str, str]]:
     """Levels may themselves hold ":" and ",", so the text is matched against the known ones."""
     text = as_name(text) or ""
-    named = sorted((name for name in names if name in text), key=len, reverse=True)
+    named = sorted((name for name in levels if name in text), key=len, reverse=True)
     level = "|".join(map(re.escape, named))
     pair = re.compile(rf"\s*({level})\s*:\s*({level})\s*(?:,\s*|\Z)")
     position = 0
     while position < len(text):
         match = pair.match(text, position)
-        if not match or match[1] == match[2]:
+        if not match or levels[match[1]] == levels[match[2]]:
             raise BadQuery(
                 f"“{text[position:]}” does not start with A:B, two different levels of {by}. "
-                + _listed(names)
+                + _listed(list(dict.fromkeys(levels.values())))
             )
-        yield match[1], match[2]
+        yield levels[match[1]], levels[match[2]]
         position = match.end()
 
 

@@ -63,13 +63,17 @@ def find_run(experiment: Experiment, run_id: object) -> ScoringRun:
 def scope_of(selection: Selection, results: Results) -> checks.Where:
     if selection.where and not len(selection.rows(results)):
         raise BadQuery("No chain matches the filter, so there is nothing to rescore.")
-    return where_of(selection)
+    return where_of(selection, results)
 
 
-def where_of(selection: Selection) -> checks.Where:
-    """A filter's factors, as a rescore stores them."""
+def where_of(selection: Selection, results: Results) -> checks.Where:
+    """A filter's factors, as a rescore stores them: with every spelling of a merged label."""
     return {
-        name: ["" if level == MISSING else level for level in levels]
+        name: [
+            "" if label == MISSING else label
+            for level in levels
+            for label in results.spellings.stored_as(name, level)
+        ]
         for name, levels in selection.where.items()
         if name != "experiment"
     }

@@ -14,7 +14,9 @@ from numpy.typing import NDArray
 
 from handoff.errors import BadQuery
 from handoff.models import Experiment, Verdict
+from handoff.queries.spellings import Spellings
 from handoff.store import sql
+from scoring.spellings import Alike
 from scoring.statistics.units import Codes, Floats, Mask, occurring, renumber
 from scoring.values import as_name
 
@@ -111,6 +113,13 @@ class Results:
             sql.fetch(verdicts, *_COLUMNS.values()), columns=list(_COLUMNS), dtype=object
         )
         self.factors = Objects(frame.pop("factors"))
+        self.spellings = Spellings(self.run_ids)
+        if self.spellings:
+            runs, factors = frame["run"].to_numpy(np.int64), self.factors
+            factors.codes, factors.distinct = self.spellings.merged(
+                runs, factors.codes, factors.distinct
+            )
+            frame["task"] = self.spellings.merged_tasks(runs, frame["task"])
         self.scores = Objects(frame.pop("scores"))
         self.marks = Objects(frame.pop("marks"))
         self.frame = frame.assign(experiment=frame["run"].map(dict(slug_by_run)))
@@ -141,6 +150,16 @@ class Results:
         several = ["experiment"] if len(self.run_ids) > 1 else []
         names = dict.fromkeys([*several, "model", "condition", *self.factors.names])
         return sorted(names, key=is_derived)
+
+    @cached_property
+    def alike(self) -> list[Alike]:
+        """Levels that may be one, spelt in several ways."""
+        tasks = [{"task": name} for name in self.levels("task").names]
+        counted = [
+            *zip(self.factors.distinct, np.bincount(self.factors.codes).tolist(), strict=False),
+            *zip(tasks, np.bincount(self.tasks + 1)[1:].tolist(), strict=False),
+        ]
+        return self.spellings.undecided(counted)
 
     @cached_property
     def trials(self) -> Codes:

@@ -51,7 +51,7 @@ class Selection:
         levels: dict[str, tuple[str, ...]] = {}
         for text in filter(None, where):
             name, value = _split(storable(text), results.groupable)
-            levels[name] = (*levels.get(name, ()), value)
+            levels[name] = (*levels.get(name, ()), results.spellings.level(name, value))
         given = {n: storable(str(options[n])) for n in OPTIONS if options and options.get(n)}
         for name, value in given.items():
             if (choices := OPTIONS[name]) and value not in choices:

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_http_methods
 from handoff.errors import BadQuery
 from handoff.queries import experiments
 from handoff.store import administration
+from handoff.views.spellings import decisions
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -24,6 +25,7 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "experiment": experiment,
         "problem": problem,
+        "decisions": decisions(experiment),
         "name": request.POST.get("name", experiment.name),
         "longest": administration.MAX_NAME,
         "chains": experiment.chains.count(),

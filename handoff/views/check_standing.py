@@ -28,7 +28,7 @@ class Standing:
         """As `versions_within` gives them."""
         checks = rescoring.coming_checks(self.scope.experiment)
         check = next((each for each in checks if each["name"] == self.name), {"name": self.name})
-        return versions_within(check, history.where_of(self.scope.selection))
+        return versions_within(check, history.where_of(self.scope.selection, self.scope.results))
 
     def form(self) -> dict[str, str]:
         """It shows no value that only some of the chains' files gave."""

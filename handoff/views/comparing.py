@@ -60,7 +60,8 @@ class Comparing(Scope):
         return [(name, value) for name in SETTINGS for value in self.query.getlist(name) if value]
 
     def level(self, parameter: str) -> str:
-        return comparisons.known_level(self.parameter(parameter), self.by, self.levels)
+        asked = self.results.spellings.level(self.by, self.parameter(parameter))
+        return comparisons.known_level(asked, self.by, self.levels)
 
     def require_few_levels(self) -> None:
         if len(self.levels) > MAX_MATRIX_LEVELS:

@@ -41,7 +41,8 @@ class Texts:
 
 def task(scope: Comparing) -> dict[str, Any]:
     results = scope.results
-    name = known_level(scope.parameter("task"), "task", level_names(results, scope.rows, "task"))
+    task = results.spellings.level("task", scope.parameter("task"))
+    name = known_level(task, "task", level_names(results, scope.rows, "task"))
     rows = scope.rows[results.levels("task").among([name], scope.rows)]
     pair = _chosen(scope, rows)
     pks = [int(results.pks[row]) for row in pair]

@@ -60,7 +60,8 @@ class Scorers:
             _grade(_as_scored(score, part)) is not None or bool(self._reports_accuracy(scorer, key))
             for scorer, key, score, part in parts
         )
-        checks, scores, unread = [], {}, {}
+        checks, scores = [], {}
+        unread: Json = {}
         for scorer, key, score, part in parts:
             name = scorer if key is None else f"{scorer}.{key}"
             number = scores[name] = _number(part)

@@ -1,0 +1,57 @@
+"""Experiments' merged labels, applied to their levels as those are loaded."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from handoff.models import ScoringRun
+from scoring.spellings import Alike, Json, Merges, find_alike
+from scoring.statistics.units import Codes
+from scoring.values import as_name
+
+
+class Spellings:
+    """Each chain follows the merges of its own experiment."""
+
+    def __init__(self, run_ids: Sequence[int]) -> None:
+        runs = ScoringRun.objects.filter(pk__in=run_ids)
+        self._details = dict(runs.values_list("pk", "experiment__details"))
+        self._merges = {run: Merges(details) for run, details in self._details.items()}
+        # By factor and level, the other spellings that chains are stored with.
+        self._stored: dict[tuple[str, str | None], dict[str, None]] = defaultdict(dict)
+
+    def __bool__(self) -> bool:
+        return any(self._merges.values())
+
+    def merged(self, runs: Codes, codes: Codes, distinct: list[Json]) -> tuple[Codes, list[Json]]:
+        """A column of levels by factor, as each chain's code and what the codes stand for."""
+        codes, pairs = pd.factorize(runs * len(distinct) + codes)
+        items = []
+        for pair in pairs.tolist():
+            run, code = divmod(pair, len(distinct))
+            items.append(item := self._merges[run].applied_to(distinct[code]))
+            for factor, value in distinct[code].items():
+                if item[factor] != value:
+                    self._stored[factor, as_name(item[factor])][as_name(value) or ""] = None
+        return codes, items
+
+    def merged_tasks(self, runs: Codes, tasks: "pd.Series[Any]") -> "pd.Series[Any]":
+        codes, names = pd.factorize(tasks)
+        merged, items = self.merged(runs, codes + 1, [{"task": name} for name in (None, *names)])
+        return pd.Series(np.array([item["task"] for item in items], object)[merged], dtype=object)
+
+    def level(self, factor: str, asked: str) -> str:
+        """What a user means by a label. Across several experiments, it is taken as it is spelt."""
+        merges = list(self._merges.values())
+        return str(merges[0].level(factor, asked)) if len(merges) == 1 else asked
+
+    def stored_as(self, factor: str, level: str) -> list[str]:
+        return [level, *self._stored.get((factor, level), ())]
+
+    def undecided(self, counted: list[tuple[Json, int]]) -> list[Alike]:
+        """Decisions are one experiment's, so nothing is offered across several."""
+        details = list(self._details.values())
+        return find_alike(counted, details[0]) if len(details) == 1 else []
