@@ -82,7 +82,7 @@ def versions_of(check: Json) -> list[Json]:
 
 def versions_within(check: Json, where: Where) -> tuple[list[Json], Json | None]:
     """The versions for some of the chains in `where`, and that for all the rest, if it has one."""
-    partial = []
+    partial: list[Json] = []
     for version in versions_of(check):
         if _covers(version["where"], where):
             return partial, version if _has_effect(version) else None

@@ -1,10 +1,12 @@
 """Rescores that overlap, and dropping old runs."""
 
+import random
+
 import pytest
 
 from handoff.checks import Revision
 from handoff.jobs import queue, rescoring, runner
-from handoff.models import Verdict
+from handoff.models import Job, Verdict
 from handoff.queries import experiments, history
 from tests.chains import chain, rescore, store, table_rows
 from tests.test_rescoring import API, PAGE, finish_jobs, words
@@ -85,6 +87,29 @@ def test_a_rescore_that_going_back_overtook_is_only_kept(django_capture_on_commi
     finish_jobs()
     assert in_force() == ["", ""]
     assert [run["edits"] for run in runs()] == [["set A"], []]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_in_any_order_exactly_the_changes_of_the_jobs_that_are_done_are_in_force(
+    seed, django_capture_on_commit_callbacks
+):
+    chance, jobs, names = random.Random(seed), {}, iter("ABCD")
+    filters = [{}, {"condition": ["summary"]}, {"condition": ["template"]}]
+    for step in range(30):
+        with django_capture_on_commit_callbacks(execute=True):
+            if step % 4 == 0 and (name := next(names, None)):
+                jobs[name] = start(name, where=chance.choice(filters))
+            elif chance.random() < 0.3:
+                chance.choice([queue.cancel, queue.retry])(chance.choice(list(jobs.values())))
+            elif free := list(queue.claimable().order_by("pk")):
+                runner.run(chance.choice(free).pk)
+    finish_jobs()
+    done = {
+        n: job.run.where for n, job in jobs.items() if Job.objects.get(pk=job.pk).state == "done"
+    }
+    assert in_force() == [
+        "".join(name for name, where in done.items() if where in ({}, own)) for own in filters[1:]
+    ]
 
 
 def test_dropping_a_run_deletes_its_verdicts_and_changes_no_other_run(client):

@@ -151,7 +151,8 @@ def _list(scope: Scope, title: str, found: list[Reviewed]) -> Grid:
                 Cell(review.note, "on another version" * review.inherited, kind="text note"),
             ]
         )
-    headings = ["Chain", *factors, "On", "On view", *["By"] * is_team, "Reviewer", "Tags", "Note"]
+    people = ["By", "Their verdict"] if is_team else ["Reviewer"]
+    headings = ["Chain", *factors, "On", "On view", *people, "Tags", "Note"]
     return Grid(title, headings, rows, len(headings))
 
 
@@ -172,7 +173,7 @@ def _set_aside(scope: Scope) -> Grid | None:
     caveats = ["Their chains were removed or replaced. A note returns when its chain does."]
     if len(rows) < len(found):
         caveats.append(f"These are {len(rows):,} of {len(found):,}; a download has them all.")
-    headings = ["Chain", "On", "By", "Reviewer", "Tags", "Note"]
+    headings = ["Chain", "On", "By", "Their verdict", "Tags", "Note"]
     return Grid("Notes set aside", headings, rows, len(headings), caveats)
 
 
