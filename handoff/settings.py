@@ -71,10 +71,10 @@ def _database() -> dict[str, Any]:
     return {"ENGINE": "django.db.backends.sqlite3", "NAME": path, "OPTIONS": options}
 
 
-def _whole_number(name: str, default: int) -> int:
+def _whole_number(name: str, default: int, least: int = 0) -> int:
     value = os.environ.get(name, "").strip() or str(default)
-    if not value.isdecimal():
-        raise ImproperlyConfigured(f"{name} must be a whole number, not {value!r}")
+    if not value.isdecimal() or int(value) < least:
+        raise ImproperlyConfigured(f"{name} must be a whole number from {least}, not {value!r}")
     return int(value)
 
 
@@ -95,6 +95,7 @@ def _kept_secret_key() -> str:
 
 REDIS_URL = _address("REDIS_URL", "redis", "rediss", "redis+socket")
 JOB_LEASE_SECONDS = _seconds("HANDOFF_LEASE_SECONDS", 30)
+WORKER_JOBS = _whole_number("HANDOFF_WORKER_JOBS", 8, least=1)
 
 # On PostgreSQL, handoff/wsgi.py puts a key that all web processes share in place of the kept one.
 SECRET_KEY = os.environ.get("HANDOFF_SECRET_KEY") or _kept_secret_key()

@@ -35,7 +35,7 @@ class Installation:
             "DJANGO_SETTINGS_MODULE": "handoff.settings",
         }
         self.command = COMMAND
-        self.processes = []
+        self.processes, self.servers = [], []
 
     def run(self, *arguments, status=0):
         command = [*self.command, *map(str, arguments)]
@@ -59,9 +59,15 @@ class Installation:
         return process
 
     def serve(self, *arguments):
-        return Server(self.start("serve", "--port", "0", *arguments))
+        return self.connect(self.start("serve", "--port", "0", *arguments))
+
+    def connect(self, process):
+        self.servers.append(Server(process))
+        return self.servers[-1]
 
     def stop(self):
+        for server in self.servers:
+            server.http.close()
         for process in self.processes:
             process.kill()
             process.wait()

@@ -2,7 +2,7 @@
 
 from tqdm import tqdm
 
-from handoff.jobs import queue, runner
+from handoff.jobs import helpers, queue, runner
 from handoff.models import Job
 
 
@@ -11,6 +11,7 @@ def run_with_progress(job: Job) -> None:
 
         def advance() -> None:
             scored, known = queue.progress(job)
+            helpers.call_in(job, known - scored)
             bar.total, bar.desc = (known, "Scoring") if scored else (None, "Reading")
             bar.update((scored or known) - bar.n)
 

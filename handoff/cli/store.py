@@ -31,6 +31,9 @@ def open_store() -> None:
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 call_command("migrate", verbosity=0, skip_checks=True)
+                if connection.vendor == "sqlite":
+                    # Or its log stays on the disk, several times as large as a new store.
+                    connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
     except (OSError, DatabaseError, ImproperlyConfigured) as error:
         raise Refused(f"the store cannot be opened: {error}") from None
 

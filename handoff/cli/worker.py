@@ -1,14 +1,17 @@
 """`handoff worker`: on Redis, beside a server that has none, or to help with one large job."""
 
 import os
+import signal
 import sys
 import threading
 from argparse import Namespace
 
 from django.conf import settings
 
+from handoff.cli.console import Refused
 from handoff.errors import BadQuery
 from handoff.jobs import runner
+from handoff.jobs.worker import Worker
 
 
 def worker(arguments: Namespace) -> None:
@@ -18,13 +21,15 @@ def worker(arguments: Namespace) -> None:
         raise BadQuery("worker needs REDIS_URL. Without it, `handoff serve` runs its own.")
     if arguments.job:
         runner.work_on(arguments.job)
-    else:
-        from handoff.jobs.worker import work
-
-        work()
+        return
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    try:
+        Worker().work()
+    except EOFError:
+        raise Refused("Celery could not start on REDIS_URL; its reason is above.") from None
 
 
 def _exit_with_parent() -> None:
     """The pipe closes however the parent ends. A job left half done is taken up again later."""
     os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
+    os.kill(os.getpid(), signal.SIGTERM)

@@ -1,1 +1,1 @@
-"""Background work. A job's row is the truth; a Celery message only carries its id."""
+"""Background work. A job's row is the truth; a Celery message only wakes a worker."""

@@ -1,4 +1,4 @@
-"""Spare cores for a large job, where there are no Redis workers to share it."""
+"""Spare cores for a command's large job, where there are no Redis workers to share it."""
 
 import os
 import subprocess
@@ -7,7 +7,6 @@ import threading
 
 from django.conf import settings
 
-from handoff.jobs import queue
 from handoff.models import Job
 
 # Fewer chains are scored before a helper has started, and more helpers only queue to write.
@@ -16,15 +15,16 @@ MAX_HELPERS = 3
 _helped: set[int] = set()
 
 
-def call_in(job: Job) -> None:
-    if settings.REDIS_URL or job.pk in _helped:
+def spare_cores() -> int:
+    return min((os.cpu_count() or 1) - 1, MAX_HELPERS)
+
+
+def call_in(job: Job, waiting_chains: int) -> None:
+    if settings.REDIS_URL or job.pk in _helped or waiting_chains < MIN_WAITING_CHAINS:
         return
-    scored, known = queue.progress(job)
-    if known - scored >= MIN_WAITING_CHAINS:
-        _helped.add(job.pk)
-        for _ in range(min((os.cpu_count() or 1) - 1, MAX_HELPERS)):
-            options = ("--job", str(job.pk))
-            threading.Thread(target=run_child_worker, args=options, daemon=True).start()
+    _helped.add(job.pk)
+    for _ in range(spare_cores()):
+        threading.Thread(target=run_child_worker, args=("--job", str(job.pk)), daemon=True).start()
 
 
 def run_child_worker(*options: str) -> int:

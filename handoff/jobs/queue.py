@@ -4,8 +4,9 @@ import logging
 import os
 import socket
 import threading
+import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,13 +14,16 @@ from typing import Any
 
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
-from django.db.models import F, Q, QuerySet, Sum
-from django.db.models.functions import Now
+from django.db.models import F, Min, Q, QuerySet, Sum
+from django.db.models.functions import Coalesce, Now
 
 from handoff.models.jobs import Job, Worker
 from handoff.store.judge import renew_allowance
 
 MAX_ATTEMPTS = 3
+# Each message to a broker that hangs costs a timeout, so after one the next are left out.
+SILENCE_SECONDS = 10
+_silent_until = 0.0
 logger = logging.getLogger(__name__)
 
 
@@ -35,7 +39,7 @@ class Lease:
     @property
     def row(self) -> QuerySet[Job]:
         """The job's row, for as long as this lease holds it."""
-        return Job.objects.filter(pk=self.job.pk, claim=self.job.claim, state=Job.State.RUNNING)
+        return _held(self.job)
 
     def renew(self) -> None:
         if not self.row.update(lease_until=Now() + lease_time()):
@@ -66,31 +70,33 @@ class Lease:
             finished.set()
 
 
+def _held(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job.pk, claim=job.claim, state=Job.State.RUNNING)
+
+
 def lease_time() -> timedelta:
     return timedelta(seconds=settings.JOB_LEASE_SECONDS)
 
 
 def enqueue(kind: Job.Kind, **fields: Any) -> Job:
     job = Job.objects.create(kind=kind, **fields)
-    # Without Redis the broker is private to the worker, whose sweep finds the job.
     if settings.REDIS_URL:
-        transaction.on_commit(lambda: send(job.pk))
+        transaction.on_commit(lambda: _wake_a_worker(job.pk))
     return job
 
 
-def send(job_id: int) -> bool:
-    """Tells a worker. If the broker is down the job stays queued, and a later sweep sends it."""
+def _wake_a_worker(job_id: int) -> None:
     from kombu.exceptions import OperationalError
 
     from handoff.jobs.broker import TASK_NAME, app
 
+    global _silent_until
     try:
-        app.send_task(TASK_NAME, [job_id], retry=False)
+        if time.monotonic() >= _silent_until:
+            app.send_task(TASK_NAME, [job_id], retry=False)
     except OperationalError as error:
-        logger.warning("The broker cannot be reached (%s); job %s waits for it.", error, job_id)
-        return False
-    Job.objects.filter(pk=job_id).update(sent=Now())
-    return True
+        _silent_until = time.monotonic() + SILENCE_SECONDS
+        logger.warning("Redis cannot be reached (%s). Job %s is kept for a worker.", error, job_id)
 
 
 def claimable() -> QuerySet[Job]:
@@ -98,33 +104,54 @@ def claimable() -> QuerySet[Job]:
     return Job.objects.filter(Q(state=Job.State.QUEUED) | abandoned)
 
 
+def first_of_each_family(but: Collection[int]) -> list[tuple[int, int]]:
+    """For each import or rescore, its id and that of its first job that is free to claim."""
+    families = claimable().exclude(pk__in=but).values(head=Coalesce("parent_id", "id"))
+    return list(families.annotate(first=Min("pk")).values_list("head", "first"))
+
+
+@transaction.atomic
 def claim(job_id: int) -> Job | None:
-    """Of any number of workers that are sent one job, one gets it."""
-    token = uuid.uuid4()
-    claimable().filter(pk=job_id).update(
+    """Of any number of workers that want one job, one gets it, and none waits for another."""
+    if not claimable().filter(pk=job_id).select_for_update(skip_locked=True, no_key=True):
+        return None
+    Job.objects.filter(pk=job_id).update(
         state=Job.State.RUNNING,
-        claim=token,
+        claim=uuid.uuid4(),
         worker=process_name(),
         lease_until=Now() + lease_time(),
         attempts=F("attempts") + 1,
-        sent=None,
     )
-    return Job.objects.filter(pk=job_id, claim=token).first()
+    return Job.objects.get(pk=job_id)
+
+
+def is_withdrawn(job: Job) -> bool:
+    """Whether, since this claim, the job was cancelled, deleted, begun afresh or taken over."""
+    still_wanted = Job.objects.filter(pk=job.pk, claim=job.claim).exclude(state=Job.State.CANCELLED)
+    return not still_wanted.exists()
+
+
+def abandon(job: Job) -> None:
+    """For a job whose process is known to have died: nobody need wait for its lease to end."""
+    _held(job).update(state=Job.State.QUEUED)
 
 
 def close(jobs: QuerySet[Job], state: Job.State, error: str = "") -> None:
     jobs.filter(state__in=Job.OPEN).update(state=state, error=error, finished=Now())
 
 
+@transaction.atomic
 def cancel(job: Job) -> None:
-    close(Job.objects.filter(Q(pk=job.pk) | Q(parent=job)), Job.State.CANCELLED)
+    # The job first: that waits for a write under way, which may be adding batches.
+    close(Job.objects.filter(pk=job.pk), Job.State.CANCELLED)
+    close(Job.objects.filter(parent=job), Job.State.CANCELLED)
 
 
 @transaction.atomic
 def retry(job: Job) -> None:
     """Starts a failed or cancelled job afresh. What it had finished is not done again."""
     stopped = Job.objects.filter(pk=job.pk, state__in=[Job.State.FAILED, Job.State.CANCELLED])
-    if stopped.update(state=Job.State.QUEUED, attempts=0, error="", finished=None, sent=None):
+    if stopped.update(state=Job.State.QUEUED, attempts=0, error="", finished=None, claim=None):
         job.batches.exclude(state=Job.State.DONE).delete()
         renew_allowance(job.pk)
 
@@ -137,6 +164,13 @@ def report_alive() -> None:
     if not Worker.objects.filter(name=process_name()).update(seen=Now()):
         Worker.objects.exclude(pk__in=live_workers()).delete()
         Worker.objects.create(name=process_name(), seen=Now())
+
+
+def sign_off(unfinished: Collection[Job]) -> None:
+    """A worker that is told to stop hands its jobs back, and that counts as no attempt."""
+    for job in unfinished:
+        _held(job).update(state=Job.State.QUEUED, attempts=F("attempts") - 1)
+    Worker.objects.filter(name=process_name()).delete()
 
 
 def live_workers() -> QuerySet[Worker]:

@@ -1,12 +1,12 @@
-"""Running a job, whoever runs it: a Celery worker, or a command that waits for its own."""
+"""Running a job, whoever runs it: a worker's child, or a command that waits for its own."""
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
 
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Q
-from django.db.models.functions import Now
 
 from handoff.errors import DISK_FULL, is_disk_full
 from handoff.jobs import importing, queue, scoring
@@ -23,22 +23,28 @@ _WORK: dict[str, Callable[[Lease], None]] = {
 }
 
 
-def run(job_id: int, on_write: Callable[[], object] = lambda: None) -> None:
-    """Does nothing if the job is finished or in other hands, so a message may come twice."""
+@contextmanager
+def failing_if_the_disk_is_full() -> Iterator[None]:
     try:
-        _run(job_id, on_write)
+        yield
     except (OperationalError, OSError) as error:
         if not is_disk_full(error):
             raise
         # All of them, or the others would use up the space that lets this be recorded.
-        reserve.release()
-        queue.close(Job.objects.all(), Job.State.FAILED, DISK_FULL)
+        if unfinished := Job.objects.filter(state__in=Job.OPEN):
+            reserve.release()
+            queue.close(unfinished, Job.State.FAILED, DISK_FULL)
 
 
-def _run(job_id: int, on_write: Callable[[], object]) -> None:
-    job = queue.claim(job_id)
-    if job is None:
-        return
+@failing_if_the_disk_is_full()
+def run(job_id: int, on_write: Callable[[], object] = lambda: None) -> None:
+    """Does nothing if the job is finished or in other hands."""
+    if job := queue.claim(job_id):
+        run_claimed(job, on_write)
+
+
+@failing_if_the_disk_is_full()
+def run_claimed(job: Job, on_write: Callable[[], object] = lambda: None) -> None:
     if job.parent_id is None:
         reserve.hold()
     lease = Lease(job, on_write)
@@ -65,16 +71,10 @@ def settle(job_id: int) -> None:
             queue.close(waiting, Job.State.DONE)
 
 
-def sweep() -> None:
-    """Sends every job that nobody holds, and again if its message may have been lost."""
-    unsent = Q(sent=None) | Q(sent__lt=Now() - queue.lease_time())
-    for job_id in list(
-        queue.claimable().filter(unsent).order_by("pk").values_list("pk", flat=True)
-    ):
-        if not queue.send(job_id):
-            break
+def settle_forgotten(but: Collection[int]) -> None:
+    """Ends the jobs whose last process died between its work and settling them."""
     waiting = Job.objects.filter(state=Job.State.WAITING).exclude(batches__state__in=Job.OPEN)
-    for job_id in list(waiting.values_list("pk", flat=True)):
+    for job_id in list(waiting.exclude(pk__in=but).values_list("pk", flat=True)):
         settle(job_id)
 
 

@@ -1,8 +1,6 @@
 """Scoring stored chains, in batches that any worker may take and that are safe to run twice."""
 
-from django.db import transaction
-
-from handoff.jobs import helpers, queue, rescoring
+from handoff.jobs import queue, rescoring
 from handoff.jobs.queue import Lease
 from handoff.models import Chain, Job, ScoringRun
 from handoff.store import chains, experiments, verdicts
@@ -26,7 +24,6 @@ def queue_batches(parent: Job, run: ScoringRun, chain_ids: list[int]) -> None:
             last_chain=ids[-1],
             size=len(ids),
         )
-    transaction.on_commit(lambda: helpers.call_in(parent))
 
 
 def plan_rescore(lease: Lease) -> None:

@@ -42,9 +42,14 @@ class Job(models.Model):
     def is_open(self) -> bool:
         return self.state in self.OPEN
 
+    @property
+    def family(self) -> int:
+        """The id of the import or rescore that this is, or is a batch of."""
+        return self.parent_id or self.pk
+
 
 class Worker(models.Model):
-    """A worker process, and when it last said that it is alive."""
+    """A worker process, and when it last looked for jobs to take."""
 
     name = models.TextField(primary_key=True)
     seen = models.DateTimeField()

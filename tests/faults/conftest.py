@@ -12,7 +12,7 @@ from tests.faults.services import PostgreSQL, Redis
 def laptop_processes(tmp_path_factory):
     deployment = Deployment(tmp_path_factory.mktemp("laptop"))
     yield deployment
-    deployment.stop()
+    deployment.close()
 
 
 @pytest.fixture(scope="package")
@@ -20,7 +20,7 @@ def team_processes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("team")
     deployment = Deployment(folder, broker=Redis(folder), database=PostgreSQL())
     yield deployment
-    deployment.stop()
+    deployment.close()
     deployment.broker.stop()
     deployment.database.remove()
 
@@ -53,6 +53,7 @@ def undisturbed(tmp_path_factory):
     imported = tables()
     calm.run("rescore", "results", "--checks", calm.folder / "checks.json")
     rescored = tables()
+    calm.close()
     counts = [[(r["passed"], r["scored"]) for r in table] for table, _ in (imported, rescored)]
     assert counts == [[(400, 600), (400, 600)], [(200, 600), (200, 600)]]
     return SimpleNamespace(imported=imported, rescored=rescored)

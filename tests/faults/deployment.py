@@ -2,6 +2,7 @@
 
 import os
 import signal
+import socket
 from pathlib import Path
 
 from tests.chains import as_lines, chain
@@ -25,6 +26,14 @@ def results_file():
 RESULTS = results_file()
 
 
+def is_running(pid):
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    return True
+
+
 class Deployment(Installation):
     def __init__(self, folder, database=None, broker=None):
         super().__init__(folder, database.url if database else "")
@@ -32,7 +41,13 @@ class Deployment(Installation):
         self.server, self.workers = None, []
         self.traps = folder / "traps"
         self.traps.mkdir()
+        # A judge that takes every call and answers none.
+        self.judge = socket.create_server(("127.0.0.1", 0))
+        self.judge.settimeout(90)
         self.env |= {
+            "HANDOFF_JUDGE_URL": f"http://127.0.0.1:{self.judge.getsockname()[1]}/v1",
+            "HANDOFF_JUDGE_MODEL": "silent",
+            "HANDOFF_JUDGE_TIMEOUT": "600",
             "REDIS_URL": broker.url if broker else "",
             "HANDOFF_LEASE_SECONDS": "2",
             "PYTHONPATH": str(Path(__file__).parent / "plugin"),
@@ -53,12 +68,31 @@ class Deployment(Installation):
             own_disk = str(self.folder / f"worker-{len(self.processes)}")
             self.workers.append(self.start("worker", HANDOFF_HOME=own_disk))
 
+    def close(self):
+        self.stop()
+        self.judge.close()
+
     def set_trap(self, point, kind="holding"):
         (self.traps / point).write_text(kind)
 
+    def all_caught(self, point, count):
+        """The ids of the processes that the trap holds, once there are so many."""
+
+        def held():
+            return [int(file.suffix[1:]) for file in self.traps.glob(f"{point}.*")]
+
+        wait_for(lambda: len(held()) >= count)
+        return held()
+
     def caught(self, point):
-        """The id of the process that the trap holds."""
-        return int(wait_for(lambda: list(self.traps.glob(f"{point}.*")))[0].suffix[1:])
+        return self.all_caught(point, 1)[0]
+
+    def worker_of_caught(self, point):
+        trap = self.traps / f"{point}.{self.caught(point)}"
+        return int(wait_for(trap.read_text))
+
+    def workers_alive(self):
+        return self.server.http.get("/readyz").json()["workers"]
 
     def release(self):
         for file in self.traps.iterdir():

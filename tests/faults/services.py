@@ -19,10 +19,11 @@ def free_port():
 
 
 class Redis:
-    def __init__(self, folder):
+    def __init__(self, folder, *options):
         if not shutil.which("redis-server"):
             pytest.skip("redis-server is not on PATH")
         self.folder, self.port, self.process = folder, free_port(), None
+        self.options = [str(option) for option in options]
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.client = redis.Redis.from_url(self.url)
 
@@ -30,7 +31,9 @@ class Redis:
         if self.process is None:
             options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
             self.process = subprocess.Popen(
-                ["redis-server", *options], cwd=self.folder, stdout=subprocess.DEVNULL
+                ["redis-server", *options, *self.options],
+                cwd=self.folder,
+                stdout=subprocess.DEVNULL,
             )
             wait_for(self._answers)
 
@@ -39,6 +42,7 @@ class Redis:
             self.process.kill()
             self.process.wait()
             self.process = None
+            self.client.connection_pool.disconnect()
 
     def _answers(self):
         try:

@@ -1,25 +1,28 @@
 """kill -9, of each process at its worst moment."""
 
+import os
+import signal
 import socket
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
 
-from tests.faults.deployment import CHAINS, RESULTS
+from tests.faults.deployment import CHAINS, RESULTS, is_running
 
 
 @pytest.mark.parametrize("point", ["reading", "scoring"])
 def test_an_import_outlives_its_worker(site, slug, undisturbed, point):
     site.set_trap(point)
     upload = site.send(slug)
-    site.kill_caught(point)
+    os.kill(site.worker_of_caught(point), signal.SIGKILL)
+    site.release()
     report = site.finished(upload)
     assert (report["status"], report["added"], report["skipped"]) == ("done", CHAINS, 0)
     assert site.tables(slug) == undisturbed.imported
 
 
-def test_a_rescore_outlives_its_worker_and_is_never_seen_half_done(site, slug, undisturbed):
+def test_a_rescore_outlives_its_process_and_is_never_seen_half_done(site, slug, undisturbed):
     site.finished(site.send(slug))
     site.set_trap("scoring")
     job = site.rescore(slug)
@@ -28,6 +31,20 @@ def test_a_rescore_outlives_its_worker_and_is_never_seen_half_done(site, slug, u
     site.kill_caught("scoring")
     assert site.finished(job)["status"] == "done"
     assert site.tables(slug) == undisturbed.rescored
+
+
+@pytest.mark.parametrize("site", ["team"], indirect=True)
+def test_a_worker_that_is_told_to_stop_hands_its_job_on(site, slug, undisturbed):
+    site.set_trap("scoring")
+    upload = site.send(slug)
+    process, pid = site.caught("scoring"), site.worker_of_caught("scoring")
+    [worker] = [each for each in site.workers if each.pid == pid]
+    worker.terminate()
+    assert (worker.wait(90), is_running(process)) == (0, False)
+    assert f":{pid}<" not in site.server.http.get("/jobs/").text
+    site.release()
+    assert site.finished(upload)["status"] == "done"
+    assert site.tables(slug) == undisturbed.imported
 
 
 def test_a_killed_server_loses_no_accepted_upload_and_keeps_none_of_a_partial_one(

@@ -1,6 +1,7 @@
 """The broker, the database or the disk fails."""
 
 import os
+import signal
 import subprocess
 
 import pytest
@@ -13,31 +14,43 @@ on_a_team = pytest.mark.parametrize("site", ["team"], indirect=True)
 
 
 @on_a_team
-def test_an_upload_is_accepted_while_redis_is_down(site, slug, undisturbed):
-    site.broker.stop()
-    upload = site.send(slug)
-    assert site.server.http.get(upload).json()["status"] == "queued"
-    site.broker.start()
-    assert site.finished(upload)["added"] == CHAINS
-    assert site.tables(slug) == undisturbed.imported
+def test_jobs_go_on_through_every_restart_of_redis_and_workers_listen_again(
+    site, slug, undisturbed
+):
+    def all_listen():
+        waiting = [each for each in site.broker.client.client_list() if each["cmd"] == "brpop"]
+        return len(waiting) == len(site.workers) and not site.broker.client.llen("handoff")
+
+    workers = list(site.workers)
+    for point in ("reading", "scoring"):
+        wait_for(all_listen)
+        site.set_trap(point)
+        begun = site.send(f"{slug}-{point}")
+        site.caught(point)
+        site.broker.stop()
+        site.release()
+        assert site.finished(begun)["status"] == "done"
+        assert site.tables(f"{slug}-{point}") == undisturbed.imported
+        assert site.server.upload(as_lines([chain(point)]), experiment=slug)["added"] == 1
+        site.broker.start()
+    wait_for(all_listen)
+    site.broker.client.flushall()
+    assert site.server.upload(as_lines([chain()]), experiment=slug)["added"] == 1
+    wait_for(all_listen)
+    assert site.workers == workers
 
 
 @on_a_team
-@pytest.mark.parametrize("fault", ["restart", "flush"])
-def test_messages_that_redis_loses_are_sent_again(site, slug, undisturbed, fault):
-    site.set_trap("reading")
-    uploads = [site.send(f"{slug}-{n}") for n in range(3)]
-    wait_for(lambda: len(list(site.traps.glob("reading.*"))) == len(site.workers))
-    assert site.broker.client.llen("handoff") > 0
-    if fault == "flush":
-        site.broker.client.flushall()
-    else:
-        site.broker.stop()
-        site.broker.start()
-    site.release()
-    for n, upload in enumerate(uploads):
-        assert site.finished(upload)["status"] == "done"
-        assert site.tables(f"{slug}-{n}") == undisturbed.imported
+def test_a_worker_that_takes_no_jobs_is_not_called_alive(site):
+    wait_for(lambda: site.workers_alive() == 2)
+    frozen = site.workers[0]
+    frozen.send_signal(signal.SIGSTOP)
+    try:
+        wait_for(lambda: f":{frozen.pid}<" not in site.server.http.get("/jobs/").text)
+        assert site.workers_alive() < 2
+    finally:
+        frozen.send_signal(signal.SIGCONT)
+    wait_for(lambda: site.workers_alive() == 2)
 
 
 @on_a_team
@@ -81,7 +94,7 @@ def small_disk(tmp_path):
             *site.command,
         ]
         yield site
-        site.stop()
+        site.close()
 
 
 def test_a_full_disk_is_named_and_the_store_still_opens(small_disk, tmp_path):

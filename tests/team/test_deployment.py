@@ -14,7 +14,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from handoff.store import backup
 from tests.chains import as_lines, chain, store
-from tests.processes import Server, wait_for
+from tests.processes import wait_for
 from tests.team.people import PASSWORD, account, script
 
 ROOT = Path(__file__).parents[2]
@@ -24,6 +24,7 @@ FROM_THE_PROXY = {"Host": "lab.example", "X-Forwarded-Proto": "https"}
 
 def over_loopback(server, **headers):
     url = f"http://127.0.0.1:{urlsplit(server.url).port}"
+    server.http.close()
     server.http = httpx.Client(base_url=url, headers=headers, timeout=90, trust_env=False)
     return server.http
 
@@ -56,7 +57,7 @@ def test_the_compose_files_commands_serve_a_moved_store_with_no_shared_disk(team
         team.start(*command, HANDOFF_HOME=str(team.folder / f"disk-{number}"))
         for number, command in enumerate(commands)
     ]
-    first, second = map(Server, processes[:2])
+    first, second = map(team.connect, processes[:2])
 
     direct = over_loopback(first)
     wait_for(lambda: direct.get("/readyz").json() == {"database": True, "workers": 2})
@@ -84,7 +85,7 @@ def test_djangos_deployment_check_is_clean_behind_https(product):
 
 def test_djangos_own_server_needs_no_set_up_and_imports_uploads(product):
     product.command = [sys.executable, "-u", ROOT / "manage.py"]
-    server = Server(product.start("runserver", "127.0.0.1:0", "--noreload"))
+    server = product.connect(product.start("runserver", "127.0.0.1:0", "--noreload"))
     assert server.upload(as_lines([chain()]))["added"] == 1
 
 

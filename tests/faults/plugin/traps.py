@@ -16,7 +16,7 @@ def stop_if_trapped(point, is_bait):
         return
     if trap.read_text() == "fatal":
         os.kill(os.getpid(), signal.SIGKILL)
-    trap.with_suffix(f".{os.getpid()}").touch()
+    trap.with_suffix(f".{os.getpid()}").write_text(str(os.getppid()))
     while trap.exists():
         time.sleep(0.02)
 

@@ -11,8 +11,7 @@ from scoring.statistics.reliability import reliability
 from scoring.statistics.wording import caveats, describe
 
 pytestmark = [
-    # Sockets of earlier tests may be collected during these.
-    pytest.mark.filterwarnings("error", "ignore::ResourceWarning"),
+    pytest.mark.filterwarnings("error"),
     pytest.mark.parametrize("binary", [True, False]),
 ]
 

@@ -1,0 +1,61 @@
+"""A worker's child processes. It imports no models, so that a spawned child can load it."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from multiprocessing.connection import Connection
+
+import django
+from django.apps import apps
+from django.db import connections
+from django.utils.module_loading import import_string
+
+# A fork is ready at once, but is safe on Linux alone.
+_CONTEXT = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+
+
+class Child:
+    """Calls the function at the dotted path `target` with the other end of `pipe`."""
+
+    def __init__(self, target: str) -> None:
+        # A fork must not share one.
+        connections.close_all()
+        self.pipe, far_end = _CONTEXT.Pipe()
+        self._process = _CONTEXT.Process(target=_main, args=(target, far_end))
+        with far_end:
+            self._process.start()
+
+    def has_answered(self) -> bool:
+        """Takes all that it has sent. Raises EOFError if it has died."""
+        answered = False
+        try:
+            while self.pipe.poll():
+                self.pipe.recv()
+                answered = True
+        except ConnectionError:
+            raise EOFError from None
+        return answered
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+
+
+def _main(target: str, pipe: Connection) -> None:
+    # Ctrl-C reaches the whole group, and the parent decides what becomes of the jobs.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    if not apps.ready:
+        django.setup()
+    import_string(target)(pipe)
+
+
+def _exit_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(0)
