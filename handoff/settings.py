@@ -179,7 +179,9 @@ STATIC_ROOT.mkdir(exist_ok=True)
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 0
 
-DATA_UPLOAD_MAX_NUMBER_FILES = 20_000
+FILE_UPLOAD_HANDLERS = ["handoff.bodies.Spooler"]
+# An upload's 20,000, and its mapping.
+DATA_UPLOAD_MAX_NUMBER_FILES = 20_001
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 21_000
 DATA_UPLOAD_MAX_MEMORY_SIZE = 8 * 2**20
 
@@ -207,14 +209,27 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "handoff.terminal.LogFormatter",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "handoff": {"level": _choice("HANDOFF_LOG_LEVEL", "WARNING", "INFO", "ERROR")},
         "django.request": {"level": "ERROR"},
         # Anyone can cause these at will, and each comes with a traceback.
-        "django.security.DisallowedHost": {"level": "CRITICAL"},
+        **{
+            f"django.security.{name}": {"level": "CRITICAL"}
+            for name in (
+                "DisallowedHost",
+                "RequestDataTooBig",
+                "TooManyFieldsSent",
+                "TooManyFilesSent",
+            )
+        },
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from tabulate import tabulate
 
 from handoff.errors import BadQuery
+from handoff.terminal import printable
 from scoring.values import to_json
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MARKDOWN = re.compile(r"([\\`*_\[\]<>|&~$])")
 _LATEX = str.maketrans(
     {
@@ -78,11 +78,6 @@ def known_format(form: str, choices: Sequence[str]) -> str:
     if form not in choices:
         raise BadQuery(f"The format here is one of {', '.join(choices)}, not “{form}”.")
     return form
-
-
-def printable(text: str) -> str:
-    """One line that cannot move a terminal's cursor."""
-    return _CONTROL.sub(" ", text)
 
 
 def to_terminal(sheet: Sheet) -> str:

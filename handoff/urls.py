@@ -21,6 +21,7 @@ from handoff.views import (
     transcript,
 )
 
+handler400 = site.bad_request
 urlpatterns = [
     *site.urlpatterns,
     *access.urlpatterns,

@@ -1,13 +1,16 @@
 """Each stated limit at its value and one past it, with memory and processor time capped."""
 
+import io
 import json
 import re
 import resource
 import subprocess
+import zipfile
 
 import pytest
+from django.test.client import MULTIPART_CONTENT
 
-from tests.chains import DAY, as_lines, chain
+from tests.chains import DAY, as_lines, chain, store
 
 MAPPING = {"stages": [{"output": "c0"}]}
 
@@ -70,3 +73,42 @@ def test_a_file_is_read_at_the_limit_and_refused_past_it(product, tmp_path, name
     assert within.returncode == 0, within.stderr
     assert (past.returncode, "Traceback" in past.stderr) == (1, False)
     assert re.search("limit|from 0 to|no larger than", past.stderr)
+
+
+def test_more_files_than_may_be_open_are_uploaded_and_imported(product, tmp_path):
+    product.command = ["sh", "-c", 'ulimit -n 1024 && exec "$@"', "sh", *product.command]
+    # Together too large for Django to keep them in memory.
+    files = {f"{n}.jsonl": as_lines([chain(f"task-{n}")]).ljust(2_000) for n in range(1_500)}
+    server = product.serve()
+    sent = server.http.post("/api/v1/uploads/", files=[("file", item) for item in files.items()])
+    assert sent.status_code == 202, sent.text
+    report = server.finished(f"/api/v1/uploads/{sent.json()['id']}/")
+    assert (report["added"], report["problems"]) == (1_500, [])
+    original = server.http.get(f"/api/v1/uploads/{report['id']}/original/").content
+    with zipfile.ZipFile(io.BytesIO(original)) as kept:
+        assert {name: kept.read(name) for name in kept.namelist()} == files
+    (tmp_path / "many").mkdir()
+    for name, content in files.items():
+        (tmp_path / "many" / name).write_bytes(content)
+    assert "1,500 added" in product.run("import", tmp_path / "many").stderr
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize(
+    ("route", "form"),
+    [
+        ("/api/v1/experiments/relay/rescore/", "application/json"),
+        ("/api/v1/uploads/", MULTIPART_CONTENT),
+        ("/experiments/relay/checks/edit/", MULTIPART_CONTENT),
+    ],
+)
+def test_a_body_over_the_limit_gets_json_that_names_it(client, route, form):
+    store([chain()])
+    reply = client.post(route, {"mapping": "x" * 2**23}, form)
+    assert (reply.status_code, "limit of 8 MiB" in reply.json()["detail"]) == (400, True)
+
+
+@pytest.mark.django_db
+def test_too_many_files_get_json_that_names_the_limit(client):
+    reply = client.post("/api/v1/uploads/", {"file": [io.BytesIO() for _ in range(20_002)]})
+    assert (reply.status_code, "limit of 20,000" in reply.json()["detail"]) == (400, True)

@@ -1,9 +1,8 @@
 """Routes that take result files, and say how their import stands."""
 
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import Any
 
-from django.core.files.uploadedfile import UploadedFile
 from django.core.paginator import Paginator
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
@@ -16,6 +15,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from handoff.api.serializers import REFUSALS, Plain, Refusal, optional_text, tally, texts, validated
+from handoff.bodies import SpooledFile
 from handoff.constants import parse_constants
 from handoff.errors import BadQuery
 from handoff.jobs.importing import start_import
@@ -23,7 +23,7 @@ from handoff.models import Upload
 from handoff.queries import uploads
 from handoff.queries.jobs import upload_report
 from handoff.readers.mapping import InvalidMapping, load_mapping
-from handoff.readers.sources import Source, from_bytes
+from handoff.readers.sources import Source
 from handoff.store import mappings
 from handoff.store.uploads import remove
 from handoff.views.home import original
@@ -151,12 +151,10 @@ def upload_original(request: Request, pk: int) -> HttpResponseBase:
     return original(request._request, pk)
 
 
-def _source(file: UploadedFile, given_path: str) -> Source:
+def _source(file: SpooledFile, given_path: str) -> Source:
     parts = [part for part in PurePosixPath(storable(given_path)).parts if part.strip("./")]
     name = "/".join(parts) or "upload"
-    if hasattr(file, "temporary_file_path"):
-        return Source(name, file.size or 0, lambda: Path(file.temporary_file_path()).open("rb"))
-    return from_bytes(name, file.read())
+    return Source(name, file.size or 0, file.from_the_start)
 
 
 def chosen_mapping(content: bytes | str | None, saved: str | None) -> dict[str, Any] | None:

@@ -9,11 +9,13 @@ from importlib import import_module
 from handoff.cli.console import REFUSED, WRONG_USAGE, Refused, say
 from handoff.cli.parser import build_parser
 from handoff.errors import BadQuery, storage_fault
+from handoff.terminal import EscapedOutput
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+        sys.stdout = EscapedOutput(sys.stdout)
     arguments = build_parser().parse_args(argv)
     module, function = arguments.run.split(":")
     try:

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from handoff.terminal import printable
+
 if TYPE_CHECKING:
     from handoff.sheets import Sheet
 
@@ -16,8 +18,6 @@ class Refused(Exception):
 
 
 def say(message: str) -> None:
-    from handoff.sheets import printable
-
     print(printable(message), file=sys.stderr, flush=True)
 
 

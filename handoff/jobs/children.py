@@ -2,8 +2,10 @@
 
 import multiprocessing
 import os
+import shutil
 import signal
 import sys
+import tempfile
 import threading
 from multiprocessing.connection import Connection
 
@@ -23,7 +25,9 @@ class Child:
         # A fork must not share one.
         connections.close_all()
         self.pipe, far_end = _CONTEXT.Pipe()
-        self._process = _CONTEXT.Process(target=_main, args=(target, far_end))
+        # Killed, it could not remove its own temporary files.
+        self._scratch = tempfile.mkdtemp(prefix="handoff-")
+        self._process = _CONTEXT.Process(target=_main, args=(target, far_end, self._scratch))
         with far_end:
             self._process.start()
 
@@ -42,20 +46,23 @@ class Child:
         self._process.kill()
         self._process.join()
         self.pipe.close()
+        shutil.rmtree(self._scratch, ignore_errors=True)
 
 
-def _main(target: str, pipe: Connection) -> None:
+def _main(target: str, pipe: Connection, scratch: str) -> None:
+    tempfile.tempdir = scratch
     # Ctrl-C reaches the whole group, and the parent decides what becomes of the jobs.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=[scratch], daemon=True).start()
     if not apps.ready:
         django.setup()
     import_string(target)(pipe)
 
 
-def _exit_with_parent() -> None:
+def _exit_with_parent(scratch: str) -> None:
     parent = multiprocessing.parent_process()
     assert parent is not None
     parent.join()
+    shutil.rmtree(scratch, ignore_errors=True)
     os._exit(0)

@@ -130,6 +130,7 @@ class Worker:
         except EOFError:
             logger.warning("Celery has stopped, and is being started again.")
             time.sleep(1)
+            self.bell.kill()
             self.bell = Child(BELL)
 
     def _children(self) -> list[Child]:

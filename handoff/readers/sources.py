@@ -94,11 +94,13 @@ def unpack(
     `is_result` tells a format that is itself a zip from a zip of files.
     """
     try:
-        with damage_as_unreadable():
+        with damage_as_unreadable(), ExitStack() as opened:
             if source.is_zip:
-                archive = resources.enter_context(open_zip(resources.enter_context(source.open())))
+                archive = opened.enter_context(open_zip(opened.enter_context(source.open())))
                 check_archive(archive, source.size)
                 if not is_result(archive):
+                    # Only its members need it open, and there may be thousands of other files.
+                    resources.push(opened.pop_all())
                     yield from [_gunzipped(member) for member in _members(source, archive)]
                     return
             yield _gunzipped(source)

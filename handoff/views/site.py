@@ -7,11 +7,14 @@ from importlib.metadata import version
 from django.db import DatabaseError, InterfaceError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path
+from django.views import defaults
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 from django.views.generic import TemplateView
 
+from handoff.bodies import limit_passed
 from handoff.jobs import queue
+from handoff.middleware import refusal
 from handoff.views import jobs
 
 
@@ -28,6 +31,12 @@ def ready(_request: HttpRequest) -> HttpResponse:
     except (DatabaseError, InterfaceError):
         return JsonResponse({"database": False, "workers": None}, status=503)
     return JsonResponse({"database": True, "workers": workers})
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if limit := limit_passed(exception):
+        return refusal(request, 400, "400.html", limit)
+    return defaults.bad_request(request, exception)
 
 
 @require_safe
