@@ -58,8 +58,8 @@ def read(document: Document, _files: object) -> Found:
 
 def _is_event(value: Any) -> bool:
     marked = has_cased(value, "author", "invocation_id") and value.keys() & {"actions", "content"}
-    body = peek(value, "content")
-    return bool(marked) and (body is None or has(body, "parts")) and not has_results(value)
+    body, added = peek(value, "content"), has_results(value, {"logprobs_result"})
+    return bool(marked) and (body is None or has(body, "parts")) and not added
 
 
 def _is_session(value: Any) -> bool:

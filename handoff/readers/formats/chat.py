@@ -126,6 +126,12 @@ def tokens(usage: Node) -> Json:
     return split | ({"tokens_total": total} if (total or 0) > (read or 0) + (written or 0) else {})
 
 
+def total_usage(*counts: Json) -> Json:
+    """A chain's stated total, from what `tokens` gave."""
+    total = sum(c.get("tokens_total") or sum(filter(None, c.values())) for c in counts)
+    return {"tokens": total} if total else {}
+
+
 def blocks(content: Node) -> Iterator[Part]:
     """Content that is a string, null or a list of blocks."""
     for block in content.one_or_many():

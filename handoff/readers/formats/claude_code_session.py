@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from handoff.readers.formats.chat import Message, content_text, parse_message, said, tokens
-from handoff.readers.formats.nodes import Json, Node, has, peek
+from handoff.readers.formats.nodes import Json, Node, has
 from handoff.readers.formats.threads import Thread, session_chain
 from handoff.readers.formats.transcript import COMPACTION
 
@@ -20,6 +20,8 @@ class Session:
         self._results = [line for line in lines if line["type"].value == "result"]
         owners: dict[str, str] = {}
         seen = set()
+        # What was printed repeats the transcript.
+        lines = [line for line in lines if "sessionId" in line.fields] or lines
         # A subagent that forks the session repeats its lines, so the session's own come first.
         for position, line in sorted(enumerate(lines), key=lambda p: bool(p[1]["isSidechain"])):
             identity = (line["uuid"].text, line["type"].text, line["timestamp"].text)
@@ -32,23 +34,27 @@ class Session:
                 agent = line["agentId"].name or parent or line["uuid"].text
                 owners[line["uuid"].text] = agent
             thread = self._subagents.setdefault(agent, Thread()) if agent else self._main
-            printed = "session_id" in line.fields
+            printed = "sessionId" not in line.fields
             self._add(thread, line, position if printed else line["timestamp"].time or 0)
 
     def chain(self) -> Iterator[Json | str]:
-        threads = [thread for agent, thread in self._subagents.items() if self._name(agent, thread)]
-        absent = [self._stand_in(*answer) for answer in self._answers.values()]
         result = self._results[-1] if self._results else Node(None)
-        if result["result"] and not any(m.role == "assistant" for m in self._main.messages):
+        if result["result"] and not self._main.has_reply:
             answer = said("assistant", result["result"].text)
             answer.fields = {"model": ", ".join(result["modelUsage"].fields) or None}
             self._main.add(answer)
-        threads = sorted([*threads, *absent], key=lambda thread: thread.times[:1])
-        if self._main.messages or not (threads or result):
+        threads = [self._named(*pair) for pair in self._subagents.items() if pair[1].has_reply]
+        absent = [self._stand_in(*answer) for answer in self._answers.values()]
+        threads = sorted([*threads, *absent], key=lambda thread: thread.times[0])
+        if self._main.messages:
             threads.insert(0, self._main)
-        elif not threads:
-            threads = [Thread([said("framework", "")], "main")]
-        chain = session_chain(threads) | {"model": self._main.model}
+        chain: Json = {"calls": []}
+        failed = any(message.fields.get("error") for message in self._main.messages)
+        if failed or any(thread.has_reply for thread in threads):
+            chain = session_chain(threads) | {"model": self._main.model}
+        elif not result:
+            yield "no model answered in it, so it is no chain"
+            return
         yield chain | (self._ending(result, chain) if result else {})
         if absent:
             yield _MISSING
@@ -66,23 +72,20 @@ class Session:
                 return
             message = Message("framework", [], fields={"error": message.text})
         for block in body["content"].one_or_many():
-            if peek(block.value, "name") in ("Task", "Agent") and has(
-                block["input"].value, "prompt"
-            ):
-                self._briefs[block["id"].text] = block["input"]
-            elif brief := self._briefs.get(str(peek(block.value, "tool_use_id"))):
-                outcome = line.cased("tool_use_result")
-                if peek(outcome.value, "status") == "completed" or has(
-                    outcome.value, "totalTokens"
-                ):
-                    self._answers[block["tool_use_id"].text] = (brief, outcome, time)
+            if has(block.value):
+                self._note_delegation(block, line.cased("tool_use_result"), time)
         thread.add(message, time, body["id"].name)
 
-    def _name(self, agent: str, thread: Thread) -> bool:
-        """Names a subagent by its brief. False for Claude Code's errands, which are no part."""
+    def _note_delegation(self, block: Node, outcome: Node, time: float) -> None:
+        call = block.first("tool_use_id", "id").text
+        # One that runs in the background is answered at once, with no total.
+        if call in self._briefs and has(outcome.value, "content", "totalTokens"):
+            self._answers[call] = (self._briefs[call], outcome, time)
+        elif block["name"].value in ("Task", "Agent") and has(block["input"].value, "prompt"):
+            self._briefs[call] = block["input"]
+
+    def _named(self, agent: str, thread: Thread) -> Thread:
         texts = {message.text for message in thread.messages if message.role == "user"}
-        if "prompt_suggestion" in agent or texts == {"Warmup"}:
-            return False
         calls = [
             call
             for call, brief in self._briefs.items()
@@ -90,15 +93,18 @@ class Session:
             or brief["prompt"].text in texts
             or (call in self._answers and self._answers[call][1]["agentId"].name == agent)
         ]
-        if not any(message.role == "assistant" for message in thread.messages):
-            return False
         for call in calls:
             self._answers.pop(call, None)
         thread.name = _kind(self._briefs[calls[0]]) if calls else "subagent"
         if agent.startswith("acompact"):
             # Its file repeats old reminders, whose times would put it too early.
             thread.name, thread.times = COMPACTION, [thread.times[-1]] * len(thread.times)
-        return True
+        elif "prompt_suggestion" in agent or texts == {"Warmup"}:
+            # Claude Code's own errands cost tokens, but no fact is handed to them or by them.
+            thread.name = "errand"
+            for message in thread.messages:
+                message.role = "framework" if message.role == "assistant" else message.role
+        return thread
 
     def _stand_in(self, brief: Node, outcome: Node, time: float) -> Thread:
         thread = Thread(name=_kind(brief))

@@ -62,7 +62,11 @@ def read(document: Document, files: Files) -> Found:
         while (parent := parents.get(root)) in parents and parent not in passed:
             passed.add(root := parent or "")
         for line in _lines(rollout):
-            yield line if isinstance(line, Problem) else (root, Node((thread, line), line.path))
+            yield (
+                line
+                if isinstance(line, Problem)
+                else (root, Node((thread, rollout.source.path, line), line.path))
+            )
 
     yield from each_session(document.source.path, runs(document, files, recognises, keyed), _chain)
 
@@ -95,9 +99,12 @@ def _lines(document: Document) -> Iterator[Node | Problem]:
 
 def _chain(found: list[Node]) -> Iterator[Json | str]:
     lines = defaultdict(list)
+    homes: dict[tuple[str, str], str] = {}
     for node in found:
-        thread, line = node.value
-        lines[thread].append(Node(line.value, node.path))
+        thread, file, line = node.value
+        # A copy of a rollout adds only what the thread did since.
+        if homes.setdefault((thread, json.dumps(line.value)), file) == file:
+            lines[thread].append(Node(line.value, node.path))
     rollouts = sorted(map(_Rollout, lines.values()), key=lambda r: (bool(r.role), r.began))
     earlier: set[str] = set()
     for rollout in rollouts:

@@ -1,10 +1,11 @@
 """What `codex exec --json` prints: a thread is a chain. It records neither prompt nor model."""
 
-from collections import Counter
+import json
 from collections.abc import Iterator
+from itertools import pairwise
 
 from handoff.readers.documents import Document
-from handoff.readers.formats.chat import Message, Part, said, tokens
+from handoff.readers.formats.chat import Message, Part, said, tokens, total_usage
 from handoff.readers.formats.nodes import Found, Json, Node, has, head, peek
 from handoff.readers.formats.related import Files, Keyed, records, runs
 from handoff.readers.formats.threads import Thread, each_session, session_chain
@@ -35,9 +36,8 @@ def _keyed(document: Document) -> Keyed:
 
 
 def _chain(lines: list[Node]) -> Iterator[Json]:
-    thread, error = Thread(name="main"), None
-    used: Counter[str] = Counter()
-    for line in lines:
+    thread, error, used = Thread(name="main"), None, [0]
+    for line in _once(lines):
         kind = line["type"].value
         if kind == "item.completed":
             thread.add(_message(line["item"]))
@@ -46,12 +46,19 @@ def _chain(lines: list[Node]) -> Iterator[Json]:
         elif kind == "turn.failed":
             error = line["error"]["message"].text or "the turn failed"
         elif kind == "turn.completed":
-            # Each count is the thread's so far.
             error = None
-            used |= Counter({name: n or 0 for name, n in tokens(line["usage"]).items()})
+            used.append(total_usage(tokens(line["usage"])).get("tokens", 0))
     chain = session_chain([thread]) if thread.messages or not error else {"calls": []}
-    total = used["tokens_in"] + used["tokens_out"]
-    yield chain | {"error": error, "total_usage": {"tokens": total} if total else {}}
+    # Each count is the thread's so far.
+    yield chain | {"error": error, "total_usage": {"tokens": max(used)} if any(used) else {}}
+
+
+def _once(lines: list[Node]) -> list[Node]:
+    """A resumed thread is printed in several parts, and an upload may hold a copy of one."""
+    starts = [index for index, line in enumerate(lines) if _starts(line.value)]
+    parts = (lines[start:end] for start, end in pairwise([*starts, len(lines)]))
+    distinct = {json.dumps([line.value for line in part]): part for part in parts}
+    return [line for part in distinct.values() for line in part]
 
 
 def _message(item: Node) -> Message:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from handoff.readers.documents import Document, require_unicode
-from handoff.readers.formats.chat import Message, said, tokens
+from handoff.readers.formats.chat import Message, said, tokens, total_usage
 from handoff.readers.formats.labels import has_results, label
 from handoff.readers.formats.nodes import Found, Json, Node, each_record, has, head, leading, peek
 from handoff.readers.formats.related import records
@@ -166,6 +166,5 @@ def _output_chain(output: Node) -> Json:
         answer = task["raw"] or task.first("json_dict", "pydantic")
         messages += [said("user", task["description"].text), said("assistant", answer.text, stage)]
         before = agent
-    used = tokens(output["token_usage"])
-    total = used.get("tokens_total") or sum(count or 0 for count in used.values())
-    return session_chain([Thread(messages)]) | {"total_usage": {"tokens": total} if total else {}}
+    used = total_usage(tokens(output["token_usage"]))
+    return session_chain([Thread(messages)]) | {"total_usage": used}

@@ -1,9 +1,11 @@
 """What an agent hands on through a tool is its output: an answer, a brief or a handoff's note."""
 
 import re
-from itertools import pairwise
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from operator import itemgetter
 
-from handoff.readers.formats.chat import joined
+from handoff.readers.formats.chat import check_text_size, joined
 from handoff.readers.formats.nodes import Json, Node
 
 _ANSWERS = re.compile(
@@ -11,8 +13,9 @@ _ANSWERS = re.compile(
     r"|structured_?output|json_tool_call|attempt_completion",
     re.IGNORECASE,
 )
+_TRANSFERS = re.compile(r"(transfer(_back)?|hand_?off)_to_\w+|hand_?off", re.IGNORECASE)
 _DELEGATES = re.compile(
-    r"(transfer|hand_?off|delegate)(_\w+)?|ask_question_to_coworker|task|agent|spawn_agent"
+    rf"{_TRANSFERS.pattern}|delegate(_\w+)?|ask_question_to_coworker|task|agent|spawn_agent"
     r"|send_(input|message)|sendmessage|followup_task",
     re.IGNORECASE,
 )
@@ -27,7 +30,7 @@ _ROUTING = {
     *("target", "task_name", "model", "reasoning_effort", "fork_context", "fork_turns"),
     *("interrupt", "run_in_background", "max_turns", "isolation", "resume"),
 }
-_SHORTEST_BRIEF = 3
+_LONGER_THAN_CHANCE = 40
 
 
 def is_delegation(tool: str | None) -> bool:
@@ -41,48 +44,73 @@ def hand_on(calls: list[Json]) -> None:
         item["name"] for call in calls for item in call["activity"] if item["kind"] == "tool_result"
     }
     for call, following in pairwise([*spoken, {}]):
-        ends_stage = call["stage"] != following.get("stage")
-        texts = [call["output"]]
-        for item in call["activity"]:
-            if item["kind"] != "tool_call":
-                continue
-            name = item["name"] or ""
-            known = _ANSWERS.fullmatch(name) or (is_delegation(name) and ends_stage)
-            if not (known or ends_stage):
-                continue
-            text = _argument_text(item["text"], routed=is_delegation(name))
-            # A tool that never runs is a schema for the answer.
-            structured = name not in ran and not call["output"].strip()
-            handed = known or structured or _was_taken(call, name, text, following)
-            if handed and text not in call["output"]:
-                texts.append(text)
-        if len(texts) > 1:
-            call["output"] = joined((text for text in texts if text.strip()), "\n\n")
+        handed = [text for text in _handed(call, following, ran) if text not in call["output"]]
+        if handed:
+            call["output"] = joined(filter(str.strip, [call["output"], *handed]), "\n\n")
+    _pass_conversations_on(spoken)
 
 
-def _was_taken(call: Json, tool: str, text: str, following: Json) -> bool:
-    """The tool accepted the text or gave it back as it was, or the next agent began with it."""
+def _handed(call: Json, following: Json, ran: set[str]) -> Iterator[str]:
+    ends_stage = call["stage"] != following.get("stage")
+    for item in call["activity"]:
+        tool = item["name"] or ""
+        if item["kind"] != "tool_call" or not (ends_stage or _ANSWERS.fullmatch(tool)):
+            continue
+        given = _arguments(item["text"], routed=is_delegation(tool))
+        known = _ANSWERS.fullmatch(tool) or is_delegation(tool)
+        # A tool that never runs is a schema for the answer.
+        structured = tool not in ran and not call["output"].strip()
+        if known or structured or _was_taken(call, tool, given, following):
+            yield _as_text(given)
+
+
+def _pass_conversations_on(calls: list[Json]) -> None:
+    """An agent that transfers without a word hands on all that it had, and so loses nothing."""
+    received, size = "", 0
+    for _, group in groupby(calls, key=itemgetter("stage")):
+        stage = list(group)
+        last = stage[-1]
+        tools = (item["name"] or "" for item in last["activity"] if item["kind"] == "tool_call")
+        if not last["output"].strip() and any(map(_TRANSFERS.fullmatch, tools)):
+            had = [] if stage[0].get("input") else [received]
+            for call in stage:
+                results = (i["text"] for i in call["activity"] if i["kind"] == "tool_result")
+                had += [call.get("input", ""), call["output"], *([] if call is last else results)]
+            last["handoff"] = joined(had, "\n\n")
+            check_text_size(size := size + len(last["handoff"]))
+        received = last.get("handoff") or last["output"]
+
+
+def _was_taken(call: Json, tool: str, given: dict[str, str], following: Json) -> bool:
+    """The tool accepted its arguments or gave one back as it was, or the next agent got one."""
     results = [
         item["text"]
         for item in call["activity"]
         if item["kind"] == "tool_result" and item["name"] == tool
     ]
-    if any(result == text or _ACCEPTED.match(result) for result in results):
+    if any(result in given.values() or _ACCEPTED.match(result) for result in results):
         return True
     received = following.get("input", "")
     # A history that merely shows the tool call has its arguments under the tool's name.
-    return len(text) >= _SHORTEST_BRIEF and text in received and f" {tool}]\n" not in received
+    return f" {tool}]\n" not in received and any(
+        received == text
+        or received.endswith(f"[user]\n{text}")
+        or (len(text) >= _LONGER_THAN_CHANCE and text in received)
+        for text in given.values()
+    )
 
 
-def _argument_text(arguments: str, *, routed: bool) -> str:
+def _arguments(call: str, *, routed: bool) -> dict[str, str]:
+    node = Node(call).decoded()
+    fields = node.items() if isinstance(node.value, dict) else [("", Node(call))]
+    given = {key: field.text for key, field in fields if field.text}
+    if routed and "prompt" in given:
+        return {"prompt": given["prompt"]}
+    return {key: text for key, text in given.items() if not (routed and key in _ROUTING)}
+
+
+def _as_text(given: dict[str, str]) -> str:
     """One argument as it is; several a line each, so that no text is read through JSON escapes."""
-    node = Node(arguments).decoded()
-    if not isinstance(node.value, dict):
-        return arguments
-    given = {key: field.text for key, field in node.items() if field.text}
-    if routed:
-        given = {"prompt": given["prompt"]} if "prompt" in given else given
-        given = {key: text for key, text in given.items() if key not in _ROUTING}
     if len(given) == 1:
         return next(iter(given.values()))
     return "\n".join(f"{key}: {text}" for key, text in given.items())

@@ -1,10 +1,11 @@
 """LangSmith runs: a trace is a chain, from flat lists, trees, or a run's start and updates."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
 from handoff.readers.documents import Document
-from handoff.readers.formats.chat import tokens
+from handoff.readers.formats.chat import tokens, total_usage
 from handoff.readers.formats.labels import has_results
 from handoff.readers.formats.nodes import Found, Json, Node, has, head, leading, peek
 from handoff.readers.formats.observed import (
@@ -39,50 +40,47 @@ def read(document: Document, files: Files) -> Found:
 
 
 def _is_run(value: Any) -> bool:
-    if not (has(value, "id") or has(value, "run_id")):
+    if not (has(value, "id") or has(value, "run_id")) or has_results(value):
         return False
-    placed = value.keys() & {"trace_id", "parent_run_id", "child_runs", "start_time"}
-    return has(value, "trace_id", "dotted_order") or (
-        str(value.get("run_type")) in _KINDS and bool(placed)
-    )
+    placed = has(value, "inputs", "start_time") or value.keys() & {"parent_run_id", "child_runs"}
+    typed = has(value, "name") and str(value.get("run_type")) in _KINDS
+    return has(value, "trace_id", "dotted_order") or (typed and bool(placed))
 
 
 def _keyed(document: Document) -> Keyed:
     """A run that names no trace is in its parent's. An update may name nothing but its run."""
-    found: list[Node] = []
-    parents: dict[str, str] = {}
-    traces: dict[str, str] = {}
+    found = list(_runs(document))
+    yield from (item for item in found if isinstance(item, Problem))
+    listed = [item for item in found if isinstance(item, Node)]
+    parents = {_id(run): run["parent_run_id"].text for run in listed if run["parent_run_id"]}
+    traces = {_id(run): run["trace_id"].text for run in listed if run["trace_id"]}
+    for run in listed:
+        name, passed = _id(run), set()
+        while name not in traces and name in parents and name not in passed:
+            passed.add(name)
+            name = parents[name]
+        traces |= dict.fromkeys(passed, traces.get(name, name))
+        yield traces.get(name, name), run
+
+
+def _runs(document: Document) -> Iterator[Node | Problem]:
+    """Every run, however an export nests them, with its parent filled in."""
     pending = [(record, "") for record in records(document)][::-1]
     while pending:
         node, above = pending.pop()
         if isinstance(node, Problem):
             yield node
             continue
-        name = _id(node) if has(node.value) else ""
-        inner = (
-            [run for key in _LISTS for run in node[key].one_or_many()] if has(node.value) else []
-        )
-        if name and (_is_run(node.value) or not inner or node["child_runs"]):
-            parent = (
-                node["parent_run_id"].name
-                or above
-                or (_ancestry(node)[-2:-1] and _ancestry(node)[-2][1])
-            )
-            found.append(Node(node.fields | {"parent_run_id": parent or None}, node.path))
-            if parent:
-                parents[name] = parent
-            if node["trace_id"]:
-                traces[name] = node["trace_id"].text
+        run = node if has(node.value) else Node(None)
+        inner = [child for key in _LISTS for child in run[key].one_or_many()]
+        is_run = _id(run) and (run["child_runs"] or not inner)
+        if is_run:
+            ancestors = [name for _, name in _ancestry(run)[:-1]]
+            parent = run["parent_run_id"].name or above or (ancestors[-1] if ancestors else None)
+            yield Node(run.fields | {"parent_run_id": parent}, run.path)
         elif not inner:
             yield Problem(document.source.path, node.path, "not a run with an id")
-        pending += [(run, name if node["child_runs"] else "") for run in reversed(inner)]
-    for node in found:
-        name, passed = _id(node), set()
-        while name not in traces and name in parents and name not in passed:
-            passed.add(name)
-            name = parents[name]
-        traces |= dict.fromkeys(passed, traces.get(name, name))
-        yield traces.get(name, name), node
+        pending += [(child, _id(run) if is_run else "") for child in reversed(inner)]
 
 
 def _id(run: Node) -> str:
@@ -108,15 +106,16 @@ def _chain(found: list[Node]) -> Json | None:
     chain = observed_chain(list(spans.values()), root["inputs"], root["outputs"], spans[root].error)
     if chain is None:
         return None
+    project = root["session_name"].name
     feedback = {name: stats["avg"].number for name, stats in root["feedback_stats"].items()}
+    # A root's tokens are the sum of its calls', which stands where those are not exported.
     used = tokens(root["token_usage"] or root) if chain.get("summarised") else {}
-    total = used.get("tokens_total") or sum(count or 0 for count in used.values())
     return {
         **chain,
-        "condition": root.first("session_name", "name").name,
+        "condition": project if project not in (None, "default") else root["name"].name,
         **own_labels(_metadata(root)),
         "scores": feedback,
-        "total_usage": {"tokens": total} if total else {},
+        "total_usage": total_usage(used),
         **root.keep("tags", "reference_example_id"),
     }
 

@@ -38,7 +38,7 @@ def read(document: Document, files: Files) -> Found:
 
 
 def _has_samples(document: Document) -> bool:
-    return any(has(row, "doc_id", "doc", "resps", "filtered_resps") for row in head(document))
+    return any(has(row, "doc_id", "resps", "filtered_resps") for row in head(document))
 
 
 def _chains(file: str, rows: list[Node], run: Run) -> Found:
@@ -100,7 +100,9 @@ def _chain(found: Node, run: Run, verdict: str) -> Json:
 
 def _exchanges(row: Node) -> list[Message]:
     """Each request and its first reply or, among choices, the likeliest."""
-    asked = [_values(arguments) for arguments in _values(row["arguments"])]
+    listed = _values(row["arguments"])
+    # Version 0.4.0 logs the first request alone.
+    asked = [listed] if listed and isinstance(listed[0].value, str) else list(map(_values, listed))
     replies = [next(iter(repeats.one_or_many()), Node(None)) for repeats in row["resps"]]
     pairs = [(sent, reply) for sent, reply in zip(asked, replies, strict=False) if sent]
     if not all(len(sent) > 1 and isinstance(sent[1].value, str) for sent, _ in pairs):

@@ -1,7 +1,7 @@
 """Which model and settings a file of lm-evaluation-harness samples is from: its results say."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
@@ -57,23 +57,35 @@ def runs_beside(files: Files, has_samples: Recogniser) -> dict[str, Run]:
 
 
 def _runs(files: Files, has_samples: Recogniser) -> dict[str, Run]:
-    results = defaultdict(list)
-    for document in documents(files, is_results):
-        path = PurePosixPath(document.source.path)
-        results[_stamp(path) or path.parent].append(Node(document.first))
+    results = {
+        PurePosixPath(document.source.path): Node(document.first)
+        for document in documents(files, is_results)
+    }
     runs = {}
     for document in documents(files, has_samples):
         path = PurePosixPath(document.source.path)
         name = _STAMP.sub("", path.stem).removeprefix("samples_")
         run = Run(name, {"model": path.parent.name or path.stem, "condition": name}, _NO_RESULTS)
-        for found in results.get(_stamp(path) or path.parent, []):
+        if found := _results_of(path, list(results)):
             with suppress(InvalidValue):
                 # Before version 0.4.3 a file's name began with the model's arguments.
-                tasks = [t for t in found["configs"].fields if f"_{name}".endswith(f"_{t}")]
-                run = run_of(found, max(tasks, key=len)) if tasks else run
+                tasks = list(results[found]["configs"].fields)
+                named = [task for task in tasks if f"_{name}".endswith(f"_{task}")]
+                if named or len(tasks) == 1:
+                    run = run_of(results[found], max(named or tasks, key=len))
         runs[document.source.path] = run
     _keep_apart(runs)
     return runs
+
+
+def _results_of(samples: PurePosixPath, results: list[PurePosixPath]) -> PurePosixPath | None:
+    """The one with the same time in its name or, where either has none, its folder's only one."""
+    stamp = _stamp(samples)
+    stamped = [path for path in results if stamp and _stamp(path) == stamp]
+    beside = [path for path in stamped or results if path.parent == samples.parent]
+    if stamped:
+        return (beside or stamped)[0]
+    return beside[0] if len(beside) == 1 and not (stamp and _stamp(beside[0])) else None
 
 
 def _keep_apart(runs: dict[str, Run]) -> None:

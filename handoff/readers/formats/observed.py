@@ -46,7 +46,7 @@ def observed_span(span: Span, sent: Node, answer: Node, metadata: Node) -> Span:
     elif span.kind == "agent" and peek(answer.value, "content", "role") == "model":
         span.reply, span.fields = reply(answer).parts, {}
     elif span.kind == "tool":
-        span.tool, span.result = _tool_run(name, sent, answer)
+        span.tool, span.result = _tool_run(name.removeprefix("execute_tool "), sent, answer)
     return span
 
 

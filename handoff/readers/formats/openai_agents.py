@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from handoff.readers.documents import Document
-from handoff.readers.formats.chat import Part, said, tokens
+from handoff.readers.formats.chat import Part, said, tokens, total_usage
 from handoff.readers.formats.items import parse_item
 from handoff.readers.formats.labels import has_results
 from handoff.readers.formats.nodes import Found, Json, Node, each_record, has, has_cased, head, peek
@@ -125,8 +125,7 @@ def _run_chain(state: Node, name: str) -> Json:
     if len(used) == len(replies):
         for message, counts in zip(replies, used, strict=True):
             message.fields |= counts
-    total = sum(c.get("tokens_in") or 0 for c in used) + sum(c.get("tokens_out") or 0 for c in used)
-    return session_chain([thread]) | {"id": name, "total_usage": {"tokens": total} if total else {}}
+    return session_chain([thread]) | {"id": name, "total_usage": total_usage(*used)}
 
 
 def _trace_of(value: Any) -> str | None:

@@ -35,7 +35,7 @@ def conversation(node: Node) -> list[Message]:
         node = node.first("messages", "contents", "input", "new_message")
     listed = node.one_or_many()
     # LangChain sends a batch of one conversation.
-    if listed and isinstance(listed[0].value, list):
+    if listed and isinstance(listed[0].value, list) and not _is_pair(listed[0].value):
         listed = list(listed[0])
     if not _are_messages([item.value for item in listed]):
         return []
@@ -100,14 +100,18 @@ def _instructions(node: Node) -> list[Message]:
 
 
 def _message(node: Node, default_role: Role) -> Message:
-    value = node.value
-    if isinstance(value, list) and len(value) == 2:  # LangChain's (role, text)
-        node = Node({"role": value[0], "content": value[1]}, node.path)
+    if _is_pair(node.value):
+        node = Node({"role": node.value[0], "content": node.value[1]}, node.path)
     return parse_item(node, default_role) if has(node.value) else said(default_role, node.text)
 
 
+def _is_pair(value: Any) -> bool:
+    """LangChain's (role, text)."""
+    return isinstance(value, list) and len(value) == 2 and bool(role_of({"role": value[0]}))
+
+
 def _is_message(value: Any) -> bool:
-    if is_item(value):
+    if is_item(value) or _is_pair(value):
         return True
     bodies = ("content", "parts", "tool_calls", "function_call", "kwargs", "data")
     return bool(role_of(value) or has(value, "parts")) and any(key in value for key in bodies)

@@ -88,14 +88,7 @@ def trace_chain(found: list[Span]) -> Json | None:
     for span in sorted(places, key=lambda span: span.start):
         place = places[span]
         if span in speakers:
-            own = span.agent or (span.name if span.kind == "agent" else None)
-            stage = (
-                (own if span.kind != "model" else None)
-                or place.agent
-                or own
-                or place.step
-                or "model"
-            )
+            stage = _stage(span, place)
             transcript.show(stage, span.sent, failed=bool(span.error))
             fields = span.fields | {"latency_ms": span.latency_ms, "error": span.error}
             transcript.add(
@@ -115,6 +108,12 @@ def trace_chain(found: list[Span]) -> Json | None:
         "error": places[calls[-1]].root.error or calls[-1].error,
         "unscored_because": next(filter(None, losses), None),
     }
+
+
+def _stage(span: Span, place: _Place) -> str:
+    if span.kind == "agent":
+        return span.agent or span.name or "agent"
+    return place.agent or span.agent or place.step or "model"
 
 
 def _speakers(places: dict[Span, _Place]) -> set[Span]:

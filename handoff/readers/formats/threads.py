@@ -17,6 +17,7 @@ from scoring.values import InvalidValue, excerpt
 
 # How the Agents SDK answers a handoff tool. Its items name no agent otherwise.
 _HANDED_TO = re.compile(r"""\{["']assistant["']: ?["']([^"']+)["']\}""")
+_REPLIES = ("assistant", "framework", "summary")
 
 
 class Thread:
@@ -41,13 +42,17 @@ class Thread:
                 return
             if reply:
                 self._replies[reply] = message
-        elif not message.parts:
+        elif not message.parts and not message.fields.get("error"):
             return
         for part in message.parts:
             if part.kind == "tool_result" and (handed := _HANDED_TO.fullmatch(part.text)):
                 self._successor = handed[1]
         self.messages.append(message)
         self.times.append(max([time or 0, *self.times[-1:]]))
+
+    @property
+    def has_reply(self) -> bool:
+        return any(message.role == "assistant" for message in self.messages)
 
     @property
     def model(self) -> str | None:
@@ -117,7 +122,7 @@ def session_chain(threads: list[Thread]) -> Json:
     calls = assemble(threads).finish()
     if not calls:
         raise InvalidValue("holds no messages")
-    spoken = [call for call in calls if call["written_by"] != "user"]
+    spoken = [call for call in calls if call["written_by"] == "model" or call.get("error")]
     return {
         "task": label(threads[0].request),
         "calls": calls,
@@ -131,7 +136,7 @@ def _turns(thread: Thread, *, main: bool) -> Iterator[tuple[float, list[Message]
     for end, message in enumerate(thread.messages, 1):
         tools = [part.name for part in message.parts if part.kind == "tool_call"]
         pauses = main or not tools or any(map(is_delegation, tools))
-        if end == len(thread.messages) or (message.role in ("assistant", "summary") and pauses):
+        if end == len(thread.messages) or (message.role in _REPLIES and pauses):
             yield thread.times[end - 1 if main else start], thread.messages[start:end]
             start = end
 

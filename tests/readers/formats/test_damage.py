@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scoring.score import score_chain
-from tests.readers.formats import logs
+from tests.readers.formats import logs, sessions
 from tests.readers.formats.test_messages import ANTHROPIC, AUTOGEN, LANGCHAIN
 
 ODD = [
@@ -46,6 +46,19 @@ LOGS = {
     "anthropic": ([logs.CONVERSATION, ANTHROPIC], [1]),
     "langchain": ([logs.CONVERSATION, LANGCHAIN], [1]),
     "autogen": ([logs.CONVERSATION, AUTOGEN], [1]),
+    "adk": ([sessions.ADK, sessions.ADK], [1]),
+    "harness": ([sessions.harness_sample(0), sessions.harness_sample(1)], [1, "arguments"]),
+}
+# Logs whose records are all one run's.
+RUNS = {
+    "claude": sessions.CLAUDE_MAIN + sessions.CLAUDE_SCOUT,
+    "codex": sessions.rollout(
+        "r", 0, sessions.THOUGHT, *sessions.function_call("map", {}, ""), sessions.token_count(10)
+    ),
+    "langfuse": sessions.TRACE | {"observations": sessions.OBSERVATIONS},
+    "langsmith": sessions.RUNS,
+    "crewai": sessions.CREW_LOG,
+    "results": sessions.harness_results("m", samples={"piers": [sessions.harness_sample(0)]}),
 }
 
 
@@ -78,6 +91,17 @@ def test_a_wrong_value_anywhere_costs_at_most_its_record(name):
             if list(path[: len(second)]) == second:
                 assert chains[0] == first, (path, value)
                 assert len(chains) > 1 or problems or name == "otel", (path, value)
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_wrong_value_anywhere_in_a_run_gives_a_chain_or_a_problem(name):
+    rng = random.Random(name)
+    for path in list(paths(RUNS[name]))[1:]:
+        for value in rng.sample(ODD, 2):
+            chains, problems = logs.read({"log.json": replaced(RUNS[name], path, value)})
+            assert chains or problems, (path, value)
+            "".join(map(str, problems)).encode()
+            list(map(score_chain, chains))
 
 
 @pytest.mark.parametrize("zstd", [False, True])

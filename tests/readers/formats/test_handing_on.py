@@ -50,6 +50,12 @@ def test_an_answer_follows_the_prose_beside_it_once(text, output):
     assert only_chain([calling("submit", {"answer": "Pier 9"}, text)]).calls[0].output == output
 
 
+def test_a_transfer_without_a_word_hands_on_what_the_agent_had():
+    log = [said("user", "Book Pier 9"), calling("transfer_to_clerk", {}, name="lead")]
+    lead, _ = only_chain([*log, said("assistant", "Booked", name="clerk")]).calls
+    assert (lead.output, lead.handoff) == ("", "Book Pier 9")
+
+
 def test_every_reader_takes_a_submitted_answer():
     reply = calling("submit", {"answer": "Pier 9"})
     event = logs.model_event(None, "", output={"choices": [{"message": reply}]})
