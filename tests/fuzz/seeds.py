@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from tests.fuzz.targets import RECORD
-from tests.readers.formats.test_damage import LOGS
+from tests.readers.formats.test_damage import LOGS, RUNS
 from tests.readers.support import zipped
 
 ROOT = Path(__file__).parents[2]
@@ -15,7 +15,7 @@ SEEDS = {
     "readers": [
         *(
             b"\0" + json.dumps(log).encode()
-            for log in [[RECORD], *(log for log, _ in LOGS.values())]
+            for log in [[RECORD], *(log for log, _ in LOGS.values()), *RUNS.values()]
         ),
         *(b"\1" + lines for lines in _DEMO),
         b'\2task;output;score\r\na;"Friday, 12";0,5\r\n',

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from handoff.readers.formats.chat import Message, content_text, parse_message, said, tokens
 from handoff.readers.formats.nodes import Json, Node, has
-from handoff.readers.formats.threads import Thread, session_chain
+from handoff.readers.formats.threads import UNANSWERED, Thread, session_chain
 from handoff.readers.formats.transcript import COMPACTION
 
 _NOTICES = ("<local-command-", "<task-notification>", "<bash-std", "[Request interrupted")
@@ -53,7 +53,7 @@ class Session:
         if failed or any(thread.has_reply for thread in threads):
             chain = session_chain(threads) | {"model": self._main.model}
         elif not result:
-            yield "no model answered in it, so it is no chain"
+            yield UNANSWERED
             return
         yield chain | (self._ending(result, chain) if result else {})
         if absent:

@@ -19,7 +19,7 @@ from handoff.readers.formats.related import (
     runs,
     surveyed,
 )
-from handoff.readers.formats.threads import Thread, each_session, session_chain
+from handoff.readers.formats.threads import UNANSWERED, Thread, each_session, session_chain
 from handoff.readers.results import Problem
 from scoring.values import as_name
 
@@ -111,8 +111,11 @@ def _chain(found: list[Node]) -> Iterator[Json | str]:
         rollout.read(earlier)
         if len(rollouts) > 1:
             earlier |= {_content(line) for line in rollout.lines}
-    chain = session_chain([rollout.thread for rollout in rollouts])
-    main = rollouts[0]
+    main, threads = rollouts[0], [rollout.thread for rollout in rollouts]
+    if not main.error and not any(thread.has_reply for thread in threads):
+        yield UNANSWERED
+        return
+    chain = session_chain(threads) if main.thread.messages else {"calls": []}
     yield chain | {
         "model": main.thread.model,
         "error": main.error,
@@ -147,8 +150,8 @@ class _Rollout:
     def read(self, earlier: set[str]) -> None:
         """A subagent that forks its parent's context opens with a copy of its lines."""
         start = self._meta["subagent_history_start_ordinal"].count or 0
-        forked = bool(self._meta["forked_from_id"])
         for line in self.lines:
+            forked = self._meta["forked_from_id"] and self._latest is None
             kind, payload = line["type"].text, line["payload"]
             ordinal = line["ordinal"].count
             if kind == "turn_context":

@@ -47,21 +47,37 @@ def hand_on(calls: list[Json]) -> None:
         handed = [text for text in _handed(call, following, ran) if text not in call["output"]]
         if handed:
             call["output"] = joined(filter(str.strip, [call["output"], *handed]), "\n\n")
+    for call, following in pairwise(spoken):
+        _keep_past_sign_off(call, following)
     _pass_conversations_on(spoken)
 
 
 def _handed(call: Json, following: Json, ran: set[str]) -> Iterator[str]:
     ends_stage = call["stage"] != following.get("stage")
-    for item in call["activity"]:
-        tool = item["name"] or ""
-        if item["kind"] != "tool_call" or not (ends_stage or _ANSWERS.fullmatch(tool)):
+    for tool, arguments in _tool_calls(call):
+        if not (ends_stage or _ANSWERS.fullmatch(tool)):
             continue
-        given = _arguments(item["text"], routed=is_delegation(tool))
+        given = _arguments(arguments, routed=is_delegation(tool))
         known = _ANSWERS.fullmatch(tool) or is_delegation(tool)
         # A tool that never runs is a schema for the answer.
         structured = tool not in ran and not call["output"].strip()
         if known or structured or _was_taken(call, tool, given, following):
             yield _as_text(given)
+
+
+def _keep_past_sign_off(call: Json, following: Json) -> None:
+    """A stage speaks through its last call, which after an answer may only say "Done"."""
+    goes_on = following.get("input") or _tool_calls(following)
+    if goes_on or following["stage"] != call["stage"]:
+        return
+    for tool, arguments in _tool_calls(call):
+        given = _arguments(arguments, routed=False) if _ANSWERS.fullmatch(tool) else {}
+        if not all(text in following["output"] for text in given.values()):
+            following["output"] = joined([following["output"], _as_text(given)], "\n\n")
+
+
+def _tool_calls(call: Json) -> list[tuple[str, str]]:
+    return [(i["name"] or "", i["text"]) for i in call["activity"] if i["kind"] == "tool_call"]
 
 
 def _pass_conversations_on(calls: list[Json]) -> None:
@@ -70,7 +86,7 @@ def _pass_conversations_on(calls: list[Json]) -> None:
     for _, group in groupby(calls, key=itemgetter("stage")):
         stage = list(group)
         last = stage[-1]
-        tools = (item["name"] or "" for item in last["activity"] if item["kind"] == "tool_call")
+        tools = (tool for tool, _ in _tool_calls(last))
         if not last["output"].strip() and any(map(_TRANSFERS.fullmatch, tools)):
             had = [] if stage[0].get("input") else [received]
             for call in stage:

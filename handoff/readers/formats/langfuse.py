@@ -52,12 +52,11 @@ def _has_traces(document: Document) -> bool:
 
 def _holds(document: Document, kinds: tuple[str, ...]) -> bool:
     def holds(value: Any, depth: int) -> bool:
-        if not has(value) or has_results(value, {"scores"}):
+        if not has(value) or has_results(value, {"scores", "scores_avg", "score_categories"}):
             return False
-        return (
-            _kind(value) in kinds
-            or (depth > 0
-            and any(holds(item, depth - 1) for key in _LISTS for item in leading(value.get(key))))
+        return _kind(value) in kinds or (
+            depth > 0
+            and any(holds(item, depth - 1) for key in _LISTS for item in leading(value.get(key)))
         )
 
     return any(holds(value, 2) for value in head(document))

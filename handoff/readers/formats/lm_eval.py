@@ -30,8 +30,8 @@ def read(document: Document, files: Files) -> Found:
         yield from (item for item in found if isinstance(item, Problem))
         run = runs_beside(files, _has_samples)[file]
         yield from _chains(file, [item for item in found if isinstance(item, Node)], run)
-    elif samples := Node(document.first)["samples"]:
-        for task, listed in samples.items():
+    elif tasks := [pair for pair in Node(document.first)["samples"].items() if pair[1]]:
+        for task, listed in tasks:
             yield from _chains(file, list(listed), run_of(Node(document.first), task))
     else:
         yield companion(document, files, _has_samples, _TOTALS)

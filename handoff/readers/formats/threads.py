@@ -17,6 +17,7 @@ from scoring.values import InvalidValue, excerpt
 
 # How the Agents SDK answers a handoff tool. Its items name no agent otherwise.
 _HANDED_TO = re.compile(r"""\{["']assistant["']: ?["']([^"']+)["']\}""")
+UNANSWERED = "no model answered in it, so it is no chain"
 _REPLIES = ("assistant", "framework", "summary")
 
 

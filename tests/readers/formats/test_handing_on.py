@@ -56,6 +56,12 @@ def test_a_transfer_without_a_word_hands_on_what_the_agent_had():
     assert (lead.output, lead.handoff) == ("", "Book Pier 9")
 
 
+@pytest.mark.parametrize(("text", "output"), [("Done", "Done\n\nPier 9"), ("Pier 9.", "Pier 9.")])
+def test_an_answer_outlasts_the_sign_off_after_it(text, output):
+    answered = [calling("final_answer", {"at": "Pier 9"}), said("tool", "ok")]
+    assert only_chain([*answered, said("assistant", text)]).stages()[0].speaker.output == output
+
+
 def test_every_reader_takes_a_submitted_answer():
     reply = calling("submit", {"answer": "Pier 9"})
     event = logs.model_event(None, "", output={"choices": [{"message": reply}]})

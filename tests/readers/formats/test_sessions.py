@@ -199,6 +199,12 @@ def test_an_encrypted_summary_is_noted_and_blamed_for_nothing():
     assert (stages(chain), "encrypted" in note.message) == ([("main", "Pier 9")], True)
 
 
+def test_a_rollout_with_no_reply_is_an_error_or_no_chain():
+    failed = rollout("r1", 0, *OPENING, ("event_msg", {"type": "error", "message": "Quota"}))
+    chains, (note,) = read({"a.jsonl": lines(*failed), "b.jsonl": lines(*rollout("r2", 0))})
+    assert ([chain.error for chain in chains], note.where) == (["Quota"], "session r2")
+
+
 def test_older_rollouts_and_what_codex_prints():
     header = {"id": "r1", "timestamp": "2030-01-01T10:00:00Z", "instructions": None}
     items = [*OPENING, *LOOK, ANSWER]
