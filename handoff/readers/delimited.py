@@ -50,6 +50,9 @@ def table_rows(document: Document, names: Collection[str] = ()) -> Iterator[Entr
     body = head[at + 1 :]
     continental = _decimal_comma_columns(body) if delimiter != "," else set()
     file = document.source.path
+    if document.source.is_sheet and len(header) == 1 and names and columns[0] not in names:
+        yield Problem(file, "", "a sheet of notes, with none of the mapping's columns", "ignored")
+        return
     if not document.encoding.startswith("utf"):
         name = document.encoding.replace("cp125", "Windows-125")
         advice = "if its letters look wrong, save it as UTF-8 or set the mapping's encoding"
@@ -58,22 +61,30 @@ def table_rows(document: Document, names: Collection[str] = ()) -> Iterator[Entr
         message = f"read as the header; {unit}s above it are not"
         yield Problem(file, f"{unit} {line}", message, "note")
     usual = _usually_filled(body)
+    last: tuple[int, list[str]] | None = None
     width = max(index for index, cell in enumerate(header) if cell.strip()) + 1
     for line, cells in chain(body, rows):
         where = f"{unit} {line}"
         if isinstance(cells, str):
             yield Problem(file, where, cells)
+        elif cells == ["```"]:
+            continue
         elif len(cells) < width or any(cell.strip() for cell in cells[len(columns) :]):
             cause = "is cut off, or is not a row" if len(cells) < width else "lacks quotation marks"
             yield Problem(file, where, f"{len(cells)} cells under {width} columns: it {cause}")
         elif what := _not_data(cells, usual, is_first=line == body[0][0]):
             yield Problem(file, where, f"left out as a row of {what}", "note")
+            last = None
         elif [cell.lstrip("\ufeff") for cell in cells] != header:
             for index in continental:
                 if index < len(cells) and _CONTINENTAL.fullmatch(cells[index].strip()):
                     cells[index] = cells[index].translate(_TO_POINT)
             values = (cell if cell.strip() else None for cell in cells)
             yield Entry(dict(zip(columns, values, strict=False)), where)
+            last = line, cells
+    if last and _may_be_totals(last[1]) and sum(row[0] == last[1][0] for _, row in body) <= 1:
+        message = "read as data; if it is a row of totals, delete it"
+        yield Problem(file, f"{unit} {last[0]}", message, "note")
 
 
 def _not_data(cells: list[str], usual: set[int], is_first: bool) -> str | None:

@@ -92,9 +92,12 @@ def _as_text(source: Source, resources: ExitStack) -> Iterator[Source | Problem]
             if workbooks.is_workbook(archive):
                 yield from workbooks.sheets_of(source, archive, scratch())
                 return
-    if source.suffix in (*_OTHER_WORKBOOKS, ".xlsx"):
-        raise Unreadable("this workbook cannot be read; save it as .xlsx, with no password")
-    yield source
+    if source.suffix == ".xlsx":
+        raise Unreadable("this workbook cannot be read; save it again, with no password")
+    if source.suffix in _OTHER_WORKBOOKS:
+        yield Problem(source.path, "", "to have this workbook read, save it as .xlsx", "ignored")
+    else:
+        yield source
 
 
 def _read_mapped(

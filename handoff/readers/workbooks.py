@@ -21,6 +21,8 @@ _CELL = re.compile(
     rb"<(?:\w+:)?c(?:\s[^<>]*?\br=[\"']([A-Z]{1,9})(\d{1,9})\b)?(?:\W[^<>]*)?(?<!/)>"
 )
 _ROW = re.compile(rb"<(?:\w+:)?row\b")
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si\b")
+_SHARED_CELL = re.compile(rb"t=[\"']s[\"'][^<>]*>\s*<(?:\w+:)?v>(\d{1,9})")
 _NO_STORED_VALUE = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 
 Grid = list[list[str]]
@@ -54,22 +56,18 @@ def sheets_of(book: Source, archive: ZipFile, folder: Path) -> Iterator[Source |
             if not sheet.height:
                 yield Problem(path, "", "an empty sheet", "ignored")
                 continue
-            # Cells share their texts in a workbook, so a few bytes can stand for many.
-            for row in sheet.iter_rows():
-                written += sum(len(cell) for cell in row if isinstance(cell, str))
-                check_expansion(written, book.size)
             grid = [list(map(_text, row)) for row in sheet.to_python(skip_empty_area=False)]
             _spread_merged(grid, sheet.merged_cell_ranges or [])
         except CalamineError as error:
             yield Problem(path, "", f"the sheet is damaged ({error})")
             continue
+        written += sum(sum(map(len, cells)) for cells in grid)
+        check_expansion(written, book.size)
         file = folder / str(index)
         # The byte order mark keeps a mapping's `encoding` from applying.
         with file.open("w", encoding="utf-8-sig", newline="") as text:
-            writer = csv.writer(text, quoting=csv.QUOTE_ALL)
-            for cells in grid:
-                writer.writerow(cells[sheet.start[1] if sheet.start else 0 :])
-                check_expansion(text.tell(), book.size)
+            left = sheet.start[1] if sheet.start else 0
+            csv.writer(text, quoting=csv.QUOTE_ALL).writerows(cells[left:] for cells in grid)
         yield Source(path, file.stat().st_size, partial(open_file, file))
 
 
@@ -79,7 +77,9 @@ def _survey(book: Source, archive: ZipFile) -> Iterator[Problem]:
     if sum(part.file_size for part in parts) > MAX_XML_BYTES:
         limit = f"{MAX_XML_BYTES // 2**20} MiB"
         raise Unreadable(f"the workbook expands past the limit of {limit}; save it as CSV")
-    uncomputed = broken = 0
+    shared = b"".join(archive.read(p) for p in parts if "sharedstrings" in p.filename.lower())
+    lengths = list(map(len, _SHARED_TEXT.split(shared)[1:]))
+    uncomputed = broken = copied = 0
     for part in parts:
         xml = archive.read(part)
         if b"sheetData" not in xml:
@@ -90,6 +90,10 @@ def _survey(book: Source, archive: ZipFile) -> Iterator[Problem]:
                 f"a sheet spans {rows:,} rows and {columns:,} columns, over the limit of "
                 f"{MAX_CELLS:,} cells; delete any stray cell far from the table, or save it as CSV"
             )
+        # Cells share their texts, and loading makes a copy for each.
+        used = map(int, _SHARED_CELL.findall(xml))
+        copied += sum(lengths[index] for index in used if index < len(lengths))
+        check_expansion(copied, book.size)
         broken += xml.count(b' t="e"')
         uncomputed += sum(
             b't="str"' not in xml[xml.rfind(b"<c ", 0, found.start()) : found.start()]
@@ -97,7 +101,8 @@ def _survey(book: Source, archive: ZipFile) -> Iterator[Problem]:
         )
     if uncomputed:
         advice = "open the workbook in a spreadsheet program and save it"
-        yield Problem(book.path, "", f"formulas with no stored value: {uncomputed:,}; {advice}")
+        message = f"formulas with no stored value, read as blank: {uncomputed:,}; {advice}"
+        yield Problem(book.path, "", message, "note")
     if broken:
         message = f"cells with an error such as #DIV/0!, read as blank: {broken:,}"
         yield Problem(book.path, "", message, "note")
@@ -150,6 +155,10 @@ def _spread_merged(grid: Grid, ranges: list[Range]) -> None:
     spans = [(start, end) for start, end in ranges if start[0] == first]
     if first is not None and spans and first + 1 < height:
         _join_headings(grid[first], grid[first + 1], spans)
+    # As a short row, a heading between the rows is reported and not taken for one of them.
+    for (top, left), (_, right) in ranges:
+        if filled[top] == 1 and left < right and any(grid[top][left : left + 1]):
+            del grid[top][left + 1 :]
 
 
 def _join_headings(upper: list[str], lower: list[str], spans: list[Range]) -> None:

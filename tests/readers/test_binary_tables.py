@@ -101,7 +101,7 @@ def test_a_cell_is_its_value_and_a_problem_names_the_sheets_row():
 def test_a_formula_is_its_stored_value_and_one_without_is_reported():
     book = workbook({"s": [["a", "b"], [2, "=A2*2"]]})
     rows, (problem,) = rows_of({"b.xlsx": book})
-    assert problem.startswith("refused: b.xlsx: formulas with no stored value: 1")
+    assert problem.startswith("note: b.xlsx: formulas with no stored value, read as blank: 1")
     stored = edited(book, b"</f><v />", b"</f><v>4</v>")
     assert rows_of({"b.xlsx": stored}) == ([{"a": "2", "b": "4"}], [])
     rows, (problem,) = rows_of({"b.xlsx": workbook({"s": [["a", "b"], [2, "#DIV/0!"]]})})
@@ -133,12 +133,10 @@ def test_a_heading_across_columns_joins_their_names(tall):
         ("b.xlsx", BOOK[:-40], "damaged"),
         ("b.xlsx", edited(BOOK, b"</sheetData>", b"<c"), "damaged"),
         ("b.xlsx", b"\xd0\xcf\x11\xe0", "with no password"),
-        ("b.xls", b"\xd0\xcf\x11\xe0", "save it as .xlsx"),
-        ("b.ods", zipped({"content.xml": "<a/>"}), "save it as .xlsx"),
         ("r.parquet", PARQUET[:-40], "damaged or cut off"),
         ("r.parquet", parquet({"text": ["x" * 2**18] * 100}), "400 times its size"),
     ],
-    ids=range(8),
+    ids=range(6),
 )
 def test_what_cannot_be_read_is_refused_with_its_cause(name, content, cause):
     _, (problem, *_) = read_files({name: content}, {"stages": [{"output": "text"}]})
@@ -187,3 +185,35 @@ def test_no_damage_raises(file, data):
     content[data.draw(st.integers(0, len(content) - 1))] ^= data.draw(st.integers(1, 255))
     chains, problems = read_files({name: bytes(content)}, MAPPING)
     assert chains or problems
+
+
+def test_a_sheet_of_notes_is_passed_over():
+    book = workbook({"Read me": [["About"], ["Run in May."]], "Runs": ROWS})
+    chains, (problem,) = read_files({"b.xlsx": book}, MAPPING)
+    assert (chains, problem.split(": ")[:2]) == (CHAINS, ["ignored", "b.xlsx/Read me.csv"])
+
+
+def test_a_merged_heading_between_rows_is_reported_and_is_no_chain():
+    book = workbook({"s": [*ROWS[:2], ["Second day"], ROWS[2]]}, ["A3:B3"])
+    chains, (problem,) = read_files({"b.xlsx": book}, MAPPING)
+    assert (chains, problem.split(": ")[:3]) == (CHAINS, ["refused", "b.xlsx/s.csv", "row 3"])
+
+
+@pytest.mark.parametrize("other", [{"b.xls": b"\xd0\xcf"}, {"b.ods": zipped({"a.xml": "<a/>"})}])
+def test_another_kind_of_workbook_is_listed_with_what_to_do(other):
+    chains, (problem,) = read_files({"b.xlsx": BOOK} | other, MAPPING)
+    assert chains == CHAINS
+    assert problem.startswith("ignored") and problem.endswith("save it as .xlsx")
+
+
+@pytest.mark.parametrize("rows", [2, 600])
+def test_a_shared_text_is_read_unless_its_copies_pass_the_limit(rows):
+    with zipfile.ZipFile(io.BytesIO(BOOK)) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    row = '<row><c t="s"><v>{}</v></c></row>'
+    texts = f"<sst><si><t>text</t></si><si><t>{'x' * 30_000}</t></si></sst>"
+    sheet = f"<worksheet><sheetData>{row.format(0)}{row.format(1) * rows}</sheetData></worksheet>"
+    book = zipped(parts | {"xl/sharedStrings.xml": texts, "xl/worksheets/sheet1.xml": sheet})
+    found, problems = rows_of({"b.xlsx": book})
+    assert found == [{"text": "x" * 30_000}] * 2 * (rows == 2)
+    assert ("400 times its size" in "".join(problems)) == (rows == 600)

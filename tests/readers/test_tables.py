@@ -108,3 +108,13 @@ def test_a_task_named_like_a_total_is_data():
     chains, (note,) = read_files({"r.csv": table}, MAPPING)
     assert [chain["task"] for chain in chains] == ["sum", "max", "mean"]
     assert note == "note: r.csv: line 5: left out as a row of totals"
+
+
+def test_a_last_row_that_may_be_totals_but_has_no_gap_is_kept_with_a_note():
+    chains, (note,) = read_files({"r.csv": "task_id,text,score\na,4,1\nTotal,4,1\n"}, MAPPING)
+    assert (len(chains), note.split("; ")[0]) == (2, "note: r.csv: line 3: read as data")
+
+
+def test_a_markdown_fence_around_a_table_loses_no_row():
+    chains, (note,) = read_files({"r.csv": f"```csv\n{CLEAN}```\n"}, MAPPING)
+    assert (chains, note[:4]) == (CHAINS, "note")
