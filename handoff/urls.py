@@ -19,6 +19,7 @@ from handoff.views import (
     spellings,
     survival,
     transcript,
+    uploads,
 )
 
 handler400 = site.bad_request
@@ -26,6 +27,7 @@ urlpatterns = [
     *site.urlpatterns,
     *access.urlpatterns,
     *home.urlpatterns,
+    *uploads.urlpatterns,
     *editor.urlpatterns,
     *overview.urlpatterns,
     *compare.urlpatterns,

@@ -1,14 +1,17 @@
 """Small invented chains, and a way to store them as an upload would."""
 
 import json
+from itertools import count
 
 from handoff.checks import Revision, read_checks
 from handoff.jobs import rescoring, runner
 from handoff.jobs.importing import start_import
+from handoff.models import Job
 from handoff.queries import experiments
 from handoff.queries.results import load
 from handoff.queries.tables import table
 from handoff.readers.sources import from_bytes
+from handoff.store import uploads
 
 DAY = {"name": "day", "rule": {"type": "contains", "value": "Friday"}, "carried": True}
 
@@ -39,6 +42,22 @@ def upload_files(files, experiment="relay", **options):
 
 def store(chains, experiment="relay", **options):
     return upload_files({"chains.jsonl": as_lines(chains)}, experiment, **options)
+
+
+def finish_jobs():
+    for job in Job.objects.filter(parent=None, state__in=Job.OPEN).order_by("pk"):
+        runner.run_to_end(job)
+
+
+def map_again(upload, mapping, experiment="relay", **constants):
+    uploads.map_again(upload, mapping, experiment, constants)
+    finish_jobs()
+
+
+def interrupt(job, writes, how):
+    """Works on the job, and calls `how` once it has committed that many times."""
+    done = count(1)
+    runner.run(job.pk, lambda: next(done) == writes and how())
 
 
 def rescore(checks=(), slug="relay", **options):

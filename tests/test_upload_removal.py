@@ -6,7 +6,7 @@ from handoff.jobs.importing import start_import
 from handoff.models import Blob, BlobChunk, Chain, Experiment, Job, Upload
 from handoff.readers.sources import from_bytes
 from handoff.store import uploads
-from tests.chains import as_lines, chain, store, table_rows, upload_files
+from tests.chains import as_lines, chain, map_again, store, table_rows, upload_files
 
 pytestmark = pytest.mark.django_db
 
@@ -16,11 +16,6 @@ BY_ARM = {"task": "job", "condition": "arm", "claimed": {"passed": "ok"}}
 
 def tasks():
     return sorted(Chain.objects.values_list("task", flat=True))
-
-
-def map_again(upload, mapping, experiment="relay"):
-    uploads.map_again(upload, mapping, experiment, {})
-    runner.run_to_end(upload.job)
 
 
 def test_removing_the_only_upload_leaves_nothing_behind():
@@ -44,7 +39,6 @@ def test_chains_that_a_later_upload_also_held_stay_as_they_are():
     assert uploads.remove(first) == 2
     assert tasks() == ["b", "b", "c"]
     assert set(later.chains.values_list("pk", flat=True)) < kept
-    later.refresh_from_db()
     assert (later.added, later.skipped) == (3, 0)
 
 
@@ -82,13 +76,6 @@ def test_mapping_again_replaces_the_chains_and_keeps_the_experiment():
 def test_mapping_again_into_another_experiment_removes_the_empty_one():
     map_again(upload_files({"runs.csv": ROWS}, mapping=BY_ARM), BY_ARM, "elsewhere")
     assert [e.slug for e in Experiment.objects.all()] == ["elsewhere"]
-
-
-def test_mapping_again_spares_what_another_upload_held():
-    first = upload_files({"runs.csv": ROWS}, mapping=BY_ARM)
-    upload_files({"copy.csv": ROWS}, mapping=BY_ARM)
-    map_again(first, BY_ARM | {"condition": "other"})
-    assert [row["condition"] for row in table_rows()] == ["short", "x", "y"]
 
 
 def test_a_mapping_that_reads_nothing_changes_nothing():

@@ -1,5 +1,6 @@
 """Routes that take result files, and say how their import stands."""
 
+import time
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -18,18 +19,20 @@ from handoff.api.serializers import REFUSALS, Plain, Refusal, optional_text, tal
 from handoff.bodies import SpooledFile
 from handoff.constants import parse_constants
 from handoff.errors import BadQuery
+from handoff.jobs import queue
 from handoff.jobs.importing import start_import
-from handoff.models import Upload
+from handoff.models import Job, Upload
 from handoff.queries import uploads
 from handoff.queries.jobs import upload_report
 from handoff.readers.mapping import InvalidMapping, load_mapping
 from handoff.readers.sources import Source
 from handoff.store import mappings
 from handoff.store.uploads import remove
-from handoff.views.home import original
+from handoff.views.uploads import original
 from scoring.values import storable
 
 PAGE_SIZE = 100
+CATCH_UP_SECONDS = 5
 
 
 class NewUpload(Plain):
@@ -40,6 +43,7 @@ class NewUpload(Plain):
     saved_mapping = optional_text("Instead of `mapping`, the name of a saved one.")
     set = texts("NAME=VALUE: a model, condition or other factor for every chain.")
     replace = s.BooleanField(default=False)
+    ask = s.BooleanField(default=False, help_text="Replace nothing until its page is answered.")
 
 
 class Problem(Plain):
@@ -50,17 +54,42 @@ class Problem(Plain):
     text = s.CharField()
 
 
+class Yield(Plain):
+    format = s.CharField(allow_null=True, help_text="Null where no chain was read.")
+    experiment = s.CharField(allow_null=True)
+    chains = s.IntegerField()
+    problems = s.IntegerField()
+
+
+class FormatReport(Yield):
+    files = s.IntegerField()
+
+
+class FileReport(Yield):
+    file = s.CharField()
+
+
+class FilePage(Plain):
+    page = s.IntegerField(
+        min_value=1, max_value=10**6, default=1, help_text=f"{uploads.FILES_A_PAGE} files a page."
+    )
+
+
 class UploadReport(Plain):
     id = s.IntegerField()
     status = s.CharField(help_text="queued, running, done or failed")
     page = s.CharField()
     added = s.IntegerField()
     skipped = s.IntegerField(help_text="Chains that were already stored.")
+    replaced = s.IntegerField(help_text="Its chains that a later upload has replaced.")
+    waiting = s.IntegerField(help_text="Chains of a Replace that is not yet in effect.")
     scored = s.IntegerField()
     disagreements = tally()
     experiments = s.ListField(child=s.CharField())
     problems = Problem(many=True)
     notes = Problem(many=True)
+    formats = FormatReport(many=True, help_text="All its files, by format and experiment.")
+    files = FileReport(many=True, help_text="A page of them, those with problems first.")
 
 
 class UploadSummary(Plain):
@@ -68,11 +97,14 @@ class UploadSummary(Plain):
     name = s.CharField()
     page = s.CharField()
     created = s.DateTimeField()
-    state = s.CharField(help_text="in progress, done, partly read, needs a mapping or failed")
+    state = s.CharField(
+        help_text="in progress, done, partly read, needs a mapping, needs an answer or failed"
+    )
     files = s.IntegerField()
     bytes = s.IntegerField()
     added = s.IntegerField()
     skipped = s.IntegerField()
+    replaced = s.IntegerField()
     experiments = s.ListField(child=s.CharField())
 
 
@@ -106,7 +138,7 @@ def all_uploads(request: Request) -> Response:
     pages = Paginator(uploads.newest_first(), PAGE_SIZE)
     number = validated(UploadPage, request.query_params)["page"]
     listed = pages.page(number) if number <= pages.num_pages else []
-    return Response({"count": pages.count, "results": [uploads.summary(each) for each in listed]})
+    return Response({"count": pages.count, "results": uploads.summaries(listed)})
 
 
 def _create(request: Request) -> Response:
@@ -125,14 +157,16 @@ def _create(request: Request) -> Response:
         chosen_mapping(content, given.get("saved_mapping")),
         parse_constants(given["set"]),
         given["replace"],
+        given["ask"],
     )
     return Response(upload_report(upload), status=202)
 
 
-@extend_schema(methods=["GET"], responses={200: UploadReport, **REFUSALS})
+@extend_schema(methods=["GET"], parameters=[FilePage], responses={200: UploadReport, **REFUSALS})
 @extend_schema(
     methods=["DELETE"],
-    description="Remove the upload, its files, and the chains that no other upload holds.",
+    description="Remove the upload, its files, and the chains that no other upload holds. "
+    "What it replaced comes back, and notes are kept.",
     responses={200: Removed, **REFUSALS},
 )
 @api_view(["GET", "DELETE"])
@@ -140,8 +174,10 @@ def one_upload(request: Request, pk: int) -> Response:
     """How an upload stands, and what it added."""
     upload = get_object_or_404(Upload, pk=pk)
     if request.method == "DELETE":
-        return Response({"removed": remove(upload)})
-    return Response(upload_report(upload))
+        removed = remove(upload)
+        _let_scoring_catch_up()
+        return Response({"removed": removed})
+    return Response(upload_report(upload, validated(FilePage, request.query_params)["page"]))
 
 
 @extend_schema(responses={(200, "application/octet-stream"): bytes, 403: Refusal, **REFUSALS})
@@ -149,6 +185,14 @@ def one_upload(request: Request, pk: int) -> Response:
 def upload_original(request: Request, pk: int) -> HttpResponseBase:
     """The file as it was uploaded, or a zip of several. For editors only."""
     return original(request._request, pk)
+
+
+def _let_scoring_catch_up() -> None:
+    """So that a script's next request usually finds the chains that came back in the tables."""
+    deadline = time.monotonic() + CATCH_UP_SECONDS
+    busy = Job.objects.filter(kind=Job.Kind.CATCH_UP, state__in=Job.OPEN)
+    while busy.exists() and queue.live_workers().exists() and time.monotonic() < deadline:
+        time.sleep(0.05)
 
 
 def _source(file: SpooledFile, given_path: str) -> Source:

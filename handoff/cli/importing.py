@@ -1,6 +1,7 @@
 """`handoff import`. It runs its own job, so it needs no server."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 
 from handoff import figures
 from handoff.cli.console import REFUSED, Refused, say
@@ -10,10 +11,14 @@ from handoff.cli.spellings import mention
 from handoff.constants import parse_constants
 from handoff.errors import BadQuery
 from handoff.jobs.importing import start_import
+from handoff.models import Upload
+from handoff.queries import uploads
 from handoff.queries.jobs import upload_standing
 from handoff.readers.sources import from_paths
 from handoff.store.spellings import undecided
 from scoring.values import as_name
+
+MAX_LISTED_FILES = 20
 
 
 def import_files(arguments: Namespace) -> int:
@@ -25,6 +30,8 @@ def import_files(arguments: Namespace) -> int:
         raise Refused(str(error)) from None
     run_with_progress(upload.job)
     report = upload_standing(upload)
+    for line in about_files(upload):
+        say(line)
     for entry in report["notes"] + report["problems"]:
         say(entry["text"])
     if report["experiments"]:
@@ -35,3 +42,25 @@ def import_files(arguments: Namespace) -> int:
     for experiment in upload.experiments.order_by("pk"):
         mention(experiment.slug, undecided(experiment))
     return REFUSED if report["problems"] else 0
+
+
+def about_files(upload: Upload) -> Iterator[str]:
+    """A line for each of several files or, where they are many, for each format and experiment."""
+    files = list(map(uploads.file, uploads.files_of(upload)[: MAX_LISTED_FILES + 1]))
+    if len(files) > MAX_LISTED_FILES:
+        files = [
+            row | {"file": _counted(row["files"], "file")} for row in uploads.formats_of(upload)
+        ]
+    elif len(files) == 1:
+        return
+    for row in files:
+        parts = [row["format"] or "not read"]
+        if row["chains"]:
+            parts.append(f"{_counted(row['chains'], 'chain')} for {row['experiment']}")
+        if row["problems"]:
+            parts.append(_counted(row["problems"], "problem"))
+        yield f"{row['file']}: {', '.join(parts)}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

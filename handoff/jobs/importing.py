@@ -1,8 +1,7 @@
-"""An upload's files to stored chains. An attempt that follows a crash adds what is missing."""
+"""An upload's files to stored chains. Each attempt reads them all, and stores what is missing."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -11,15 +10,15 @@ from django.db import transaction
 from handoff.errors import BadQuery
 from handoff.jobs import queue, scoring
 from handoff.jobs.queue import Lease
-from handoff.models import Job, Upload, slug_of
+from handoff.models import Experiment, Holding, Job, Upload, slug_of
 from handoff.readers import reading
 from handoff.readers.results import Header, Problem, Reading
 from handoff.readers.sources import MAX_BYTES, MAX_FILES, Source
-from handoff.store import blobs, chains, experiments, reviews
+from handoff.store import blobs, chains, experiments, following, history, reviews, sql, verdicts
 from handoff.store.chains import ChainRows
+from handoff.store.reports import Report
 
 BATCH_BYTES = 8 * 2**20
-MAX_LISTED_PROBLEMS = 1_000
 
 
 @transaction.atomic
@@ -29,21 +28,26 @@ def start_import(
     mapping: dict[str, Any] | None = None,
     constants: Mapping[str, str] | None = None,
     replace: bool = False,
+    ask: bool = False,
 ) -> Upload:
-    """Keeps the bytes and queues their job in one transaction, so neither exists alone."""
+    """Keeps the bytes and queues their job in one transaction, so neither exists alone.
+
+    With `ask`, an upload that would replace any chain waits for `uploads.decide`.
+    """
     if not sources:
         raise BadQuery("There are no files to import.")
     if len(sources) > MAX_FILES:
         raise BadQuery(f"{len(sources):,} files are over the limit of {MAX_FILES:,} an upload.")
     if sum(source.size for source in sources) > MAX_BYTES:
         raise BadQuery(f"The files are over the limit of {MAX_BYTES // 2**30} GiB an upload.")
-    first, in_folder, _ = sources[0].path.partition("/")
     upload = Upload.objects.create(
-        name=first if in_folder else PurePosixPath(first.removesuffix(".gz")).stem,
+        name=_name_from(sources[0].path),
         experiment_name=experiment or None,
         mapping=mapping,
         constants=dict(constants or {}),
         replace=replace,
+        waits=replace,
+        asks=replace and ask,
     )
     for source in sources:
         upload.files.create(path=source.path, blob=blobs.keep(source))
@@ -56,98 +60,136 @@ def store_chains(lease: Lease) -> None:
     _Import(lease, lease.job.upload).run()
 
 
+def withdraw(upload: Upload) -> None:
+    """Takes what it has read out of view, before it is read again. Needs a transaction."""
+    touched = experiments.lock_all(upload)
+    following.pin(upload)
+    holdings = upload.holdings.exclude(state=Holding.State.FORMER)
+    held = history.held_by(holdings)
+    holdings.update(state=Holding.State.FORMER)
+    upload.file_reports.all().delete()
+    upload.waits, upload.unlisted, upload.problems = upload.replace, 0, []
+    upload.save(update_fields=["waits", "unlisted", "problems"])
+    for experiment in touched:
+        settle(experiment, held)
+
+
+def settle(experiment: Experiment, chain_ids: Collection[int]) -> history.Change:
+    """As `history.settle`. Chains that have missed a rescore, or lose their job, get a new one."""
+    change = history.settle(experiment, chain_ids)
+    touched = {*change.coming, *chain_ids}
+    if touched and touched.intersection(verdicts.missing(experiment.current_run)):
+        queue.enqueue(Job.Kind.CATCH_UP, run=experiment.current_run)
+    return change
+
+
+def _name_from(path: str) -> str:
+    first, in_folder, _ = path.partition("/")
+    return first if in_folder else PurePosixPath(first.removesuffix(".gz")).stem
+
+
 class _Import:
     def __init__(self, lease: Lease, upload: Upload) -> None:
         self.lease = lease
         self.upload = upload
-        self.headers: dict[str, Header] = {}
-        self.problems: list[Problem] = []
-        self.unlisted: Counter[bool] = Counter()
+        self.report = Report()
+        # By the experiment that they name, if any.
+        self.headers: dict[str | None, Header] = {}
+        self.fed: dict[str, int] = {}
+        self.notes: dict[int, list[tuple[str, Any]]] = defaultdict(list)
         self.pending: dict[str, list[ChainRows]] = {}
         self.pending_bytes = 0
         self.read = 0
-        self.file = ""
-        self.seen_in_file: Counter[str] = Counter()
-        self.replaced = 0
+        self.unnamed = 0
+        self.numbering = chains.Numbering()
 
     def run(self) -> None:
         upload = self.upload
+        with self.lease.writing():
+            withdraw(upload)
         for item in reading.read(blobs.sources_of(upload), upload.mapping, upload.constants):
             if isinstance(item, Reading):
                 self._add(item)
             elif isinstance(item, Header):
-                self.headers.setdefault(self._experiment_name(item.experiment), item)
-            elif len(self.problems) < MAX_LISTED_PROBLEMS:
-                self.problems.append(item)
+                self.headers.setdefault(upload.experiment_name or item.experiment, item)
             else:
-                self.unlisted[item.is_refusal] += 1
+                self.report.add_problem(item)
         self._flush()
         with self.lease.writing():
-            upload.problems = [asdict(problem) for problem in [*self.problems, *self._remarks()]]
-            upload.save(update_fields=["problems"])
-
-    def _experiment_name(self, named_in_file: str | None) -> str:
-        return self.upload.experiment_name or named_in_file or self.upload.name
+            self._finish()
 
     def _add(self, item: Reading) -> None:
-        if item.file != self.file:
-            self.file, self.seen_in_file = item.file, Counter()
-        name = self._experiment_name(item.experiment)
-        rows = chains.to_rows(item.chain, ", ".join(filter(None, [item.file, item.where])))
-        content, identity = (slug_of(name) + key for key in (rows.fingerprint, rows.identity))
-        self.seen_in_file.update([content, identity])
-        rows.nth = self.seen_in_file[identity]
-        rows.fingerprint = chains.nth_copy(rows.fingerprint, self.seen_in_file[content])
+        if not self.read:
+            self._take_name(item.file)
+        name = self.upload.destination(item.experiment)
+        rows = self.numbering.rows_of(item, slug_of(name))
+        self.report.files[item.file][item.format, name] += 1
         self.pending.setdefault(name, []).append(rows)
         self.pending_bytes += rows.size
         self.read += 1
+        self.unnamed += item.chain.id is None and item.chain.task is None
         if self.read % scoring.BATCH_CHAINS == 0 or self.pending_bytes > BATCH_BYTES:
             self._flush()
 
+    def _take_name(self, file: str) -> None:
+        """From the first file that gives a chain, if the one that named it has not been read."""
+        upload = self.upload
+        refused = {_name_from(path) for path in self.report.refusals}
+        skipped = {_name_from(path) for path in self.report.files if upload.mapping is None}
+        if upload.name in refused | skipped and not upload.experiments.exists():
+            upload.name = _name_from(file)
+            with self.lease.writing():
+                upload.save(update_fields=["name"])
+
+    def _header(self, name: str) -> Header:
+        default = self.headers.get(None) if name == self.upload.name else None
+        return self.headers.get(name) or default or Header(name, [], {})
+
     def _flush(self) -> None:
         with self.lease.writing():
-            self.upload.refresh_from_db(fields=["added"])
-            for name, batch in sorted(self.pending.items()):
-                self.upload.added += self._store(name, batch)
-            self.upload.skipped = max(self.read - self.upload.added, 0)
-            self.upload.save(update_fields=["added", "skipped"])
+            for name in sorted(self.pending, key=slug_of):
+                self._store(name, self.pending[name])
         self.pending, self.pending_bytes = {}, 0
 
-    def _store(self, name: str, batch: list[ChainRows]) -> int:
-        header = self.headers.get(name) or Header(name, [], {})
+    def _store(self, name: str, batch: list[ChainRows]) -> None:
+        header = self._header(name)
         experiment = experiments.get_or_create(name, header.checks, header.extra)
         experiment = experiments.lock(experiment.pk)
         self.upload.experiments.add(experiment)
-        alike = experiment.chains.filter(identity__in={rows.identity for rows in batch})
-        same = experiment.chains.filter(fingerprint__in=[rows.fingerprint for rows in batch])
-        stored = set(same.values_list("fingerprint", flat=True))
-        if self.upload.replace:
-            same.update(upload=self.upload)
-            self.replaced += alike.exclude(upload=self.upload).delete()[1].get("handoff.Chain", 0)
-            experiment.mark_changed()
-        # Two files of one upload can hold the same chain.
-        new = {rows.fingerprint: rows for rows in batch if rows.fingerprint not in stored}
-        ids = chains.insert(experiment, self.upload.pk, list(new.values()))
-        reviews.adopt(experiment, {r.fingerprint: r.reviews for r in batch if r.reviews})
-        scoring.queue_batches(self.lease.job, experiment.current_run, ids)
-        return len(ids)
+        self.fed[name] = experiment.pk
+        self.notes[experiment.pk] += [(r.fingerprint, r.reviews) for r in batch if r.reviews]
+        added = history.hold(experiment, self.upload, batch)
+        scoring.queue_batches(self.lease.job, experiment.current_run, added)
+
+    def _finish(self) -> None:
+        """The reading is whole, so it takes the place of the former one, and may replace."""
+        upload, touched = self.upload, experiments.lock_all(self.upload)
+        following.follow(upload)
+        former = upload.holdings.filter(state=Holding.State.FORMER)
+        held = history.held_by(upload.holdings.all() if upload.waits else former)
+        former.delete()
+        upload.waits = upload.asks = upload.asks and any(
+            history.foresee(experiment, upload, in_effect=True).leaving for experiment in touched
+        )
+        upload.save(update_fields=["waits", "asks"])
+        for experiment in touched:
+            history.settle(experiment, held)
+            for part in sql.in_parts([] if upload.waits else self.notes[experiment.pk]):
+                reviews.adopt(experiment, dict(part))
+            if experiment.pk not in self.fed.values():
+                upload.experiments.remove(experiment)
+                experiments.drop_if_bare(experiment)
+        self.report.save(upload, self.fed, self._remarks())
 
     def _remarks(self) -> Iterator[Problem]:
-        for is_refusal, count in self.unlisted.items():
-            message = f"{count:,} more are not listed."
-            yield Problem("", "", message, "refused" if is_refusal else "note")
-        if not self.read and not any(problem.is_refusal for problem in self.problems):
+        if not self.read and not self.report.refusals:
             yield Problem(self.upload.name, "", "holds no chains")
-        if self.replaced:
-            yield Problem("", "", f"Stored chains replaced: {self.replaced:,}.", "note")
-        if repeats := chains.count_repeats(self.upload):
-            message = (
-                "Kept as further repeats, since an earlier chain has the same id, task and "
-                f"factors: {repeats:,}."
-            )
+        if self.upload.replace and self.unnamed:
+            message = f"Chains with neither id nor task, which replace nothing: {self.unnamed:,}."
             yield Problem("", "", message, "note")
-        for name, header in self.headers.items():
-            experiment = self.upload.experiments.filter(slug=slug_of(name)).first()
-            if header.checks and experiment and experiment.current_run.checks != header.checks:
-                message = f"{experiment.slug} keeps its own checks; the file's were not applied."
-                yield Problem("", "", message, "note")
+        for name, pk in self.fed.items():
+            if checks := self._header(name).checks:
+                experiment = Experiment.objects.get(pk=pk)
+                if experiment.current_run.checks != checks:
+                    said = f"{experiment.slug} keeps its own checks; the file's were not applied."
+                    yield Problem("", "", said, "note")

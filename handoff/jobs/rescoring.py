@@ -57,7 +57,7 @@ def up_to_date(job: Job) -> ScoringRun:
     if checks == run.checks and (not run.where or run.based_on in (None, base)):
         return run
     job.batches.all().delete()
-    run.verdicts.all().delete()
+    Verdict.stored.filter(run=run).delete()
     job.run = _new_run(experiment, revision, checks, base)
     job.save(update_fields=["run"])
     return job.run
@@ -89,7 +89,7 @@ def drop(run: ScoringRun) -> None:
     if run.pk in in_use:
         raise BadQuery("A job under way needs this run. Drop it when that job has ended.")
     unfinished = set(experiment.runs.filter(published=None).values_list("pk", flat=True))
-    Verdict.objects.filter(run__in={run.pk, *unfinished} - in_use).delete()
+    Verdict.stored.filter(run__in={run.pk, *unfinished} - in_use).delete()
     # Tried again, these would put it back on view.
     jobs_of(experiment).filter(run=run).exclude(state=Job.State.DONE).delete()
     experiment.runs.filter(pk=run.pk).update(dropped=True)

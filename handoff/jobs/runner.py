@@ -19,6 +19,7 @@ logger = logging.getLogger(__name__)
 _WORK: dict[str, Callable[[Lease], None]] = {
     Job.Kind.IMPORT: importing.store_chains,
     Job.Kind.RESCORE: scoring.plan_rescore,
+    Job.Kind.CATCH_UP: scoring.plan_rescore,
     Job.Kind.BATCH: scoring.score_batch,
 }
 

@@ -4,6 +4,7 @@ from handoff.models.access import Token as Token
 from handoff.models.chains import Call as Call
 from handoff.models.chains import Chain as Chain
 from handoff.models.chains import CheckList as CheckList
+from handoff.models.chains import Holding as Holding
 from handoff.models.chains import Verdict as Verdict
 from handoff.models.experiments import Experiment as Experiment
 from handoff.models.experiments import ScoringRun as ScoringRun
@@ -17,5 +18,6 @@ from handoff.models.mappings import SavedMapping as SavedMapping
 from handoff.models.reviews import Review as Review
 from handoff.models.uploads import Blob as Blob
 from handoff.models.uploads import BlobChunk as BlobChunk
+from handoff.models.uploads import FileReport as FileReport
 from handoff.models.uploads import Upload as Upload
 from handoff.models.uploads import UploadedFile as UploadedFile

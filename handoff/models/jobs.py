@@ -8,6 +8,7 @@ class Job(models.Model):
     class Kind(models.TextChoices):
         IMPORT = "import"
         RESCORE = "rescore"
+        CATCH_UP = "catch up"  # scores the chains that have come back on view
         BATCH = "batch"
 
     class State(models.TextChoices):

@@ -24,7 +24,9 @@ class BlobChunk(models.Model):
 
 
 class Upload(models.Model):
-    # That of its folder or first file, and of the experiment where nothing else names one.
+    """An entry in the history of its experiments. `store/history.py` says what follows from it."""
+
+    # That of its folder or first readable file. It names the experiment if nothing else does.
     name = models.TextField()
     # As the user asked; null lets each file name its own experiment.
     experiment_name = models.TextField(null=True)
@@ -32,16 +34,42 @@ class Upload(models.Model):
     constants = JSONText(default=dict)
     replace = models.BooleanField(default=False)
     experiments = models.ManyToManyField(Experiment, related_name="uploads")
-    added = models.IntegerField(default=0)
-    skipped = models.IntegerField(default=0)
+    # A Replace has no effect until all its files are read and, if it `asks`, someone has agreed.
+    waits = models.BooleanField(default=False)
+    asks = models.BooleanField(default=False)
+    # Records that it read but has no holding for: version 0.1.0 only counted the skipped ones.
+    unlisted = models.IntegerField(default=0)
     problems = JSONText(default=list)
     created = models.DateTimeField(auto_now_add=True)
 
     def get_absolute_url(self) -> str:
         return reverse("upload", args=[self.pk])
 
+    def destination(self, named_in_file: str | None) -> str:
+        """The name of the experiment that a chain goes to."""
+        return self.experiment_name or named_in_file or self.name
+
+    @property
+    def added(self) -> int:
+        return self.holdings.filter(state="added").count()
+
+    @property
+    def skipped(self) -> int:
+        return self.holdings.filter(state="skipped").count() + self.unlisted
+
 
 class UploadedFile(models.Model):
     upload = models.ForeignKey(Upload, models.CASCADE, related_name="files")
     path = models.TextField()
     blob = models.ForeignKey(Blob, models.PROTECT, related_name="files")
+
+
+class FileReport(models.Model):
+    """What one unpacked file gave one experiment. A file that gave nothing has no experiment."""
+
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="file_reports")
+    path = models.TextField()
+    format = models.TextField()
+    experiment = models.ForeignKey(Experiment, models.CASCADE, null=True, related_name="+")
+    chains = models.IntegerField()
+    problems = models.IntegerField()

@@ -1,5 +1,7 @@
 """How an upload or a rescore stands."""
 
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
@@ -7,8 +9,11 @@ from django.db.models import Count, F, Q
 
 from handoff.jobs import queue
 from handoff.models import Experiment, Job, Upload, Verdict
+from handoff.queries import impact, uploads
 from handoff.readers.results import Problem
+from handoff.store import chains, verdicts
 
+STOPPED = (Job.State.FAILED, Job.State.CANCELLED)
 _STATUS = {Job.State.WAITING.value: "running"}
 
 
@@ -18,48 +23,84 @@ def job_report(job: Job) -> dict[str, Any]:
     return {"id": job.pk, "status": status, "scored": scored, "total": total, "error": job.error}
 
 
-def upload_report(upload: Upload) -> dict[str, Any]:
-    return upload_standing(upload) | {"page": upload.get_absolute_url()}
+def upload_report(upload: Upload, page: int = 1) -> dict[str, Any]:
+    """`page` is that of its list of files."""
+    standing = upload_standing(upload) | {"page": upload.get_absolute_url()}
+    start = (page - 1) * uploads.FILES_A_PAGE
+    files = uploads.files_of(upload)[start : start + uploads.FILES_A_PAGE]
+    return standing | {
+        "formats": uploads.formats_of(upload),
+        "files": list(map(uploads.file, files)),
+    }
 
 
 def upload_standing(upload: Upload) -> dict[str, Any]:
-    """An upload has failed if its job did, or if it was refused and nothing could be read."""
+    """As it stands today. It has failed if its job did, or if nothing could be read."""
     job = upload.job
     # Read after the job, so that a finished job never comes with unfinished counts.
-    upload.refresh_from_db(fields=["added", "skipped", "problems"])
+    upload.refresh_from_db(fields=["name", "problems", "replace", "waits", "asks", "unlisted"])
+    held = uploads.counts([upload])[upload.pk]
     progress = job_report(job)
     entries = [Problem(**entry) for entry in upload.problems]
-    if job.state in (Job.State.FAILED, Job.State.CANCELLED):
+    if job.state in STOPPED:
         entries.append(Problem("", "", job.error or "The import was cancelled."))
-    problems = [entry for entry in entries if entry.is_refusal]
-    broke = not job.is_open and job.state != Job.State.DONE
-    nothing_read = job.state == Job.State.DONE and not upload.added and not upload.skipped
+    if not job.is_open:
+        entries += _remarks(upload, held)
+    nothing_read = job.state == Job.State.DONE and not held.total()
     return {
         "id": upload.pk,
-        "status": "failed" if broke or nothing_read else progress["status"],
-        "added": upload.added,
-        "skipped": upload.skipped,
-        "scored": progress["scored"],
-        "disagreements": None if job.is_open else _disagreements(upload),
+        "status": "failed" if job.state in STOPPED or nothing_read else progress["status"],
+        **{state: held[state] for state in ("added", "skipped", "replaced", "waiting")},
+        "scored": min(progress["scored"], held["added"]),
+        "disagreements": None,
+        **({} if job.is_open else _verdict_counts(upload)),
         "experiments": list(upload.experiments.order_by("pk").values_list("slug", flat=True)),
-        "problems": [_as_json(problem) for problem in problems],
+        "problems": [_as_json(entry) for entry in entries if entry.is_refusal],
         "notes": [_as_json(entry) for entry in entries if not entry.is_refusal],
     }
 
 
+def unfinished(experiment: Experiment) -> list[Job]:
+    """The jobs for want of which its tables lack chains, newest first."""
+    jobs = Job.objects.select_related("upload").defer("upload__problems", "upload__mapping")
+    undone = ~Q(state=Job.State.DONE) | Q(upload__asks=True)
+    imports = jobs.filter(undone, upload__experiments=experiment).order_by("-pk")
+    latest = jobs.filter(kind=Job.Kind.CATCH_UP, run=experiment.current_run).order_by("-pk")[:1]
+    catching_up = [
+        job
+        for job in latest
+        if job.state != Job.State.DONE and verdicts.missing(experiment.current_run)
+    ]
+    return [*catching_up, *imports]
+
+
 def partly_refused(experiment: Experiment) -> list[Upload]:
     """The experiment's uploads of which some part could not be read, newest first."""
-    uploads = experiment.uploads.exclude(problems=[]).only("name", "problems").order_by("-pk")
-    return [each for each in uploads if any(Problem(**p).is_refusal for p in each.problems)]
+    listed = experiment.uploads.exclude(problems=[]).only("name", "problems").order_by("-pk")
+    return [each for each in listed if any(Problem(**p).is_refusal for p in each.problems)]
+
+
+def _remarks(upload: Upload, held: Counter[str]) -> Iterator[Problem]:
+    """What other uploads can change, and so is not stored with the report."""
+    in_effect = upload.replace and not upload.waits
+    counts = {
+        "Stored chains replaced": impact.of_removing(upload).coming if in_effect else 0,
+        "Its chains that a later upload has replaced": held["replaced"],
+        "Kept as further repeats, since an earlier chain has the same id, task and factors": (
+            chains.count_repeats(upload)
+        ),
+    }
+    return (Problem("", "", f"{what}: {n:,}.", "note") for what, n in counts.items() if n)
 
 
 def _as_json(problem: Problem) -> dict[str, str]:
     return asdict(problem) | {"text": str(problem)}
 
 
-def _disagreements(upload: Upload) -> int | None:
+def _verdict_counts(upload: Upload) -> dict[str, int | None]:
     on_view = Verdict.objects.filter(chain__upload=upload, run=F("chain__experiment__run"))
-    counts = on_view.exclude(disagrees=None).aggregate(
-        audited=Count("pk"), wrong=Count("pk", filter=Q(disagrees=True))
+    counts = on_view.aggregate(
+        scored=Count("pk"), audited=Count("disagrees"), wrong=Count("pk", filter=Q(disagrees=True))
     )
-    return counts["wrong"] if counts["audited"] else None
+    wrong = counts["wrong"] if counts["audited"] else None
+    return {"scored": counts["scored"], "disagreements": wrong}

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from handoff.models import CheckList, ScoringRun, Verdict
+from handoff.models import Chain, CheckList, ScoringRun, Verdict
 from handoff.queries.results import Objects, Results
 from handoff.store import sql
 from scoring.statistics.units import Codes
@@ -107,7 +107,8 @@ def _forbidding(results: Results) -> set[str]:
     """The names of the `absent` checks, which survive by staying out of the text."""
     runs = list(ScoringRun.objects.filter(pk__in=results.run_ids))
     own = CheckList.objects.filter(
-        chain__experiment__in=[run.experiment_id for run in runs], checks__icontains="absent"
+        chain__in=Chain.objects.filter(experiment__in=[run.experiment_id for run in runs]),
+        checks__icontains="absent",
     )
     rules = [
         (check["name"], check.get("rule"))

@@ -131,7 +131,10 @@ def _read_file(source: Source, files: Mapping[str, Source]) -> Iterator[Entry | 
     document = Document(source)
     reader = _choose_reader(document)
     if reader is not None:
-        yield from reader.read(document, files)
+        for item in reader.read(document, files):
+            if isinstance(item, Entry):
+                item.format = reader.name
+            yield item
     elif not document.is_table and not document.is_lines and document.first in ([], {}):
         yield Problem(source.path, "", "holds no records", "ignored")
     else:
@@ -196,6 +199,6 @@ def _parse(entry: Entry, source: Source, constants: Mapping[str, str]) -> Readin
             else:
                 data["factors"] = as_object(data.get("factors"), "factors") | {name: value}
         experiment = as_name(data.pop("experiment", None))
-        return Reading(parse_chain(data), source.path, entry.where, experiment)
+        return Reading(parse_chain(data), source.path, entry.where, experiment, entry.format)
     except InvalidValue as error:
         return Problem(source.path, entry.where, str(error))

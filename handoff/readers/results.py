@@ -47,6 +47,8 @@ class Entry:
 
     data: Any
     where: str = ""
+    # The name of the built-in reader that gave it, which `reading` fills in.
+    format: str = "mapping"
 
 
 @dataclass(slots=True)
@@ -55,6 +57,7 @@ class Reading:
     file: str
     where: str
     experiment: str | None
+    format: str = "mapping"
 
 
 @dataclass(slots=True)

@@ -1,12 +1,12 @@
 """Renaming and deleting experiments."""
 
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
 from handoff.errors import BadQuery
 from handoff.jobs import queue
 from handoff.models import Chain, Experiment, Job, Upload, slug_of
-from handoff.store import blobs, experiments
+from handoff.store import blobs, chains, experiments, space
 from scoring.values import as_name
 
 MAX_NAME = 200
@@ -32,7 +32,7 @@ def rename(experiment: Experiment, name: str) -> Experiment:
     return experiment
 
 
-@transaction.atomic
+@space.given_back()
 def delete(experiment: Experiment, confirmation: str) -> None:
     """Stops its jobs. An upload that also fed another experiment stays, with its bytes."""
     if confirmation.strip() not in (experiment.slug, experiment.name):
@@ -43,13 +43,7 @@ def delete(experiment: Experiment, confirmation: str) -> None:
     for stopping in (Job.objects.filter(upload__in=uploads), jobs.filter(parent=None), jobs):
         queue.close(stopping, Job.State.CANCELLED)
     list(Experiment.objects.select_for_update().filter(pk=experiment.pk))
-    # Django's own cascade would first load every chain.
-    for relation in Chain._meta.related_objects:
-        children = relation.field.model._default_manager
-        children.filter(**{f"{relation.field.name}__experiment": experiment}).delete()
-    with connection.cursor() as cursor:
-        table = Chain._meta.db_table
-        cursor.execute(f"DELETE FROM {table} WHERE experiment_id = %s", [experiment.pk])
+    chains.delete(list(Chain.stored.filter(experiment=experiment).values_list("pk", flat=True)))
     _not_shared(uploads, experiment).delete()
     Experiment.objects.filter(pk=experiment.pk).delete()
     blobs.drop_unused()

@@ -1,6 +1,7 @@
 """Chains to rows of the database, and back."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,6 +10,7 @@ from typing import Any
 from django.db.models import Count, Min, Q, QuerySet
 
 from handoff import models
+from handoff.readers.results import Reading
 from handoff.store import reviews, sql
 from scoring.format import dump, restore, restore_check
 from scoring.records import Chain, Check
@@ -33,6 +35,7 @@ class ChainRows:
     identity: str
     fingerprint: str
     size: int
+    origin: str
     chain: Row
     calls: list[Row]
     checks: str | None
@@ -64,6 +67,7 @@ def to_rows(chain: Chain, origin: str) -> ChainRows:
         identity=_digest(sql.canonical(labels)),
         fingerprint=_digest(content),
         size=len(content),
+        origin=origin,
         chain=(
             *(chain.id, chain.task, chain.repeat, sql.encode(factors)),
             *(usage.tokens, chain.grader_tokens(), usage.latency_ms, usage.cost),
@@ -75,16 +79,39 @@ def to_rows(chain: Chain, origin: str) -> ChainRows:
     )
 
 
+class Numbering:
+    """Gives an upload's chains their counts among equal ones in their file."""
+
+    def __init__(self) -> None:
+        self.file = ""
+        self.seen: Counter[str] = Counter()
+
+    def rows_of(self, item: Reading, slug: str) -> ChainRows:
+        if item.file != self.file:
+            self.file, self.seen = item.file, Counter()
+        rows = to_rows(item.chain, ", ".join(filter(None, [item.file, item.where])))
+        content, identity = slug + rows.fingerprint, slug + rows.identity
+        self.seen[content] += 1
+        self.seen[identity] += 1
+        rows.nth = self.seen[identity]
+        rows.fingerprint = nth_copy(rows.fingerprint, self.seen[content])
+        return rows
+
+
 def insert(
-    experiment: models.Experiment, upload_id: int | None, batch: list[ChainRows]
+    experiment: models.Experiment,
+    upload_id: int | None,
+    batch: list[ChainRows],
+    hidden: bool = False,
 ) -> list[int]:
     """Returns the new chains' ids. Call with the experiment locked."""
-    stored = experiment.chains.order_by("pk").values_list("pk", flat=True)
-    newest = stored.last() or 0
+    own = models.Chain.stored.filter(experiment=experiment)
+    stored = own.order_by("pk").values_list("pk", flat=True)
+    newest, shared = stored.last() or 0, (experiment.pk, upload_id, hidden)
     sql.insert(
         models.Chain,
-        ("experiment_id", "upload_id", "identity", "nth", "fingerprint", *_CHAIN_COLUMNS),
-        [(experiment.pk, upload_id, r.identity, r.nth, r.fingerprint, *r.chain) for r in batch],
+        ("experiment_id", "upload_id", "hidden", "identity", "nth", "fingerprint", *_CHAIN_COLUMNS),
+        [(*shared, r.identity, r.nth, r.fingerprint, *r.chain) for r in batch],
     )
     ids = list(stored.filter(pk__gt=newest))
     numbered = list(zip(ids, batch, strict=True))
@@ -103,6 +130,15 @@ def insert(
         [(pk, rows.checks) for pk, rows in numbered if rows.checks],
     )
     return ids
+
+
+def delete(pks: list[int]) -> None:
+    """Django's own cascade would first load every chain."""
+    for part in sql.in_parts(pks):
+        for relation in models.Chain._meta.related_objects:
+            children = relation.field.model._base_manager
+            children.filter(**{f"{relation.field.name}__in": part}).delete()
+        sql.delete(models.Chain, part)
 
 
 def count_repeats(upload: models.Upload) -> int:

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from handoff.models import Experiment, slug_of
+from handoff.models import Chain, Experiment, Upload, slug_of
 
 
 @transaction.atomic
@@ -25,3 +25,16 @@ def get_or_create(
 def lock(pk: int) -> Experiment:
     """The experiment as it now is. Its other writers wait until this transaction ends."""
     return Experiment.objects.select_for_update(no_key=True).get(pk=pk)
+
+
+def lock_all(upload: Upload) -> list[Experiment]:
+    touched = Experiment.objects.filter(pk__in=upload.experiments.values("pk"))
+    return list(touched.select_for_update(no_key=True).order_by("slug"))
+
+
+def drop_if_bare(experiment: Experiment) -> None:
+    """One with checks, notes or a scoring history goes only when someone deletes it."""
+    kept = (Chain.stored.filter(experiment=experiment), experiment.uploads, experiment.reviews)
+    checks = list(experiment.runs.values_list("checks", flat=True)[:2])
+    if checks == [[]] and not any(rows.exists() for rows in kept):
+        experiment.delete()

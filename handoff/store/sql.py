@@ -1,12 +1,13 @@
 """The fast path: rows as plain tuples, several times quicker than model instances."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 import msgspec
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
 
+Value = TypeVar("Value")
 # For values that are already clean. Uploads go through `json`, which accepts more.
 decode = msgspec.json.decode
 
@@ -18,6 +19,11 @@ def encode(value: Any) -> str:
 def canonical(value: Any) -> bytes:
     """The same bytes for equal values, whatever the order of their keys."""
     return msgspec.json.encode(value, order="sorted")
+
+
+def in_parts(values: Sequence[Value]) -> Iterator[Sequence[Value]]:
+    """Few enough at a time to be the parameters of one statement."""
+    return (values[start : start + 500] for start in range(0, len(values), 500))
 
 
 def insert(
@@ -35,6 +41,13 @@ def insert(
             cursor.executemany(
                 f"INSERT INTO {table} VALUES ({', '.join(['%s'] * len(columns))})", list(rows)
             )
+
+
+def delete(model: type[models.Model], pks: Sequence[int]) -> None:
+    """Nothing cascades."""
+    table = connection.ops.quote_name(model._meta.db_table)
+    with connection.cursor() as cursor:
+        cursor.execute(f"DELETE FROM {table} WHERE id IN ({', '.join(['%s'] * len(pks))})", pks)
 
 
 def fetch(queryset: models.QuerySet[Any, Any], *columns: str) -> list[tuple[Any, ...]]:

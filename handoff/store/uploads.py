@@ -1,35 +1,40 @@
-"""Taking an upload's chains out again: for good, or to read its kept files another way."""
+"""Editing the list of uploads: removing one, reading one another way, confirming a Replace."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, F, QuerySet
+from django.db.models import Q, QuerySet
 
 from handoff.errors import BadQuery
-from handoff.jobs import queue
-from handoff.models import Chain, Experiment, Job, Upload, slug_of
+from handoff.jobs import importing, queue
+from handoff.models import Chain, Job, Upload, slug_of
 from handoff.readers import reading
 from handoff.readers.results import Problem, Reading
 from handoff.readers.sources import Source
-from handoff.store import blobs, chains
+from handoff.store import blobs, experiments, history, space, unlisted
 
-_BATCH = 500
-# By upload, the fingerprints of the chains in its files.
-Held = dict[int, set[str]]
+_GLANCED_FILES = 20
+_GLANCED_BYTES = 2**22
 
 
 def remove(upload: Upload) -> int:
-    """Returns how many chains went. Those that another upload also holds stay, as that one's.
+    """Returns how many chains left the view. What it had replaced comes back.
 
-    An experiment that is left empty goes too, and so do bytes that no other upload has.
+    Chains that another upload also holds stay, as that one's. No note goes.
     """
-    held = _held_by_others(upload)
-    with transaction.atomic():
-        removed = _withdraw(upload, held)
+    _complete_holdings(upload)
+    with space.given_back():
+        _drop_job(upload)
+        touched = experiments.lock_all(upload)
+        held = history.held_by(upload.holdings.all())
+        upload.holdings.all().delete()
+        removed = sum(len(importing.settle(each, held).leaving) for each in touched)
         Upload.objects.filter(pk=upload.pk).delete()
+        for experiment in touched:
+            experiments.drop_if_bare(experiment)
         blobs.drop_unused()
     return removed
 
@@ -40,17 +45,77 @@ def map_again(
     experiment: str | None,
     constants: Mapping[str, str],
 ) -> None:
-    """Drops its chains as `remove` does and queues its files again, unless they give no chain."""
+    """Queues its files to be read this way, in its place in the order, unless they give no chain.
+
+    With no mapping the built-in readers read them. Its `versions` are read the same way, unless
+    it leaves them for another experiment.
+    """
     first = first_chain(blobs.sources_of(upload), mapping, constants)
-    held = _held_by_others(upload)
+    _complete_holdings(upload)
+    name = experiment or first.experiment or upload.name
+    stays = upload.experiments.filter(slug=slug_of(name)).exists()
+    others = versions(upload) if stays else []
+    for other in others:
+        try:
+            first_chain(blobs.sources_of(other), mapping, constants)
+        except BadQuery as error:
+            raise BadQuery(
+                f"The upload “{other.name}” has the same runs, and must be read the same way. "
+                f"{error} Remove that upload, or let the mapping read its files too."
+            ) from None
     with transaction.atomic():
-        # The experiment that is about to be filled again keeps its checks and their history.
-        _withdraw(upload, held, spare=slug_of(experiment or first.experiment or upload.name))
-        upload.mapping, upload.constants = mapping, dict(constants)
-        upload.experiment_name = experiment or None
-        upload.added, upload.skipped, upload.problems = 0, 0, []
-        upload.save()
-        upload.job = queue.enqueue(Job.Kind.IMPORT, upload=upload)
+        for each in [upload, *others]:
+            _drop_job(each)
+        for each in [upload, *others]:
+            each.mapping, each.constants = mapping, dict(constants)
+            is_named_by_upload = each is not upload and not first.experiment
+            each.experiment_name = name if is_named_by_upload else experiment or None
+            each.save(update_fields=["mapping", "constants", "experiment_name"])
+            _read_again(each)
+
+
+@transaction.atomic
+def decide(upload: Upload, replace: bool) -> None:
+    """Answers an upload that asks whether to replace. A second answer changes nothing."""
+    if Upload.objects.filter(pk=upload.pk, asks=True).exists():
+        _drop_job(upload)
+        upload.replace, upload.asks = replace, False
+        upload.save(update_fields=["replace", "asks"])
+        _read_again(upload)
+
+
+def versions(upload: Upload) -> list[Upload]:
+    """The other uploads of its runs that were read the same way: copies, and corrections.
+
+    Were one of them read another way alone, its runs would no longer be known as theirs, and
+    would count twice.
+    """
+    beside = _beside(upload).exclude(pk=upload.pk).order_by("pk")
+    alike = [u for u in beside if (u.mapping, u.constants) == (upload.mapping, upload.constants)]
+    if not alike:
+        return []
+    runs = {each: _Runs(each) for each in [upload, *alike]}
+    found = [upload]
+    for known in found:
+        found += [u for u in alike if u not in found and runs[known].are_also(runs[u])]
+    return sorted(found[1:], key=lambda each: each.pk)
+
+
+class _Runs:
+    def __init__(self, upload: Upload) -> None:
+        self.upload = upload
+        self.blobs = set(upload.files.values_list("blob", flat=True))
+        holdings = upload.holdings.all()
+        self.chains = history.held_by(holdings)
+        named = Chain.stored.filter(pk__in=holdings.values("chain")).exclude(label=None, task=None)
+        self.identities = set(named.values_list("experiment", "identity"))
+
+    def are_also(self, other: "_Runs") -> bool:
+        """Two files can have some equal rows by chance, so a copy has all of the other's."""
+        fewer, more = sorted([self.chains, other.chains], key=len)
+        is_copy = self.blobs == other.blobs or (bool(fewer) and fewer <= more)
+        later = max(self.upload, other.upload, key=lambda each: each.pk)
+        return is_copy or (later.replace and bool(self.identities & other.identities))
 
 
 def first_chain(
@@ -66,6 +131,14 @@ def first_chain(
     raise BadQuery(f"No chain can be read this way{cause}, so nothing was changed.")
 
 
+def may_be_known(upload: Upload) -> bool:
+    """Whether the built-in readers may read it, as far as a quick look tells."""
+    sources = blobs.sources_of(upload)[:_GLANCED_FILES]
+    if sum(source.size for source in sources) > _GLANCED_BYTES:
+        return True
+    return any(isinstance(item, Reading) for item in islice(reading.read(sources), 1_000))
+
+
 @contextmanager
 def unknown_files(upload: Upload) -> Iterator[list[Source]]:
     """Its unpacked files that no built-in reader knows. They open only within the block."""
@@ -78,58 +151,31 @@ def unknown_files(upload: Upload) -> Iterator[list[Source]]:
         yield list(filter(is_unknown, files))
 
 
-def sharing(upload: Upload) -> QuerySet[Upload]:
-    """Other uploads to its experiments that read more chains than are stored as theirs."""
-    beside = Upload.objects.filter(experiments__in=upload.experiments.all()).exclude(pk=upload.pk)
-    counted = Upload.objects.filter(pk__in=beside).annotate(own=Count("chains"))
-    return counted.filter(own__lt=F("added") + F("skipped")).order_by("pk")
+def incomplete_beside(upload: Upload) -> QuerySet[Upload]:
+    return _beside(upload).filter(unlisted__gt=0).order_by("pk")
 
 
-def _held_by_others(upload: Upload) -> Held:
+def _complete_holdings(upload: Upload) -> None:
     """Reading takes time, so it is done before anything is locked."""
-    others = sharing(upload) if upload.chains.exists() else []
-    return {other.pk: _fingerprints(other) for other in others}
+    for each in incomplete_beside(upload):
+        unlisted.list_holdings(each)
 
 
-def _fingerprints(upload: Upload) -> set[str]:
-    counts = Counter(
-        (item.file, chains.to_rows(item.chain, "").fingerprint)
-        for item in reading.read(blobs.sources_of(upload), upload.mapping, upload.constants)
-        if isinstance(item, Reading)
-    )
-    return {
-        chains.nth_copy(content, nth)
-        for (_, content), count in counts.items()
-        for nth in range(1, count + 1)
-    }
+def _beside(upload: Upload) -> QuerySet[Upload]:
+    """The uploads to its experiments, with those that name one and have not begun."""
+    own = list(upload.experiments.all())
+    names = [name for experiment in own for name in (experiment.name, experiment.slug)]
+    found = Q(experiments__in=own) | Q(experiments=None, experiment_name__in=names)
+    return Upload.objects.filter(pk__in=Upload.objects.filter(found))
 
 
-def _withdraw(upload: Upload, held: Held, spare: str | None = None) -> int:
-    # In the order in which a worker takes its locks: the job, then the experiments.
+def _drop_job(upload: Upload) -> None:
+    """Call first: a worker too locks its job before the experiments."""
     for job in Job.objects.filter(upload=upload):
         queue.cancel(job)
         job.delete()
-    touched = Experiment.objects.filter(pk__in=upload.experiments.values("pk"))
-    experiments = list(touched.select_for_update(no_key=True).order_by("slug"))
-    for other in sharing(upload):
-        if upload.chains.exists():
-            _hand_over(upload, other, held.get(other.pk) or _fingerprints(other))
-    removed = upload.chains.only("pk").delete()[1].get(Chain._meta.label, 0)
-    upload.experiments.clear()
-    for experiment in experiments:
-        if experiment.slug == spare:
-            upload.experiments.add(experiment)
-        if experiment.slug == spare or experiment.chains.exists():
-            experiment.mark_changed()
-        else:
-            experiment.delete()
-    return removed
 
 
-def _hand_over(upload: Upload, heir: Upload, held: set[str]) -> None:
-    in_reach = upload.chains.filter(experiment__in=heir.experiments.all())
-    pks = [pk for pk, content in in_reach.values_list("pk", "fingerprint") if content in held]
-    for start in range(0, len(pks), _BATCH):
-        Chain.objects.filter(pk__in=pks[start : start + _BATCH]).update(upload=heir)
-    moved = min(len(pks), heir.skipped)
-    Upload.objects.filter(pk=heir.pk).update(added=F("added") + moved, skipped=F("skipped") - moved)
+def _read_again(upload: Upload) -> None:
+    importing.withdraw(upload)
+    upload.job = queue.enqueue(Job.Kind.IMPORT, upload=upload)

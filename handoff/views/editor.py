@@ -14,6 +14,7 @@ from handoff.constants import parse_constants
 from handoff.errors import BadQuery
 from handoff.models import Experiment, Upload
 from handoff.models.mappings import SavedMapping
+from handoff.queries import impact
 from handoff.queries.preview import preview, specimen_of
 from handoff.readers.mapping import InvalidMapping, load_mapping
 from handoff.readers.mapping.edits import Mapping, edited
@@ -59,7 +60,8 @@ def editor(request: HttpRequest, pk: int) -> HttpResponseBase:
         .defer("mapping")
         .order_by("name"),
         "default_experiment": mapping.get("experiment") or upload.name,
-        "stored": upload.chains.count(),
+        "stored": upload.holdings.exists(),
+        "remapping": impact.of_mapping_again(upload),
         "slugs": Experiment.objects.order_by("slug").values_list("slug", flat=True),
     }
     return render(request, "editor/page.html", context, status=400 if refusal else 200)
@@ -126,7 +128,7 @@ def _panels(upload: Upload, mapping: Mapping, constants: dict[str, str]) -> dict
 def _import(
     upload: Upload, mapping: Mapping, constants: dict[str, str], form: dict[str, str], agreed: bool
 ) -> None:
-    if not agreed and upload.chains.exists():
+    if not agreed and upload.holdings.exists():
         raise BadQuery("Tick the box to confirm that this upload's stored chains are replaced.")
     name = form["save_as"].strip() and mappings.checked_name(form["save_as"])
     uploads.map_again(upload, mapping, form["experiment"].strip(), constants)

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from handoff.charts.rates import rate_bars
 from handoff.queries import comparisons, survival
 from handoff.queries.answer import Answer, answer
-from handoff.queries.jobs import partly_refused
+from handoff.queries.jobs import partly_refused, unfinished
 from handoff.queries.tables import DEFAULT_FACTORS, group_by, parse_factors, warnings
 from handoff.views import grids
 from handoff.views.comparing import Comparing
@@ -48,6 +48,7 @@ def summary(scope: Scope) -> dict[str, Any]:
         "mean": grids.measure_cell(scope, scope.whole, score) if score else None,
         "tasks": scope.whole.estimate(score).tasks,
         "answer": found,
+        "unfinished": unfinished(scope.experiment),
         "partly_refused": partly_refused(scope.experiment),
         "onward": _onward(scope, found, factor, score),
         "links": _headline_links(scope),
