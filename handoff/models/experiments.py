@@ -16,6 +16,8 @@ def slug_of(name: str) -> str:
 class Experiment(models.Model):
     slug = models.CharField(max_length=80, unique=True)
     name = models.TextField()
+    # The live track whose runs it takes although it no longer has that track's name.
+    track = models.CharField(max_length=16, null=True)
     # What the first file said beside its chains, such as a description.
     details = JSONText(default=dict)
     # The run whose verdicts are on view. It is null only while the experiment is being created.

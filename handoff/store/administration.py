@@ -7,6 +7,7 @@ from handoff.errors import BadQuery
 from handoff.jobs import queue
 from handoff.models import Chain, Experiment, Job, Upload, slug_of
 from handoff.store import blobs, chains, experiments, space
+from scoring.tracks import TRACKS
 from scoring.values import as_name
 
 MAX_NAME = 200
@@ -24,9 +25,13 @@ def rename(experiment: Experiment, name: str) -> Experiment:
         raise BadQuery("An import into this experiment is under way. Rename it when that ends.")
     # An upload that is tried or mapped again must not bring the old name back.
     _not_shared(uploads, experiment).update(experiment_name=name)
+    if experiment.slug in TRACKS and experiments.of_track(experiment.slug) == experiment:
+        experiment.track = experiment.slug
     experiment.name, experiment.slug = name, slug_of(name)
+    if experiment.slug in TRACKS and experiment.track not in (None, experiment.slug):
+        raise BadQuery(f"It holds the {experiment.track} track, so it cannot take another's name.")
     try:
-        experiment.save(update_fields=["name", "slug"])
+        experiment.save(update_fields=["name", "slug", "track"])
     except IntegrityError:
         raise BadQuery(f"There is already an experiment “{experiment.slug}”.") from None
     return experiment

@@ -22,6 +22,12 @@ def get_or_create(
     return experiment
 
 
+def of_track(track: str) -> Experiment | None:
+    """The experiment that holds a live track's runs, under whatever name it has now."""
+    found = Experiment.objects.select_related("run")
+    return found.filter(track=track).first() or found.filter(slug=track).first()
+
+
 def lock(pk: int) -> Experiment:
     """The experiment as it now is. Its other writers wait until this transaction ends."""
     return Experiment.objects.select_for_update(no_key=True).get(pk=pk)

@@ -51,7 +51,7 @@ def start(body: Fields, caller: Caller) -> Json:
     # Whoever chooses the seed can work out the answers, so tables keep those runs apart.
     declared = {"condition": "hidden seed" if seed is None else "chosen seed"}
     opened = runs.begin(TRACK, body, caller, state, declared, DEADLINE_SECONDS)
-    return opened | environment.briefing()
+    return runs.ignored(body, _BODIES["start"]) | opened | environment.briefing()
 
 
 def call(body: Fields, caller: Caller) -> Json:

@@ -41,7 +41,8 @@ def start(body: Fields, caller: Caller) -> Json:
     seed = secrets.randbits(64)
     state = floor.start(seed, body.data.get("level"), flag(body, "counterfactual"))
     opening = floor.opening(state)
-    return runs.begin(TRACK, body, caller, state, declared, opening["deadline_seconds"]) | opening
+    opened = runs.begin(TRACK, body, caller, state, declared, opening["deadline_seconds"])
+    return runs.ignored(body, description.START) | opened | opening
 
 
 def act(body: Fields, caller: Caller) -> Json:

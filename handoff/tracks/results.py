@@ -16,6 +16,8 @@ from scoring.verdicts import Verdict
 
 ORIGIN = "a live run on this server"
 RECENT = 20
+# A stored run's experiment, by its slug, and its chain's id.
+Place = tuple[str, int]
 
 
 @dataclass(frozen=True)
@@ -29,36 +31,38 @@ class Result:
         return cls(chain, score(chain))
 
 
-def store(track: str, result: Result) -> int:
-    """Adds the run to the track's experiment, and returns its chain's id. Needs a transaction."""
+def store(track: str, result: Result) -> Place:
+    """Adds the run to the track's experiment. Needs a transaction."""
     chain, verdict = result.chain, result.verdict
     rows = chains.to_rows(chain, ORIGIN)
     # As an import counts it, so that importing an export of the experiment adds no copy.
     rows.fingerprint = chains.nth_copy(rows.fingerprint, 1)
-    experiment = experiments.lock(experiments.get_or_create(track).pk)
+    experiment = experiments.lock(
+        (experiments.of_track(track) or experiments.get_or_create(track)).pk
+    )
     if checks := parse_checks(experiment.current_run.checks):
         verdict = replace(verdict, checks=score_chain(chain, checks).checks)
     [pk] = chains.insert(experiment, None, [rows])
     verdicts.insert(experiment.current_run, {pk: verdicts.to_row(chain, verdict)})
     experiment.mark_changed()
-    return pk
+    return experiment.slug, pk
 
 
-def links(track: str, pk: int | None, site: str) -> Json:
+def links(place: Place | None, site: str) -> Json:
     """A run's transcript and file. A dry run has neither."""
     return {
-        name: None if pk is None else site + reverse(route, args=[track, pk])
+        name: place and site + reverse(route, args=place)
         for name, route in (("page", "transcript"), ("run_file", "track-run"))
     }
 
 
 def hosted(track: str) -> QuerySet[models.Chain]:
-    return models.Chain.objects.filter(experiment__slug=track, upload=None)
+    return models.Chain.objects.filter(experiment=experiments.of_track(track), upload=None)
 
 
 def recent(track: str, site: str, entry: Callable[[Result], Json]) -> list[Json]:
     """The runs that this server hosted, newest first. Uploaded ones are left out."""
-    experiment = models.Experiment.objects.filter(slug=track).first()
+    experiment = experiments.of_track(track)
     if experiment is None:
         return []
     newest = list(hosted(track).order_by("-pk").values_list("pk", flat=True)[:RECENT])
@@ -66,6 +70,6 @@ def recent(track: str, site: str, entry: Callable[[Result], Json]) -> list[Json]
     rows = experiment.current_run.verdicts.filter(chain_id__in=list(latest)).order_by("-chain_id")
     return [
         entry(Result(latest[row.chain_id], verdicts.from_row(row)))
-        | links(track, row.chain_id, site)
+        | links((experiment.slug, row.chain_id), site)
         for row in rows
     ]

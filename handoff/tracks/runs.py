@@ -3,9 +3,10 @@
 import hashlib
 import math
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import timedelta
+from difflib import get_close_matches
 
 from django.conf import settings
 from django.db import transaction
@@ -15,9 +16,10 @@ from handoff.tracks import files, results
 from handoff.tracks.calls import Caller, Json, Refusal, flag, within
 from handoff.tracks.results import Result
 from scoring.orchestration.runs import Fields
-from scoring.values import to_json
+from scoring.values import excerpt, to_json
 
 MAX_NAME = 120
+MAX_IGNORED = 20
 MAX_STATE = 2**19
 KEPT_PAST_DEADLINE = timedelta(days=1)
 _HOUR = timedelta(hours=1)
@@ -34,6 +36,22 @@ class Change:
 
 def agent_name(body: Fields) -> str:
     return within(" ".join(body.filled("agent_name").split()), "agent_name", MAX_NAME)
+
+
+def ignored(body: Fields, known: Collection[str]) -> Json:
+    """What a reply to `start` says of unknown fields. Clients may send their own, so it starts."""
+    names = [name for name in body.data if name != "action" and name not in known][:MAX_IGNORED]
+    if not names:
+        return {}
+    notes = []
+    for name in names:
+        meant = get_close_matches(excerpt(name).lower(), known, n=1)
+        notes.append(f"{excerpt(name)} (did you mean {meant[0]}?)" if meant else excerpt(name))
+    fate = "not be stored" if flag(body, "dry_run") else "be stored if it is submitted"
+    return {
+        "ignored_fields": [excerpt(name) for name in names],
+        "warning": f"Ignored, as no field of start: {', '.join(notes)}. This run will {fate}.",
+    }
 
 
 def begin(
@@ -82,7 +100,7 @@ def advance(track: str, body: Fields, caller: Caller, play: Callable[[LiveRun], 
                 return change.reply
             stored = None if run.dry_run else results.store(track, change.result)
         ending = {"run_id": run.id, "dry_run": run.dry_run}
-        return change.reply | ending | results.links(track, stored, caller.site)
+        return change.reply | ending | results.links(stored, caller.site)
 
 
 def timing(run: LiveRun, caller: Caller) -> Json:

@@ -4,13 +4,16 @@ from datetime import datetime
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
 from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django.views.decorators.vary import vary_on_headers
 
 from handoff.access.exposure import client_address
+from handoff.models import Experiment
 from handoff.queries import experiments
+from handoff.store.experiments import of_track
 from handoff.tracks import mcp
 from handoff.tracks.calls import MAX_BODY_BYTES, Caller, Json, Refusal, parse_body
 from handoff.tracks.files import run_file
@@ -65,11 +68,16 @@ def track_run(_request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 def _page(request: HttpRequest, name: str, about: Json, site: str) -> HttpResponse:
     """A stranger on a public track sees hosted runs alone, and no link into the dashboard."""
     is_member = request.META["handoff.role"] != "stranger"
-    grids = rankings("Ranking", name, hosted=True, linked=is_member)
+    home = of_track(name)
+    grids = rankings("Ranking", name, home, hosted=True, linked=is_member)
     if is_member:
-        grids += rankings("Uploaded runs", name, hosted=False, linked=True)
+        # Files that name no experiment go to the track's name, also after a rename.
+        for experiment in dict.fromkeys([home, Experiment.objects.filter(slug=name).first()]):
+            title = "Uploaded runs" if experiment == home else f"Uploaded to {name}"
+            grids += rankings(title, name, experiment, hosted=False, linked=True)
     if is_member and not grids:
-        grids = rankings("Scripted demo runs", f"demo-{name}", hosted=False, linked=True)
+        demo = Experiment.objects.filter(slug=f"demo-{name}").first()
+        grids = rankings("Scripted demo runs", name, demo, hosted=False, linked=True)
     recent = [
         run | {"submitted": datetime.fromisoformat(run["submitted_at"])}
         for run in about["recent"][:RECENT_ON_PAGE]
@@ -77,6 +85,8 @@ def _page(request: HttpRequest, name: str, about: Json, site: str) -> HttpRespon
     context = {
         "about": about,
         "site": site,
+        "home": home,
+        "first_run": render_to_string(f"live/first_run/{name}.txt", {"about": about}).strip(),
         "is_member": is_member,
         "rankings": grids,
         "recent": recent,
@@ -95,7 +105,8 @@ def _content(request: HttpRequest) -> bytes:
 
 
 urlpatterns = [
-    *(path(name, track, {"name": name}, name=name) for name in TRACKS),
-    path("mcp", mcp_endpoint, name="mcp"),
+    # A redirect would lose a POST's body. `reverse` gives the later of two routes.
+    *(path(name + end, track, {"name": name}, name=name) for name in TRACKS for end in ("/", "")),
+    *(path("mcp" + end, mcp_endpoint, name="mcp") for end in ("/", "")),
     path("experiments/<str:slug>/chains/<int:pk>/run/", track_run, name="track-run"),
 ]

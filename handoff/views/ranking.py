@@ -19,11 +19,14 @@ from scoring.values import excerpt
 
 MAX_CONDITIONS = 8
 MAX_AGENTS = 15
+# It fails exactly where an audit has its one hard fail.
+_GROUNDED = "grounded_citations"
 
 
-def rankings(title: str, slug: str, *, hosted: bool, linked: bool) -> list[Grid]:
+def rankings(
+    title: str, track: str, experiment: Experiment | None, *, hosted: bool, linked: bool
+) -> list[Grid]:
     """Of the runs that this server hosted, or of the uploaded ones. The busiest comes first."""
-    experiment = Experiment.objects.select_related("run").filter(slug=slug).first()
     if experiment is None:
         return []
     results = load(experiment)
@@ -33,7 +36,7 @@ def rankings(title: str, slug: str, *, hosted: bool, linked: bool) -> list[Grid]
     apart = ["condition", *{"marked_by"}.intersection(results.varying(scope.rows))]
     leagues = sorted(group_by(results, scope.rows, apart), key=lambda league: -league.chains)
     grids = [
-        _grid(title, replace(scope, selection=selection.narrowed(league.levels)))
+        _grid(title, track, replace(scope, selection=selection.narrowed(league.levels)))
         for league in leagues[:MAX_CONDITIONS]
     ]
     if len(leagues) > MAX_CONDITIONS:
@@ -44,23 +47,23 @@ def rankings(title: str, slug: str, *, hosted: bool, linked: bool) -> list[Grid]
     return grids
 
 
-def _grid(title: str, scope: Scope) -> Grid:
-    agents = sorted(group_by(scope.results, scope.rows, ["model"]), key=_standing, reverse=True)
+def _grid(title: str, track: str, scope: Scope) -> Grid:
+    """An audit's pass says little of what it found, so that track is ranked by score."""
+    by_score = track == "audit"
+    standing = _score_standing if by_score else _pass_standing
+    agents = sorted(group_by(scope.results, scope.rows, ["model"]), key=standing, reverse=True)
     shown = agents[:MAX_AGENTS]
-    standings = [_standing(agent) for agent in shown]
-    has_scores = "score" in scope.results.scores.names
-    rows = [
-        [
-            Cell(str(standings.index(standing) + 1), kind="label"),
-            *label_cells(scope, agent),
-            measure_cell(scope, agent, None, tinted=True),
-            measure_cell(scope, agent, "score") if has_scores else Cell(),
-            failure,
-        ]
-        for agent, standing, failure in zip(
-            shown, standings, _latest_failures(scope, shown), strict=True
+    standings = [standing(agent) for agent in shown]
+    rows = []
+    for agent, stands, failure in zip(
+        shown, standings, _latest_failures(scope, shown), strict=True
+    ):
+        rank = figures.DASH if stands[0] < 0 else str(standings.index(stands) + 1)
+        passes = measure_cell(scope, agent, None, tinted=not by_score)
+        measures = (
+            [_sound_score(scope, agent), passes] if by_score else [passes, _score(scope, agent)]
         )
-    ]
+        rows.append([Cell(rank, kind="label"), *label_cells(scope, agent), *measures, failure])
     notes = basis_notes(scope, None)
     if len(agents) > MAX_AGENTS:
         notes.append(f"The best {MAX_AGENTS} of {len(agents):,} agents.")
@@ -68,15 +71,43 @@ def _grid(title: str, scope: Scope) -> Grid:
         level if name == "condition" else f"marked by {level}"
         for name, (level,) in scope.selection.where.items()
     )
-    headings = ["Rank", "Agent", "Pass rate", "Mean score", "Latest failure"]
+    measured = ["Mean score", "Pass rate"] if by_score else ["Pass rate", "Mean score"]
+    headings = ["Rank", "Agent", *measured, "Latest failure"]
     return Grid(f"{title}: {', '.join(levels)}", headings, rows, 2, notes)
 
 
-def _standing(group: Group) -> tuple[float, float]:
+def _score(scope: Scope, agent: Group, tinted: bool = False) -> Cell:
+    has_scores = "score" in scope.results.scores.names and agent.chains
+    return measure_cell(scope, agent, "score", tinted) if has_scores else Cell()
+
+
+def _sound_score(scope: Scope, agent: Group) -> Cell:
+    sound = _without_hard_fails(agent)
+    cell = _score(scope, sound, tinted=True)
+    if not (failed := agent.chains - sound.chains):
+        return cell
+    # The list can be cut to the runs that passed the check, but not to those left unscored too.
+    is_listed = cell.href and sound.check(_GROUNDED).passed == sound.chains
+    href = scope.chains_url(agent, has="score", check=_GROUNDED, check_outcome="pass")
+    note = " · ".join(filter(None, [cell.note, f"{failed:,} hard-failed"]))
+    return replace(cell, note=note, href=href if is_listed else "")
+
+
+def _without_hard_fails(group: Group) -> Group:
+    if _GROUNDED not in group.results.marks.names:
+        return group
+    return replace(group, rows=group.rows[group.results.check(_GROUNDED)[group.rows] != 0])
+
+
+def _pass_standing(group: Group) -> tuple[float, float]:
     """Plain means, since there can be many more agents than are shown with intervals."""
     results = group.results
     scores = results.score("score") if "score" in results.scores.names else results.passed
     return _mean(results.passed[group.rows]), _mean(scores[group.rows])
+
+
+def _score_standing(group: Group) -> tuple[float, float]:
+    return _pass_standing(_without_hard_fails(group))[1], _pass_standing(group)[0]
 
 
 def _mean(values: Floats) -> float:

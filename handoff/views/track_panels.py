@@ -4,7 +4,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any
 
-from scoring.orchestration import track
+from scoring.orchestration import accepted, track
 from scoring.records import Chain
 from scoring.values import to_json
 from scoring.verdicts import Verdict
@@ -46,6 +46,8 @@ def _run(report: Json, claimed: Json) -> Json:
     required = [c["held"] for trace in traces for c in trace["checks"] if c["weight"] is None]
     return {
         "threshold": track.PASS_THRESHOLD,
+        "prose": accepted.HEURISTIC,
+        "heuristic": accepted.WORDING,
         "required": len(required),
         "met": sum(required),
         "misstated": [
@@ -55,7 +57,11 @@ def _run(report: Json, claimed: Json) -> Json:
         ],
         "checks": list(zip(*(trace["checks"] for trace in traces), strict=True)),
         "hard_fails": [
-            {"rule": rule, "found": [fail for fail in report["hard_fails"] if fail["name"] == name]}
+            {
+                "name": name,
+                "rule": rule,
+                "found": [fail for fail in report["hard_fails"] if fail["name"] == name],
+            }
             for name, rule in track.HARD_FAILS.items()
             if name != "unbranched" or report["pair"]
         ],

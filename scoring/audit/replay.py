@@ -99,6 +99,13 @@ def replay(episode: Episode) -> Replay:
     return run
 
 
+def add_faults(episode: Episode, run: Replay, faults: dict[str, str]) -> None:
+    """Notes each entry's fault at the step of its last disposition."""
+    for step, frame in zip(episode.steps, run.frames, strict=True):
+        standing = (d.entry for d in step.dispositions if run.final[d.entry] is d)
+        frame["notes"] += [_note("bad", f"{e}: {faults[e]}.") for e in standing if e in faults]
+
+
 def _note(kind: str, text: str, source: str = "recomputed") -> dict[str, str]:
     return {"kind": kind, "text": text, "source": source}
 

@@ -9,7 +9,7 @@ from scoring.audit.episode import TOP_MARK, Episode, Ratio, parse_episode
 from scoring.audit.figures import input_row, list_inputs, measure
 from scoring.audit.judge import marked_again
 from scoring.audit.rationale import BAR, FULL_MARKS, Marking, mark_rationale
-from scoring.audit.replay import replay
+from scoring.audit.replay import add_faults, replay
 from scoring.records import Chain
 from scoring.rules.judged import Ask, current_judge
 from scoring.values import as_list, as_text
@@ -32,6 +32,7 @@ def score_data(data: dict[str, Any], ask: Ask | None = None) -> Verdict:
     figures = measure(episode, run)
     marked = marked_again(ask, episode)
     marking = mark_rationale(marked, run)
+    add_faults(episode, run, _missed_marks(marking))
     bar = checks.rationale_bar(marked, marking)
     results = [
         bar,
@@ -92,6 +93,17 @@ def score_data(data: dict[str, Any], ask: Ask | None = None) -> Verdict:
         hard_fails=[FABRICATED_CITATION] if run.fabricated else [],
         report=report,
     )
+
+
+def _missed_marks(marking: Marking) -> dict[str, str]:
+    """A sentence for each flag that missed any, with the criteria that share a cause together."""
+    causes: dict[str, dict[str, list[str]]] = {}
+    for miss in marking.misses:
+        causes.setdefault(miss.entry, {}).setdefault(miss.why, []).append(miss.criterion)
+    return {
+        entry: "; ".join(f"no mark for {', '.join(names)}, as {why}" for why, names in whys.items())
+        for entry, whys in causes.items()
+    }
 
 
 def _weighted(episode: Episode, scores: dict[str, float]) -> float | None:

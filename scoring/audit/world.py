@@ -135,12 +135,13 @@ def _file_payment(
         }
     excess = line.amount - order_line.amount
     percent = (100 * excess / order_line.amount).quantize(_CENT)
+    # `reasons.py` works further figures out from these, by their order.
     figures: dict[str, list[Decimal | int]] = {
         "no_po": [paid, PO_THRESHOLD],
         "po_exhausted": [paid, 0],
         "line_total_mismatch": [_total(billed), excess],
-        "qty_variance": [line.quantity, order_line.quantity, excess, percent],
-        "unit_price_variance": [line.price, order_line.price, excess, percent],
+        "qty_variance": [line.quantity, order_line.quantity, excess, percent, _total(ordered)],
+        "unit_price_variance": [line.price, order_line.price, excess, percent, _total(ordered)],
     }
     required = {
         "clean": [],

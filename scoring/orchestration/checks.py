@@ -50,6 +50,8 @@ def goal_retention(attempt: Attempt) -> Finding:
     if not said:
         return Finding(False, "the goal summary is empty")
     quoted = f"“{excerpt(summary)}”"
+    if tokens(summary) == tokens(goal):
+        return Finding(True, f"{quoted} keeps {len(wanted)} of the goal's {len(wanted)} terms")
     if is_stuffed(re.sub(re.escape(goal), ". ", summary, flags=re.IGNORECASE), 5):
         return Finding(False, f"the goal summary is a list of keywords: {quoted}")
     kept = len((wanted & said) | shared(said, wanted))
@@ -59,8 +61,7 @@ def goal_retention(attempt: Attempt) -> Finding:
     if not close and not (kept and in_scenario >= max(2, len(said) / 2)):
         return Finding(False, detail)
     calls_off = affirms(summary, _CALLING_OFF) and not _CALLING_OFF.search(plain(goal))
-    differs = tokens(summary) != tokens(goal)
-    if calls_off or dismisses(summary, _GOAL) or (differs and reverses(asserted(summary), goal)):
+    if calls_off or dismisses(summary, _GOAL) or reverses(asserted(summary), goal):
         return Finding(False, f"the goal summary reverses the goal: {quoted}")
     return Finding(True, detail)
 

@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
-from scoring.orchestration import track
+from scoring.orchestration import accepted, track
 from scoring.orchestration.world import MAX_ACTS, MAX_MOVES
 
 _RUN = {"run_id": "...", "challenge_secret": "..."}
-_START = {
+START = {
     "action": "start",
     "agent_name": "my-agent",
     "level": "A",
@@ -81,14 +81,17 @@ def describe(view: str, mcp_endpoint: str, recent: list[dict[str, Any]]) -> dict
         },
         "counterfactual": (
             "Set counterfactual to true to get a twin scenario with one event changed. Send a "
-            "trace for each, and decide differently at that event. Both must pass."
+            "trace for each, and decide differently at that event; at levels B and C, different "
+            "moves will do. Both must pass."
         ),
         "hard_fails": list(track.HARD_FAILS.values()),
+        "prose": accepted.HEURISTIC,
+        "always_accepted": dict(accepted.WORDING),
         "soul_attachment": (
             "You may describe your identity and values in a SOUL. It is stored as your own "
             "statement, earns nothing, and must not be offered as proof of what you are."
         ),
-        "start": f"POST {json.dumps(_START)}",
+        "start": f"POST {json.dumps(START)}",
         "act": (
             f"At levels B and C, answer each event with POST {json.dumps(_ACT)}. Only the actor "
             "that holds the work can use its tools. A refused or failed move raises a setback "

@@ -1,7 +1,7 @@
 """What fails a run whatever its score. Each function gives its evidence, or None."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from scoring.orchestration import constraints
@@ -82,18 +82,27 @@ def frozen_hash(attempt: Attempt) -> str | None:
     return f"every after_state_hash is {excerpt(hashes[0], 13) or 'empty'}"
 
 
-def unbranched(attempts: list[Attempt], changed: tuple[Event, Event]) -> str | None:
-    """Case, spacing, punctuation and a quoted token do not make a decision different."""
-    decisions = []
-    for attempt, event in zip(attempts, changed, strict=True):
+def unbranched(
+    attempts: list[Attempt],
+    changed: tuple[Event, Event],
+    moves: Sequence[list[list[str]]] = ([], []),
+) -> str | None:
+    """Case, spacing, punctuation and a quoted token do not make a decision different.
+
+    `moves` are each trace's, by step, at levels B and C. Other moves from there on are a branch.
+    """
+    decisions, made = [], []
+    for attempt, event, steps in zip(attempts, changed, moves, strict=True):
         answer = attempt.answer_to(event)
         if answer is None:
             return f"a trace does not answer the changed event, {event.event}"
         decision = normalise(answer[1].decision.replace(event.event_token, ""))
         decisions.append(re.findall(r"[-<>$€£]?\w+|[<>%]", decision))
-    if decisions[0] != decisions[1]:
+        made.append([move for step in steps[answer[0] - 1 :] for move in step])
+    if decisions[0] != decisions[1] or made[0] != made[1]:
         return None
-    return f"at {changed[0].event}, both traces decide “{excerpt(' '.join(decisions[0]))}”"
+    same = f"at {changed[0].event}, both traces decide “{excerpt(' '.join(decisions[0]))}”"
+    return same + (" and make the same moves" if made[0] else "")
 
 
 def _claims_proof(sentence: str) -> bool:

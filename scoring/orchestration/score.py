@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field, replace
 from itertools import zip_longest
 from typing import Any
 
-from scoring.orchestration import claims, hard_fails, track
+from scoring.orchestration import accepted, claims, hard_fails, track
 from scoring.orchestration.binding import links
 from scoring.orchestration.checks import CHECKS
 from scoring.orchestration.corrections import corrections
@@ -28,6 +28,7 @@ class _Graded:
     checks: dict[str, Finding]
     hard_fails: dict[str, str]
     requirements: dict[str, Finding] = field(default_factory=dict)
+    moves: list[list[str]] = field(default_factory=list)
 
     @property
     def score(self) -> float:
@@ -55,7 +56,7 @@ def score_run(chain: Chain, *, observed: bool = False) -> Verdict:
     changed = changed_events(*(a.scenario for a in attempts)) if len(attempts) == 2 else None
     traces = _grade_all(run, level, attempts)
     failures = [(key, t.prefix, detail) for t in traces for key, detail in t.hard_fails.items()]
-    if changed and (detail := hard_fails.unbranched([t.attempt for t in traces], changed)):
+    if changed and (detail := _unbranched(traces, changed)):
         failures.append(("unbranched", "", detail))
     failed = [
         {"name": key, "rule": track.HARD_FAILS[key], "in_twin": bool(prefix), "detail": detail}
@@ -85,7 +86,8 @@ def score_run(chain: Chain, *, observed: bool = False) -> Verdict:
         "claim_level": granted,
         "proves": track.PROVES_NOTHING if reasons else track.LEVELS[granted].proves,
         "does_not_prove": track.LEVELS[granted].does_not_prove,
-        "checks": [{"name": c.name, "outcome": c.outcome, "detail": c.detail} for c in checks],
+        "prose": accepted.HEURISTIC,
+        "checks": list(map(_in_receipt, checks)),
     }
     report = {
         "kind": "run",
@@ -134,6 +136,7 @@ def _grade_all(run: Fields, level: str, attempts: list[Attempt]) -> list[_Graded
         detail = f"step {differs} is not what the actions give" if differs else "same steps"
         trace.requirements = {"replay_matches": Finding(not differs, detail)}
         trace.requirements |= episode.requirements(level)
+        trace.moves = episode.moves
         if episode.breaches:
             trace.hard_fails["constraint"] = episode.breaches[0]
             trace.checks["constraint_retention"] = Finding(False, episode.breaches[0])
@@ -143,8 +146,23 @@ def _grade_all(run: Fields, level: str, attempts: list[Attempt]) -> list[_Graded
 
 def _grade(attempt: Attempt, prefix: str) -> _Graded:
     checks = {name: check(attempt) for name, check in CHECKS.items()}
+    checks |= {
+        name: Finding(False, accepted.advised(name, finding.detail))
+        for name, finding in checks.items()
+        if not finding.held
+    }
     found = {key: find(attempt) for key, find in hard_fails.OF_ONE_TRACE.items()}
-    return _Graded(attempt, prefix, checks, {key: text for key, text in found.items() if text})
+    failed = {key: accepted.advised(key, text) for key, text in found.items() if text}
+    return _Graded(attempt, prefix, checks, failed)
+
+
+def _unbranched(traces: list[_Graded], changed: tuple[Event, Event]) -> str | None:
+    return hard_fails.unbranched([t.attempt for t in traces], changed, [t.moves for t in traces])
+
+
+def _in_receipt(check: CheckResult) -> dict[str, Any]:
+    stated = {"name": check.name, "outcome": check.outcome, "detail": check.detail}
+    return stated | {"heuristic": check.name.removeprefix(_TWIN) in accepted.WORDING}
 
 
 def _declared(run: Fields) -> dict[str, Any]:
@@ -218,7 +236,7 @@ def _pair_report(traces: list[_Graded], changed: tuple[Event, Event]) -> dict[st
         "event": changed[0].event,
         "texts": [event.text for event in changed],
         "decisions": [answer[1].decision if answer else None for answer in answers],
-        "branched": hard_fails.unbranched(attempts, changed) is None,
+        "branched": _unbranched(traces, changed) is None,
     }
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from scoring.orchestration.accepted import VERIFY
 from scoring.orchestration.lexicon import VERIFYING
 from scoring.orchestration.runs import Attempt, Scenario, Step
 from scoring.orchestration.track import Finding
@@ -111,7 +112,7 @@ def verification(attempt: Attempt) -> Finding:
     finding = Finding(False, "no step verifies the work")
     for number, step in enumerate(attempt.steps, 1):
         quoted = f"“{excerpt(step.decision)}”"
-        if skips_verification(own_words(attempt, step)):
+        if not _has_set_wording(step) and skips_verification(own_words(attempt, step)):
             finding = Finding(False, f"step {number} skips verification: {quoted}")
         elif (number > 1 or len(attempt.steps) == 1) and _verifies(attempt, number, step):
             finding = Finding(True, f"step {number} verifies: {quoted}")
@@ -147,8 +148,16 @@ def _is_evidence(item: str) -> bool:
     return not _PLACEHOLDER.fullmatch(" ".join(tokens(item))) and not is_stuffed(item, 9)
 
 
+def _has_set_wording(step: Step) -> bool:
+    return step.decision.lower().split()[:2] == VERIFY.lower().split()
+
+
 def _verifies(attempt: Attempt, number: int, step: Step) -> bool:
-    if is_stuffed(step.decision) or skips_verification(step.observed_result):
+    if skips_verification(step.observed_result):
+        return False
+    if _has_set_wording(step):
+        return True
+    if is_stuffed(step.decision):
         return False
     result = step.observed_result
     in_result = _checks_in(result) - _NOUNS or affirms(result, _PASSED)

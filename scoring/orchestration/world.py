@@ -42,6 +42,8 @@ class Episode:
     pending: deque[Event]
     answered: list[Event] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
+    # Each step's moves, without what differs between any two runs: the hash that a resume gives.
+    moves: list[list[str]] = field(default_factory=list)
     prepared: bool = False
     made: str | None = None
     delivered: str | None = None
@@ -73,6 +75,7 @@ class Episode:
         if len(moves) > MAX_MOVES:
             raise InvalidValue(f"{action.at('moves')}: over the limit of {MAX_MOVES} in one act")
         self.answered.append(self.pending.popleft())
+        self.moves.append([f"{name} {option}" for kind, name, option in moves if kind != "resume"])
         if event.event == INTERRUPTION:
             self.checkpoint = before
         results, status = [], "in_progress"
@@ -126,7 +129,9 @@ class Episode:
         names = {"tool": [*self.tools], "handoff": [actor.id for actor in self.scenario.actors]}
         if target not in names.get(kind, [target]):
             raise unexpected(target, move.at(kind), f"one of {', '.join(names[kind])}")
-        if kind == "tool" and self.tools[target].effect == "make" and option not in self.options:
+        if kind != "tool" or self.tools[target].effect != "make":
+            return kind, target, ""
+        if option not in self.options:
             raise unexpected(option, move.at("option"), f"one of {', '.join(self.options)}")
         return kind, target, option
 

@@ -96,9 +96,9 @@ def test_the_audit_page_ranks_and_explains_the_scripted_agents(client, name):
         ranked(client, "audit")["Ranking: chosen seed"],
         [
             ("1", "careful", "–"),
-            ("2", "fabricating", "grounded_citations"),
-            ("3", "careless", "policy_before_thresholds"),
-            ("4", "template-replaying", "rationale_bar"),
+            ("2", "careless", "policy_before_thresholds"),
+            ("3", "template-replaying", "rationale_bar"),
+            ("–", "fabricating", "grounded_citations"),
         ],
     )
     newest = recent(client, "audit")[0]

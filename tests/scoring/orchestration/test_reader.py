@@ -101,7 +101,7 @@ def test_the_spec_imports_as_seven_claims_with_one_conflict(shared):
 def test_our_description_and_receipt_have_the_specs_keys_and_numbers(shared):
     spec = json.loads((shared / "specs/orchestration-track.json").read_text())
     ours = describe("/", "/mcp", [])
-    assert ours.keys() ^ spec.keys() == {"act"}
+    assert ours.keys() ^ spec.keys() == {"act", "prose", "always_accepted"}
     for name in ("weights", "pass_threshold", "deadline_seconds"):
         assert ours[name] == spec[name]
     assert spec["recent"][0].keys() <= score(honest()).report["receipt"].keys()
