@@ -168,9 +168,10 @@ class _Import:
         former = upload.holdings.filter(state=Holding.State.FORMER)
         held = history.held_by(upload.holdings.all() if upload.waits else former)
         former.delete()
-        upload.waits = upload.asks = upload.asks and any(
-            history.foresee(experiment, upload, in_effect=True).leaving for experiment in touched
-        )
+        changes = (history.foresee(experiment, upload, in_effect=True) for experiment in touched)
+        # Files that need a mapping keep the question until they have one.
+        upload.asks = upload.asks and (not self.read or any(each.leaving for each in changes))
+        upload.waits = upload.asks
         upload.save(update_fields=["waits", "asks"])
         for experiment in touched:
             history.settle(experiment, held)

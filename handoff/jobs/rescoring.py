@@ -15,7 +15,7 @@ from handoff.checks import Json, Revision
 from handoff.errors import BadQuery
 from handoff.jobs import queue
 from handoff.models import Experiment, Job, ScoringRun, Verdict
-from handoff.store import experiments, verdicts
+from handoff.store import experiments, space, verdicts
 
 
 @transaction.atomic
@@ -78,7 +78,7 @@ def publish(job: Job, run: ScoringRun, experiment: Experiment) -> None:
     experiment.mark_changed()
 
 
-@transaction.atomic
+@space.given_back()
 def drop(run: ScoringRun) -> None:
     """Deletes its verdicts, and those that stopped rescores left. Its row keeps the numbering."""
     experiment = experiments.lock(run.experiment_id)

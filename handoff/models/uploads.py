@@ -49,6 +49,12 @@ class Upload(models.Model):
         """The name of the experiment that a chain goes to."""
         return self.experiment_name or named_in_file or self.name
 
+    def is_read_like(self, other: "Upload") -> bool:
+        return (self.mapping, self.constants) == (other.mapping, other.constants)
+
+    def blob_ids(self) -> set[str]:
+        return set(self.files.values_list("blob", flat=True))
+
     @property
     def added(self) -> int:
         return self.holdings.filter(state="added").count()

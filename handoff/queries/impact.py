@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
-from handoff.models import Chain, Upload
+from django.db.models import Exists, OuterRef, Q
+
+from handoff.models import Chain, Holding, Upload
 from handoff.store import anchors, history, uploads
 
 
@@ -20,12 +22,20 @@ class Remapping:
     chains: int
     notes: int
     versions: list[Upload]
+    # Its chains that an upload which is read another way has replaced, or also holds.
+    shared: int
 
 
 def of_mapping_again(upload: Upload) -> Remapping:
     versions = uploads.versions(upload)
     shown = Chain.objects.filter(upload__in=[upload, *versions])
-    return Remapping(shown.count(), anchors.count_on(shown), versions)
+    held = upload.holdings.exclude(state=Holding.State.FORMER)
+    others = Holding.objects.filter(chain=OuterRef("chain")).exclude(upload__in=[upload, *versions])
+    is_shared = Q(Exists(others))
+    if not any(each.replace and each.pk > upload.pk for each in versions):
+        is_shared |= Q(state=Holding.State.REPLACED)
+    shared = held.filter(is_shared).count()
+    return Remapping(shown.count(), anchors.count_on(shown), versions, shared)
 
 
 def of_removing(upload: Upload) -> Impact:

@@ -62,7 +62,7 @@ def upload_standing(upload: Upload) -> dict[str, Any]:
 
 def unfinished(experiment: Experiment) -> list[Job]:
     """The jobs for want of which its tables lack chains, newest first."""
-    jobs = Job.objects.select_related("upload").defer("upload__problems", "upload__mapping")
+    jobs = Job.objects.select_related("upload").defer("upload__problems")
     undone = ~Q(state=Job.State.DONE) | Q(upload__asks=True)
     imports = jobs.filter(undone, upload__experiments=experiment).order_by("-pk")
     latest = jobs.filter(kind=Job.Kind.CATCH_UP, run=experiment.current_run).order_by("-pk")[:1]
@@ -71,7 +71,21 @@ def unfinished(experiment: Experiment) -> list[Job]:
         for job in latest
         if job.state != Job.State.DONE and verdicts.missing(experiment.current_run)
     ]
-    return [*catching_up, *imports]
+    return [*catching_up, *(job for job in imports if not _was_made_up(job, experiment))]
+
+
+def _was_made_up(job: Job, experiment: Experiment) -> bool:
+    """Whether its files have been imported again since, in the same way and whole."""
+    upload = job.upload
+    if upload is None or job.state == Job.State.DONE:
+        return False
+    later = experiment.uploads.filter(
+        pk__gt=upload.pk, name=upload.name, replace=upload.replace, job__state=Job.State.DONE
+    )
+    return any(
+        each.is_read_like(upload) and each.blob_ids() >= upload.blob_ids()
+        for each in later.filter(waits=False)
+    )
 
 
 def partly_refused(experiment: Experiment) -> list[Upload]:

@@ -91,7 +91,7 @@ def versions(upload: Upload) -> list[Upload]:
     would count twice.
     """
     beside = _beside(upload).exclude(pk=upload.pk).order_by("pk")
-    alike = [u for u in beside if (u.mapping, u.constants) == (upload.mapping, upload.constants)]
+    alike = list(filter(upload.is_read_like, beside))
     if not alike:
         return []
     runs = {each: _Runs(each) for each in [upload, *alike]}
@@ -104,7 +104,7 @@ def versions(upload: Upload) -> list[Upload]:
 class _Runs:
     def __init__(self, upload: Upload) -> None:
         self.upload = upload
-        self.blobs = set(upload.files.values_list("blob", flat=True))
+        self.blobs = upload.blob_ids()
         holdings = upload.holdings.all()
         self.chains = history.held_by(holdings)
         named = Chain.stored.filter(pk__in=holdings.values("chain")).exclude(label=None, task=None)

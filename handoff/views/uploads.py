@@ -11,7 +11,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from handoff.access.gate import forbidden, template_context
 from handoff.jobs import queue
 from handoff.jobs.importing import start_import
-from handoff.models import Upload
+from handoff.models import Job, Upload
 from handoff.models.mappings import SavedMapping
 from handoff.queries import impact, uploads
 from handoff.queries.jobs import STOPPED, upload_standing
@@ -36,6 +36,7 @@ def upload(request: HttpRequest, pk: int) -> HttpResponse:
     if uploads.needs_mapping(upload) and _can_edit(request):
         return _open_editor(request, upload)
     is_open = upload.job.is_open
+    is_asking = upload.job.state == Job.State.DONE and report["waiting"]
     pages = Paginator(uploads.files_of(upload), uploads.FILES_A_PAGE)
     page = pages.get_page(request.GET.get("page"))
     context = {
@@ -49,7 +50,7 @@ def upload(request: HttpRequest, pk: int) -> HttpResponse:
         "broke": upload.job.state in STOPPED,
         "no_worker": is_open and not queue.live_workers().exists(),
         "has_unknown_files": uploads.has_unknown_files(upload),
-        "question": impact.of_replacing(upload) if upload.asks and not is_open else None,
+        "question": impact.of_replacing(upload) if is_asking else None,
         "has_way_back": not is_open and upload.mapping is not None and kept.may_be_known(upload),
     }
     return render(request, "upload.html", context)
@@ -119,7 +120,9 @@ def map_unknown(_request: HttpRequest, pk: int) -> HttpResponse:
     """A mapping reads a whole upload, so files that need one become an upload of their own."""
     upload = get_object_or_404(Upload, pk=pk)
     with kept.unknown_files(upload) as files:
-        apart = start_import(files, upload.experiment_name, constants=upload.constants)
+        apart = start_import(
+            files, upload.experiment_name, None, upload.constants, upload.replace, ask=True
+        )
     return redirect(apart)
 
 

@@ -128,6 +128,22 @@ def test_the_editor_says_what_mapping_again_touches(client):
     assert "The same runs are in “copy”" in said
 
 
+@pytest.mark.parametrize(("content", "shared"), [(CORRECTED, 1), (ROWS, 2)])
+def test_the_editor_warns_of_an_upload_that_was_read_another_way(client, content, shared):
+    first = rows()
+    assert "count twice" not in words(client.get(f"/uploads/{first.pk}/mapping/"))
+    rows(content, "fixed.csv", BY_ARM | {"description": "Another."}, replace=True)
+    assert f"hold or replace {shared} of its" in words(client.get(f"/uploads/{first.pk}/mapping/"))
+
+
+def test_a_correction_that_needs_a_mapping_asks_once_it_has_one(client):
+    rows()
+    correction = rows(CORRECTED, "fixed.csv", None, replace=True, ask=True)
+    map_again(correction, BY_ARM)
+    assert "Replace 1 stored chain" in words(client.get(correction.get_absolute_url()))
+    assert table() == [("a", 1, 1), ("b", 1, 0)]
+
+
 def test_a_built_in_format_can_be_read_as_it_is_again(client):
     upload = store([chain("a")])
     way_back = f"/uploads/{upload.pk}/as-it-is/"

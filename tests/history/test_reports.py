@@ -46,6 +46,16 @@ def test_the_overview_of_a_cancelled_import_offers_to_resume_or_remove(client, m
     assert "partial" not in words(client.get("/experiments/relay/"))
 
 
+def test_importing_the_same_files_again_makes_up_for_a_cancelled_import(client):
+    content = as_lines([chain()])
+    upload = start_import([from_bytes("runs.jsonl", content)], "relay")
+    interrupt(upload.job, 2, lambda: queue.cancel(upload.job))
+    upload_files({"runs.jsonl": as_lines([chain("other")])})
+    assert "partial" in words(client.get("/experiments/relay/"))
+    upload_files({"runs.jsonl": content})
+    assert "partial" not in words(client.get("/experiments/relay/"))
+
+
 def test_each_file_is_listed_with_its_format_experiment_chains_and_problems(client):
     upload = upload_files(MIXED, None)
     listed = client.get(f"/api/v1/uploads/{upload.pk}/").json()["files"]
