@@ -15,7 +15,10 @@ from django.db import connections
 from django.utils.module_loading import import_string
 
 # A fork is ready at once, but is safe on Linux alone.
-_CONTEXT = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+if sys.platform == "linux":
+    _CONTEXT = multiprocessing.get_context("fork")
+else:
+    _CONTEXT = multiprocessing.get_context("spawn")
 
 
 class Child:

@@ -124,9 +124,10 @@ class Worker:
     def _wait(self) -> None:
         """For a job's end or a message. Briefly, since a message may be lost."""
         wait([child.pipe for child in self._children()], timeout=0.5 if self.bell else 0.1)
+        if self.bell is None:
+            return
         try:
-            if self.bell:
-                self.bell.has_answered()
+            self.bell.has_answered()
         except EOFError:
             logger.warning("Celery has stopped, and is being started again.")
             time.sleep(1)
