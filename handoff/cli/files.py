@@ -1,6 +1,5 @@
 """Commands that read files and need no store."""
 
-import json
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,6 @@ from handoff.constants import parse_constants
 from handoff.offline import score_files
 from handoff.readers.mapping import InvalidMapping, load_mapping
 from handoff.readers.results import Problem
-from handoff.readers.sources import from_paths
 
 
 def score(arguments: Namespace) -> int:
@@ -27,12 +25,6 @@ def score(arguments: Namespace) -> int:
     if chains or arguments.format == "json":
         show({"chains": chains}, layouts.score_sheet, arguments.format)
     return REFUSED if any(problem.is_refusal for problem in problems) else 0
-
-
-def mapping(arguments: Namespace) -> None:
-    from handoff.readers.mapping.draft import draft_mapping
-
-    print(json.dumps(draft_mapping(from_paths(arguments.paths)), ensure_ascii=False, indent=2))
 
 
 def mapping_at(path: Path | None) -> dict[str, Any] | None:

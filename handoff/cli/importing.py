@@ -24,6 +24,10 @@ MAX_LISTED_FILES = 20
 def import_files(arguments: Namespace) -> int:
     constants, mapping = parse_constants(arguments.constants), mapping_at(arguments.mapping)
     sources, name = from_paths(arguments.paths), as_name(arguments.experiment)
+    if arguments.guess and mapping is None:
+        from handoff.cli.drafting import guess
+
+        mapping = guess(sources)
     try:
         upload = start_import(sources, name, mapping, constants, arguments.replace)
     except (BadQuery, OSError) as error:

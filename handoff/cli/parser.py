@@ -51,6 +51,11 @@ def _add_file_commands(commands: Any) -> None:
     _add_files(store)
     store.add_argument("--experiment", metavar="SLUG", help="default: as the files say")
     store.add_argument(
+        "--guess",
+        action="store_true",
+        help="read an unknown shape by the draft, if it has no doubt",
+    )
+    store.add_argument(
         "--replace",
         action="store_true",
         help="replace stored chains with the same id, task and factors, not add further repeats",
@@ -61,9 +66,19 @@ def _add_file_commands(commands: Any) -> None:
     _add_files(score)
     add_format(score)
 
-    mapping = add_command(commands, "mapping", "files:mapping", "draft a mapping for unknown files")
+    mapping = add_command(
+        commands, "mapping", "drafting:mapping", "draft a mapping for unknown files"
+    )
     mapping.set_defaults(needs_store=False)
     _add_paths(mapping)
+    other = mapping.add_mutually_exclusive_group()
+    other.add_argument("--choices", action="store_true", help="print up to five, best first")
+    other.add_argument(
+        "--check", type=Path, metavar="FILE", help="print the doubts about your own mapping"
+    )
+    other.add_argument(
+        "--prompt", action="store_true", help="print a profile of the files, for an assistant"
+    )
 
 
 def _add_experiment_commands(commands: Any) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 from handoff.models import Upload
 from handoff.models.mappings import SavedMapping
 from handoff.readers import reading
-from handoff.readers.mapping.draft import draft_mapping
+from handoff.readers.mapping.draft import Draft
 from handoff.readers.mapping.excerpt import MAX_RECORDS, Excerpt, excerpt_of
 from handoff.readers.mapping.fingerprint import fingerprint
 from handoff.readers.results import Problem, Reading
@@ -27,11 +27,20 @@ _MAX_FACTORS = 6
 class Specimen:
     """An upload's files never change, so what follows from them alone is worked out once."""
 
-    excerpt: Excerpt
+    upload: Upload
 
     @cached_property
+    def excerpt(self) -> Excerpt:
+        return excerpt_of(blobs.sources_of(self.upload))
+
+    @cached_property
+    def drafter(self) -> Draft:
+        """It samples the whole upload, as `handoff mapping` does, so that the two agree."""
+        return Draft(blobs.sources_of(self.upload))
+
+    @property
     def draft(self) -> dict[str, Any]:
-        return draft_mapping(self.excerpt.files)
+        return self.drafter.best
 
     @cached_property
     def shape(self) -> str | None:
@@ -49,7 +58,7 @@ def specimen_of(upload: Upload) -> Specimen:
 
 @lru_cache(maxsize=4)
 def _specimen(upload: Upload, _created: object) -> Specimen:
-    return Specimen(excerpt_of(blobs.sources_of(upload)))
+    return Specimen(upload)
 
 
 @dataclass(frozen=True)

@@ -46,6 +46,17 @@ def read(
             yield Problem("", "mapping", str(error))
 
 
+def by_recognition(sources: Iterable[Source]) -> tuple[list[str], list[str]]:
+    """The names of the files that a built-in reader knows, and of those that need a mapping."""
+    known: list[str] = []
+    unknown: list[str] = []
+    with unpacked(sources) as (files, _):
+        for source in files:
+            with suppress(Unreadable):
+                (known if _choose_reader(Document(source)) else unknown).append(source.name)
+    return known, unknown
+
+
 @contextmanager
 def unpacked(sources: Iterable[Source]) -> Iterator[tuple[list[Source], list[Problem]]]:
     """The files that may hold results, and what was left out. They open only within the block."""

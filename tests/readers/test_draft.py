@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from handoff.readers.mapping.draft import draft_mapping
 from handoff.readers.mapping.fields import survey
 from handoff.readers.mapping.fingerprint import fingerprint
+from handoff.readers.mapping.language import readings_of
 from scoring.score import score_chain
 from tests.readers.support import read_sources, sources_of
 
@@ -280,5 +281,5 @@ def test_any_json_has_a_draft_that_reads_and_surveys(documents):
     mapping = draft_mapping(sources)
     _, problems = read_sources(sources, mapping)
     assert not [problem for problem in problems if problem.startswith("refused: mapping")]
-    assert len(survey(sources, mapping).stages) == len(mapping.get("stages", []))
+    assert len(survey(sources, mapping).stages) == len(readings_of(mapping)[0].get("stages", []))
     assert fingerprint(sources) == fingerprint(sources[::-1])

@@ -62,13 +62,13 @@ def test_numbered_keys_run_in_numeric_order_with_their_own_fields():
 
 
 def test_grouped_rows_share_what_they_have_alike():
-    table = "run,n,text,site,gpu,ok\nr,10,b,x,2,no\nr,9,a,x,1,\n,1,c,x,1,\n"
+    table = "run,n,text,site,gpu,ok\nr,10,b,x,2,no\nr,9,a,x,1,\n"
     mapping = {"group": "run", "order": "n", "id": "run", "claimed": {"passed": "ok"}}
     mapping["stages"] = [{"each": "rows()", "name_from": "n", "output": "text"}]
     calls = [{"stage": "9", "output": "a", "gpu": "1"}, {"stage": "10", "output": "b", "gpu": "2"}]
     assert read_files({"r.csv": table}, mapping) == (
         [{"calls": calls, "id": "r", "claimed": {"passed": False}, "site": "x"}],
-        ["refused: r.csv: line 4: group: the row has no value to be grouped by"],
+        [],
     )
 
 

@@ -4,11 +4,11 @@ import json
 from copy import deepcopy
 from typing import Any
 
-from handoff.readers.mapping.draft import RULE_WARNING, entries, redraft
+from handoff.readers.mapping.draft import Draft, entries
 from handoff.readers.mapping.expressions import literal
 from handoff.readers.mapping.language import InvalidMapping, compile_mapping
 from handoff.readers.sources import Source
-from scoring.rules.table import all_rules, kind_of
+from scoring.rules.table import all_rules
 from scoring.values import clean
 
 Mapping = dict[str, Any]
@@ -29,7 +29,7 @@ def with_lists(mapping: Mapping) -> Mapping:
 def edited(mapping: Mapping, files: list[Source], path: Path, how: str, value: str) -> Mapping:
     """`how` is one of `_VALUES` or `_ACTIONS`, `add` or `guess`. Raises InvalidMapping."""
     if how == "guess":
-        return redraft(files, mapping)
+        return Draft(files).guessed_again(mapping)
     result = with_lists(mapping)
     try:
         holder, key = _holder_of(result, path), path[-1]
@@ -129,9 +129,6 @@ def _tidy(mapping: Mapping, path: Path) -> None:
     checks = mapping.get("checks", [])
     if path[2:] == ["expected"] and "expected" in (check := checks[path[1]]):
         check["rule"] = check.get("rule") or {"type": "contains"}
-    has_rules = any(isinstance(c.get("rule"), dict) and kind_of(c["rule"]) for c in checks)
-    if mapping.get("description") == RULE_WARNING and ("rule" in path or not has_rules):
-        del mapping["description"]
 
 
 _VALUES: dict[str, Any] = {

@@ -10,9 +10,14 @@ from handoff.readers.mapping.chains import ChainBuilder
 from handoff.readers.mapping.columns import Column, columns_of
 from handoff.readers.mapping.expressions import literal
 from handoff.readers.mapping.language import Plan
-from handoff.readers.mapping.reader import MappedReader
+from handoff.readers.mapping.reader import MappedReader, ShapeReader
 from handoff.readers.mapping.records import items_of
-from handoff.readers.mapping.samples import context_columns, sample_files, sample_records
+from handoff.readers.mapping.samples import (
+    context_columns,
+    path_columns,
+    sample_files,
+    sample_records,
+)
 from handoff.readers.mapping.scope import Scope, TooCostly
 from handoff.readers.reading import unpacked
 from handoff.readers.sources import Source
@@ -59,16 +64,19 @@ class Fields:
         ]
 
 
-def survey(sources: Iterable[Source], mapping: Any) -> Fields:
-    """The fields of the first records under a mapping. Raises only InvalidMapping."""
-    reader = MappedReader(mapping)
+def survey(sources: Iterable[Source], mapping: Any, reading: int = 0) -> Fields:
+    """The fields of the first records under one of a mapping's readings.
+
+    Raises only InvalidMapping.
+    """
+    reader = MappedReader(mapping).shapes[reading]
     with unpacked(sources) as (files, _), suppress(TooCostly):
         samples = [_Sample(reader.plan, scope) for scope in sample_scopes(files, reader)]
         return _fields(reader.plan, samples)
     return _fields(reader.plan, [])
 
 
-def sample_scopes(files: list[Source], reader: MappedReader) -> Iterator[Scope]:
+def sample_scopes(files: list[Source], reader: ShapeReader) -> Iterator[Scope]:
     """The first records of unpacked files, each with what is joined to it."""
     for _problem in reader.load_joins(files, max_records=10 * _RECORDS):
         continue
@@ -107,7 +115,7 @@ def _fields(plan: Plan, samples: list[_Sample]) -> Fields:
         own += _described(joined, f"joined({literal(name)})")
     if any(record.rows for record in records):
         own.append(_field(Column("rows()", (), [record.rows for record in records])))
-    own += map(_field, context_columns(records))
+    own += map(_field, [*context_columns(records), *path_columns(records)])
 
     def of_entry(spec: Plan) -> list[Field]:
         if "each" not in spec:

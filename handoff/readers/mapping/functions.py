@@ -1,15 +1,17 @@
 """The functions that mappings have beside JMESPath's own."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 import re2
 
 from handoff.readers.documents import parse_json
+from handoff.readers.mapping import reshaping
 from handoff.readers.mapping.scope import CHARACTERS_A_STEP, Scope
 from handoff.readers.results import Unreadable
-from scoring.values import as_name, as_number, as_text, storable
+from scoring.values import InvalidValue, as_name, as_number, as_text, as_verdict, storable
 
 _FALSE_WORDS = {"false", "no", "0", ""}
 
@@ -100,6 +102,32 @@ def _multiply(_scope: Scope, value: Any, factor: Any) -> float | None:
     return None if left is None or right is None else left * right
 
 
+def _number(_scope: Scope, value: Any) -> float | None:
+    """A verdict counts as 1 or 0, and what is neither that nor a number as missing."""
+    for read in (as_number, as_verdict):
+        with suppress(InvalidValue):
+            found = read(value.rstrip("% ") if isinstance(value, str) else value, "")
+            return None if found is None else float(found)
+    return None
+
+
+def _one_of(scope: Scope, value: Any, names: Any) -> bool | None:
+    """Null where there is no value, so that a missing grade is not a failure."""
+    scope.spend_on([value, names])
+    name = as_name(value)
+    wanted = names if isinstance(names, list) else [names]
+    return None if name is None else name in map(as_name, wanted)
+
+
+def _find(scope: Scope, items: Any, field: Any, value: Any) -> Any:
+    name, wanted = as_name(field), as_name(value)
+    if not isinstance(items, list) or wanted is None:
+        return None
+    scope.spend(len(items))
+    objects = (item for item in items if isinstance(item, dict))
+    return next((item for item in objects if as_name(item.get(name)) == wanted), None)
+
+
 # Each takes the scope, then the expression's arguments.
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "record": lambda scope: scope.record.value,
@@ -113,7 +141,15 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "position": lambda scope: None if scope.index is None else scope.index + 1,
     "previous": lambda scope: scope.previous,
     "if": lambda _scope, condition, then, otherwise: then if holds(condition) else otherwise,
+    "header": lambda scope: scope.record.header,
+    "outer": lambda scope: scope.outer[-1] if scope.outer else None,
     "get": _get,
+    "find": _find,
+    "one_of": _one_of,
+    "number": _number,
+    "text": reshaping.text,
+    "side_by_side": reshaping.side_by_side,
+    "unpivot": reshaping.unpivot,
     "numbered": _numbered,
     "extract": _extract,
     "concat": _concat,

@@ -6,8 +6,9 @@ from typing import Any
 
 from handoff.readers.documents import Document
 from handoff.readers.mapping.language import Plan
-from handoff.readers.mapping.records import find_records, key_of, scope_of
-from handoff.readers.mapping.scope import Scope
+from handoff.readers.mapping.records import find_records
+from handoff.readers.mapping.rows import key_of
+from handoff.readers.mapping.scope import Scope, scope_of
 from handoff.readers.results import Problem
 from scoring.values import InvalidValue
 
@@ -20,6 +21,7 @@ class Join:
         self._key = plan["key"]
         # The whole mapping comes along for the names of the columns that it reads.
         self._plan = {"records": plan.get("records", []), "mapping": whole}
+        self._plan |= {key: whole[key] for key in ("encoding",) if key in whole}
         self._records: dict[tuple[str | None, ...], Any] = {}
         self._asked: set[tuple[str | None, ...]] = set()
         self._files: list[str] = []
@@ -28,7 +30,7 @@ class Join:
     def load(self, document: Document, max_records: int | None) -> Iterator[Problem]:
         file = document.source.path
         self._files.append(file)
-        for record in islice(find_records(document, self._plan), max_records):
+        for record in islice(find_records([document], self._plan), max_records):
             if isinstance(record, Problem):
                 yield record
                 continue

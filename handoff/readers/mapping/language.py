@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-from handoff.readers.documents import parse_json
+from handoff.readers.documents import parse_json, text_encoding
 from handoff.readers.mapping.expressions import Expression, did_you_mean
 from handoff.readers.results import Unreadable
 from scoring.format import MAX_CHECKS
@@ -13,6 +13,7 @@ from scoring.values import InvalidValue, as_list, as_object, clean, excerpt, une
 MAX_MAPPING_BYTES = 2**20
 MAX_LEVELS = 10
 MAX_GLOBS = 1_000
+MAX_READINGS = 50
 
 # A mapping with each expression compiled, and with a list wherever one or several may stand.
 Plan = dict[str, Any]
@@ -41,10 +42,22 @@ def compile_mapping(mapping: Any) -> Plan:
         if not isinstance(mapping, dict):
             raise unexpected(mapping, "mapping", "an object")
         plan = _section(MAPPING, clean(mapping), "")
-        _check_combinations(plan)
+        for index, reading in enumerate(readings_of(plan)):
+            _check_combinations(reading, f"readings[{index}]." if plan.get("readings") else "")
     except InvalidValue as error:
         raise InvalidMapping(str(error)) from None
     return plan
+
+
+def readings_of(mapping: dict[str, Any]) -> list[dict[str, Any]]:
+    """A mapping or a plan as one for each shape of file: what a reading lacks, it shares."""
+    shared = {key: value for key, value in mapping.items() if key != "readings"}
+    listed = mapping.get("readings") or [{}]
+    return [
+        shared | {key: value for key, value in reading.items() if value is not None}
+        for reading in (listed if isinstance(listed, list) else [listed])
+        if reading is not None
+    ] or [shared]
 
 
 def expressions_of(part: Any) -> Iterator[Expression]:
@@ -59,6 +72,19 @@ def _text(value: Any, key: str) -> str:
     if isinstance(value, dict | list | bool):
         raise unexpected(value, key, "text")
     return str(value)
+
+
+def _encoding(value: Any, key: str) -> str:
+    try:
+        return text_encoding(_text(value, key))
+    except Unreadable as error:
+        raise InvalidValue(f"{key}: {error}") from None
+
+
+def _switch(value: Any, key: str) -> bool:
+    if not isinstance(value, bool):
+        raise unexpected(value, key, "true or false")
+    return value
 
 
 def _expression(value: Any, key: str) -> Expression:
@@ -118,9 +144,10 @@ CALL_FIELDS = (
 )
 STAGE: dict[str, Kind] = {
     "name": _text,
-    **_expressions("name_from", "each", "when", *CALL_FIELDS),
+    **_expressions("name_from", "each", "when", "is_input", *CALL_FIELDS),
     "scores": _values,
 }
+STAGE["stages"] = partial(_several, partial(_section, STAGE), MAX_CHECKS)
 CHECK: dict[str, Kind] = {
     "name": _text,
     "stage": _text,
@@ -128,43 +155,71 @@ CHECK: dict[str, Kind] = {
     "rule": _rule,
 }
 JOIN: dict[str, Kind] = {"files": _GLOBS, "records": _STEPS, "key": _STEPS, "on": _STEPS}
-MAPPING: dict[str, Kind] = {
+READING: dict[str, Kind] = {
     "description": _text,
     "experiment": _text,
     "files": _GLOBS,
+    "encoding": _encoding,
     "records": _STEPS,
+    "fill": partial(_several, _text, MAX_GLOBS),
+    "rerun": _STEPS,
     "group": _STEPS,
-    **_expressions("order", "tree", "when", *CHAIN_FIELDS),
+    "across_files": _switch,
+    "links": partial(_section, _expressions("id", "parent")),
+    **_expressions("header", "filter", "order", "tree", "when", *CHAIN_FIELDS),
     "joins": partial(_named, partial(_section, JOIN)),
     "factors": _values,
     "scores": _values,
     "claimed": partial(_section, _expressions("passed", "score")),
     "total_usage": partial(_section, _expressions("tokens", "grader_tokens", "latency_ms", "cost")),
-    "stages": partial(_several, partial(_section, STAGE), MAX_CHECKS),
+    "stages": STAGE["stages"],
     "checks": partial(_several, partial(_section, CHECK), MAX_CHECKS),
+}
+MAPPING: dict[str, Kind] = READING | {
+    "readings": partial(_several, partial(_section, READING), MAX_READINGS),
+    "doubts": lambda _value, _key: None,
+}
+# A key that means nothing without one of some others, and what it does.
+_NEEDS = {
+    "order": (("group",), "sorts the rows of a group"),
+    "across_files": (("group", "links"), "gathers the rows of a group"),
+    "rerun": (("error",), "replaces the rows that have an error"),
 }
 
 
-def _check_combinations(plan: Plan) -> None:
-    if plan.get("group") and "tree" in plan:
-        raise InvalidValue("tree: a mapping has group or tree, not both")
-    if "order" in plan and not plan.get("group"):
-        raise InvalidValue("order: sorts the rows of a group, but there is no group")
-    for index, stage in enumerate(plan.get("stages", [])):
-        if "output" not in stage:
-            raise InvalidValue(f"stages[{index}].output: missing; say what the stage wrote")
+def _check_combinations(plan: Plan, prefix: str) -> None:
+    for key in ("group", "links"):
+        if plan.get(key) and "tree" in plan:
+            raise InvalidValue(f"{prefix}tree: a mapping has {key} or tree, not both")
+    for key, (others, job) in _NEEDS.items():
+        if plan.get(key) and not any(map(plan.get, others)):
+            raise InvalidValue(f"{prefix}{key}: {job}, but there is no {others[0]}")
+    if "links" in plan and len(plan["links"]) < 2:
+        raise InvalidValue(f"{prefix}links: needs both id and parent")
+    _check_stages(plan.get("stages", []), f"{prefix}stages")
     for index, check in enumerate(plan.get("checks", [])):
         if "rule" not in check and ("expected" in check or "claimed" not in check):
             raise InvalidValue(
-                f"checks[{index}].rule: missing; a check has a rule, or else only a claimed verdict"
+                f"{prefix}checks[{index}].rule: missing; "
+                "a check has a rule, or else only a claimed verdict"
             )
     joins = plan.get("joins", {})
     for name, join in joins.items():
         for key in ("files", "key"):
             if not join.get(key):
-                raise InvalidValue(f"joins.{name}.{key}: missing")
+                raise InvalidValue(f"{prefix}joins.{name}.{key}: missing")
         if len(join.setdefault("on", join["key"])) != len(join["key"]):
-            raise InvalidValue(f"joins.{name}.on: must have as many parts as key")
+            raise InvalidValue(f"{prefix}joins.{name}.on: must have as many parts as key")
     for expression in expressions_of(plan):
         for name in expression.joins - joins.keys():
             raise InvalidValue(f"{expression.key}: joins has nothing named {excerpt(name)}")
+
+
+def _check_stages(stages: list[Plan], key: str) -> None:
+    for index, stage in enumerate(stages):
+        if "stages" in stage:
+            if own := sorted(stage.keys() - {"each", "when", "stages"}):
+                raise InvalidValue(f"{key}[{index}].{own[0]}: belongs in one of its own stages")
+            _check_stages(stage["stages"], f"{key}[{index}].stages")
+        elif "output" not in stage:
+            raise InvalidValue(f"{key}[{index}].output: missing; say what the stage wrote")

@@ -1,6 +1,7 @@
 """Applies a mapping to the files of an upload."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
 from handoff.readers.documents import Document
@@ -8,9 +9,9 @@ from handoff.readers.mapping.chains import ChainBuilder
 from handoff.readers.mapping.expressions import Expression
 from handoff.readers.mapping.functions import holds
 from handoff.readers.mapping.joins import Join
-from handoff.readers.mapping.language import compile_mapping
-from handoff.readers.mapping.records import find_records, scope_of, selects
-from handoff.readers.mapping.scope import Record, Scope
+from handoff.readers.mapping.language import Plan, compile_mapping, readings_of
+from handoff.readers.mapping.records import find_records, selects
+from handoff.readers.mapping.scope import Record, Scope, scope_of
 from handoff.readers.results import Entry, Problem, Unreadable, problem_of
 from handoff.readers.sources import Source
 from scoring.values import InvalidValue, excerpt
@@ -20,9 +21,39 @@ class MappedReader:
     """Call `load_joins`, then `read` for each file that it `selects`, then `notes`."""
 
     def __init__(self, mapping: Any) -> None:
-        self.plan = compile_mapping(mapping)
-        joins = self.plan.get("joins", {})
-        self._joins = [Join(name, join, self.plan) for name, join in joins.items()]
+        self.shapes = [ShapeReader(plan) for plan in readings_of(compile_mapping(mapping))]
+
+    def is_joined(self, source: Source) -> bool:
+        return any(shape.is_joined(source) for shape in self.shapes)
+
+    def selects(self, source: Source) -> bool:
+        return any(shape.selects(source) for shape in self.shapes)
+
+    def load_joins(self, files: list[Source], max_records: int | None = None) -> Iterator[Problem]:
+        for shape in self.shapes:
+            yield from shape.load_joins(files, max_records)
+
+    def read(self, document: Document) -> Iterator[Entry | Problem]:
+        for shape in self.shapes:
+            if shape.selects(document.source):
+                yield from shape.read(document)
+
+    def notes(self) -> Iterator[Problem]:
+        for index, shape in enumerate(self.shapes):
+            if shape.files:
+                yield from shape.notes()
+            else:
+                yield Problem("", f"readings[{index}]", "none of the files is its own", "note")
+
+
+class ShapeReader:
+    """One reading of a mapping. `document_of` opens a file, or gives what is known of it."""
+
+    def __init__(self, plan: Plan, document_of: Callable[[Source], Document] = Document) -> None:
+        self.plan = plan
+        self.files: list[Source] = []
+        self._document_of = document_of
+        self._joins = [Join(name, join, plan) for name, join in plan.get("joins", {}).items()]
         # Files of one record are judged together: one record may well lack an optional field.
         self._matched_in_single: dict[Expression, bool] = {}
         self._unmatched: dict[Expression, list[str]] = {}
@@ -34,11 +65,12 @@ class MappedReader:
         return selects(self.plan.get("files", []), source.path) and not self.is_joined(source)
 
     def load_joins(self, files: list[Source], max_records: int | None = None) -> Iterator[Problem]:
+        self.files = list(filter(self.selects, files))
         for join in self._joins:
             for source in files:
                 if selects(join.globs, source.path):
                     try:
-                        yield from join.load(Document(source), max_records)
+                        yield from join.load(self._document_of(source), max_records)
                     except Unreadable as error:
                         yield problem_of(source.path, error)
 
@@ -47,11 +79,24 @@ class MappedReader:
         scope.joined = {join.name: join.find(scope) for join in self._joins}
         return scope
 
+    def records(self, document: Document) -> Iterable[Record | Problem]:
+        """A chain with rows in several files belongs to the first of them."""
+        if self.plan.get("across_files"):
+            return self._across_files.get(document.source.path, [])
+        return find_records([document], self.plan)
+
+    @cached_property
+    def _across_files(self) -> dict[str, list[Record | Problem]]:
+        by_file: dict[str, list[Record | Problem]] = {}
+        for record in find_records(map(self._document_of, self.files), self.plan):
+            by_file.setdefault(record.file, []).append(record)
+        return by_file
+
     def read(self, document: Document) -> Iterator[Entry | Problem]:
         file = document.source.path
         matched: dict[Expression, bool] = {}
         seen = left_out = 0
-        for record in find_records(document, self.plan):
+        for record in self.records(document):
             seen += 1
             if isinstance(record, Problem):
                 yield record
@@ -66,6 +111,8 @@ class MappedReader:
                     yield Entry(ChainBuilder(self.plan, scope, matched).build(), record.where)
             except InvalidValue as error:
                 yield Problem(file, record.where, str(error))
+        if not seen and self.plan.get("across_files"):
+            return
         if not seen and self.plan.get("records"):
             steps = ", ".join(step.text for step in self.plan["records"])
             yield Problem(file, "", f"records: the mapping finds none at {excerpt(steps)}")

@@ -3,16 +3,20 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
 
 from handoff.readers.delimited import table_rows
 from handoff.readers.documents import Document
 from handoff.readers.mapping.expressions import Expression
+from handoff.readers.mapping.functions import holds
+from handoff.readers.mapping.groups import gathered
 from handoff.readers.mapping.language import Plan, expressions_of
-from handoff.readers.mapping.scope import MAX_STEPS, Record, Scope, TooCostly
-from handoff.readers.results import Entry, Problem
-from scoring.values import MAX_DEPTH, InvalidValue, as_name, as_number, excerpt, unexpected
+from handoff.readers.mapping.rows import prepared
+from handoff.readers.mapping.scope import MAX_STEPS, Record, Scope, TooCostly, scope_of
+from handoff.readers.results import Entry, Problem, Unreadable, problem_of
+from scoring.values import MAX_DEPTH, InvalidValue, as_name, excerpt, unexpected
 
 # Walking a whole document may take more than mapping one record of it.
 _DOCUMENT_STEPS = 5 * MAX_STEPS
@@ -44,35 +48,43 @@ def items_of(value: Any, key: str) -> Iterable[tuple[Any, Any]]:
     return enumerate(value or [])
 
 
-def scope_of(record: Record, steps: int = MAX_STEPS) -> Scope:
-    return Scope(record, steps, record.keys[-1] if record.keys else None)
-
-
-def key_of(parts: list[Expression], scope: Scope) -> tuple[str | None, ...]:
-    values = [part.evaluate(scope.record.value, scope) for part in parts]
-    scope.spend_on(values)
-    return tuple(map(as_name, values))
-
-
 def find_records(
-    document: Document, plan: Plan, max_rows: int | None = None
+    documents: Iterable[Document], plan: Plan, max_rows: int | None = None
 ) -> Iterator[Record | Problem]:
-    """Streams, unless rows are grouped; `max_rows` then makes do with the start of the file."""
-    records = _ungrouped(document, plan)
-    if plan.get("group"):
-        return _grouped(records, plan, document.source.path, max_rows)
-    return records
+    """Streams, unless rows are gathered; `max_rows` then makes do with the start of the files."""
+    rows = (row for document in documents for row in prepared(_rows(document, plan), plan))
+    if plan.get("group") or "links" in plan:
+        return gathered(islice(rows, max_rows), plan)
+    return rows
 
 
-def _ungrouped(document: Document, plan: Plan) -> Iterator[Record | Problem]:
+def _rows(document: Document, plan: Plan) -> Iterator[Record | Problem]:
+    """Where chains span files, one that cannot be read must not take the others with it."""
+    try:
+        yield from _records_in(document, plan)
+    except Unreadable as error:
+        if not plan.get("across_files"):
+            raise
+        yield problem_of(document.source.path, error)
+
+
+def _records_in(document: Document, plan: Plan) -> Iterator[Record | Problem]:
     file = document.source.path
     path = path_parts(file)
     steps = plan.get("records", [])
+    header = None
     for entry in _top_level(document, plan):
         if isinstance(entry, Problem):
             yield entry
             continue
-        top = Record(entry.data, path, entry.where)
+        top = Record(entry.data, path, entry.where, file=file, header=header)
+        try:
+            if "header" in plan and holds(plan["header"].evaluate(top.value, scope_of(top))):
+                header = top.value
+                continue
+        except InvalidValue as error:
+            yield Problem(file, entry.where, str(error))
+            continue
         found = _descend(top, steps, file)
         if "tree" in plan:
             found = (leaf for root in found for leaf in _tree_paths(root, plan["tree"], file))
@@ -90,7 +102,9 @@ def _top_level(document: Document, plan: Plan) -> Iterator[Entry | Problem]:
     """Rows, lines and the items of an array are all alike, unless `records` takes the array."""
     if document.is_table:
         names = {name for expression in expressions_of(plan) for name in expression.field_names}
-        yield from table_rows(document, names)
+        if "encoding" in plan:
+            document = Document(document.source, plan["encoding"])
+        yield from table_rows(document, names | {*plan.get("fill", [])})
         return
     steps = plan.get("records")
     takes_array = steps and steps[0].text.lstrip().startswith(("@", "["))
@@ -123,9 +137,9 @@ def _descend(
     parents = (*record.parents, record.value)
     for key, item in items:
         where = f"{stem}[{excerpt(as_name(key) or '')}]"
-        yield from _descend(
-            Record(item, record.path, where, (*record.keys, key), parents), steps[1:], file
-        )
+        keys = (*record.keys, key)
+        inner = Record(item, record.path, where, keys, parents, file=file, header=record.header)
+        yield from _descend(inner, steps[1:], file)
 
 
 def _tree_paths(
@@ -156,53 +170,6 @@ def _tree_paths(
             leaves += 1
             where = f"{root.where}, leaf {leaves}".removeprefix(", ")
             yield replace(branch, where=where, children=links)
-
-
-def _grouped(
-    rows: Iterator[Record | Problem], plan: Plan, file: str, max_rows: int | None
-) -> Iterator[Record | Problem]:
-    """A group's own value has, for each field, the last value that any of its rows gives."""
-    groups: dict[tuple[str | None, ...], list[tuple[tuple[float, str], Record]]] = {}
-    for count, row in enumerate(rows):
-        if count == max_rows:
-            break
-        if isinstance(row, Problem):
-            yield row
-            continue
-        try:
-            if not isinstance(row.value, dict):
-                raise unexpected(row.value, "row", "an object")
-            scope = scope_of(row)
-            key = key_of(plan["group"], scope)
-            if not any(key):
-                raise InvalidValue("group: the row has no value to be grouped by")
-            rank = _rank(key_of([plan["order"]], scope)[0]) if "order" in plan else (0.0, "")
-            groups.setdefault(key, []).append((rank, row))
-        except InvalidValue as error:
-            yield Problem(file, row.where, str(error))
-    tied = [rows for rows in groups.values() if len({rank for rank, _ in rows}) < len(rows)]
-    if tied and "order" in plan:
-        message = (
-            f"groups with two rows at the same place in their order: {len(tied):,}; "
-            "if those are different chains, add the field that tells them apart to group"
-        )
-        yield Problem(file, tied[0][0][1].where, message, "note")
-    for members in groups.values():
-        values = [row.value for _, row in sorted(members, key=lambda member: member[0])]
-        merged = dict.fromkeys(values[0]) | {
-            name: item for value in values for name, item in value.items() if item is not None
-        }
-        yield replace(members[0][1], value=merged, rows=values)
-
-
-def _rank(label: str | None) -> tuple[float, str]:
-    """Numbers in numeric order, then text."""
-    if label is None:
-        raise InvalidValue("order: the row has no value to be ordered by")
-    try:
-        return as_number(label, "order") or 0.0, ""
-    except InvalidValue:
-        return float("inf"), label
 
 
 def _size(value: Any) -> int:

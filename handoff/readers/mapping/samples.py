@@ -14,44 +14,47 @@ from handoff.readers.results import Unreadable
 from handoff.readers.sources import Source
 from scoring.values import InvalidValue, clean
 
-MAX_SAMPLED_FILES = 400
 _MAX_SAMPLED_BYTES = 64 * 2**20
-_RECORDS = 1_500
-_RECORDS_A_FILE = 20
 
 
-def sample_files(files: list[Source], limit: int = MAX_SAMPLED_FILES) -> list[Source]:
+def sample_files(files: list[Source], limit: int) -> list[Source]:
     """Files from all over the upload. Those read line by line cost the same at any size."""
     chosen = files[:: len(files) // limit + 1]
     whole = sum(source.size for source in chosen if source.suffix == ".json")
     return chosen[:: whole // _MAX_SAMPLED_BYTES + 1]
 
 
-def records_a_file(files: int) -> int:
-    return max(_RECORDS_A_FILE, _RECORDS // max(files, 1))
-
-
 def sample_records(document: Document, plan: Plan, count: int) -> list[Record]:
     """Passes over what cannot be read: reading the file in earnest reports that."""
     records = []
     with suppress(Unreadable, InvalidValue, TooCostly):
-        for record in islice(find_records(document, plan, max_rows=3 * count), count):
+        for record in islice(find_records([document], plan, max_rows=3 * count), count):
             if isinstance(record, Record) and _is_within_depth(record.value):
                 records.append(record)
     return records
 
 
 def context_columns(records: list[Record]) -> Iterator[Column]:
-    """What surrounds the records: their keys, the objects that hold them, their files' paths."""
+    """What surrounds the records: their keys, the objects that hold them, their header."""
     for level in range(max((len(record.keys) for record in records), default=0)):
         keys = [record.keys[level] for record in records]
         if any(isinstance(key, str) for key in keys):
-            yield Column(f"record_keys()[{level}]", (), keys)
-        holders = [_beside(record, level) for record in records]
-        yield from (c for c in columns_of(holders, f"parents()[{level}]") if c.kind != "object")
+            yield Column(f"record_keys()[{level}]", ("key",), keys)
+        under = {id(record.parents[level]): record for record in records}
+        beside = [_beside(record, level) for record in under.values()]
+        for column in columns_of(beside, f"parents()[{level}]"):
+            if column.kind != "object":
+                values = dict(zip(under, column.values, strict=True))
+                each = [values[id(record.parents[level])] for record in records]
+                yield Column(column.expression, column.path, each)
+    headers = [record.header for record in records]
+    yield from (c for c in columns_of(headers, "header()") if c.is_scalar)
+
+
+def path_columns(records: list[Record]) -> Iterator[Column]:
     for back in range(1, max((len(record.path) for record in records), default=0) + 1):
         parts = [record.path[-back] if back <= len(record.path) else None for record in records]
-        yield Column(f"path()[-{back}]", (), parts)
+        yield Column(f"path()[-{back}]", ("folder" if back > 1 else "file",), parts)
 
 
 def _beside(record: Record, level: int) -> dict[str, Any]:
@@ -62,7 +65,9 @@ def _beside(record: Record, level: int) -> dict[str, Any]:
     return {
         name: value
         for name, value in islice(holder.items(), 100)
-        if not isinstance(value, list) and not (isinstance(value, dict) and _holds_more(value))
+        if not isinstance(value, list)
+        if not (isinstance(value, dict) and value.get(record.keys[level]) is inner)
+        if not (isinstance(value, dict) and _holds_more(value))
     }
 
 

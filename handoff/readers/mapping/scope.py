@@ -25,6 +25,10 @@ class Record:
     parents: tuple[Any, ...] = ()
     rows: list[Any] | None = None
     children: frozenset[Slot] = frozenset()
+    file: str = ""
+    header: Any = None
+    # Why the chain cannot be scored: one of its rows may have been refused.
+    lacks: str | None = None
 
 
 @dataclass(slots=True)
@@ -34,6 +38,8 @@ class Scope:
     key: Any = None
     index: int | None = None
     previous: Any = None
+    # The items of the `each` entries that the running one is inside, outermost first.
+    outer: list[Any] = field(default_factory=list)
     joined: dict[str, Any] = field(default_factory=dict)
     # The fields that the running expression has read, with their values.
     reads: list[tuple[Slot, Any]] = field(default_factory=list)
@@ -66,3 +72,7 @@ class Scope:
             self.reads.append(((id(container), key), value))
             return value
         return None
+
+
+def scope_of(record: Record, steps: int = MAX_STEPS) -> Scope:
+    return Scope(record, steps, record.keys[-1] if record.keys else None)

@@ -1,192 +1,198 @@
-"""A first mapping for unknown files, from their structure, names, values and paths."""
+"""A mapping for unknown files: whole readings are proposed, and the data chooses among them."""
 
-import glob
-from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import PurePosixPath
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
 
-from handoff.readers.documents import Document
-from handoff.readers.mapping.chains import ChainBuilder
-from handoff.readers.mapping.columns import Column, columns_of
-from handoff.readers.mapping.draft import results, stages
-from handoff.readers.mapping.draft import vocabulary as v
-from handoff.readers.mapping.draft.labels import guess_labels
-from handoff.readers.mapping.draft.layout import Family, families_of
-from handoff.readers.mapping.draft.rows import guess_grouping
-from handoff.readers.mapping.expressions import literal
-from handoff.readers.mapping.fields import sample_scopes
-from handoff.readers.mapping.language import MAX_GLOBS, compile_mapping
-from handoff.readers.mapping.reader import MappedReader
-from handoff.readers.mapping.records import scope_of
-from handoff.readers.mapping.samples import context_columns, records_a_file, sample_records
-from handoff.readers.mapping.scope import Record, TooCostly
+from handoff.readers.mapping.draft import rivals, rules
+from handoff.readers.mapping.draft.answers import QUESTIONS, Answer, Question, answer_to
+from handoff.readers.mapping.draft.compose import compose
+from handoff.readers.mapping.draft.profile import profile_of
+from handoff.readers.mapping.draft.rivals import Rival
+from handoff.readers.mapping.draft.runs import Mapping
+from handoff.readers.mapping.draft.search import Search
+from handoff.readers.mapping.draft.signs import Doubt, doubts_about
+from handoff.readers.mapping.draft.totals import Total, totals_of
+from handoff.readers.mapping.draft.trial import Trial
 from handoff.readers.reading import unpacked
 from handoff.readers.sources import Source
-from scoring.format import parse_chain
-from scoring.score import score_chain
-from scoring.values import InvalidValue, clean
+from scoring.values import clean, to_json
 
-_LABELS = ("id", "task", "model", "condition", "repeat")
-_LAYOUT = ("experiment", "files", "records", "group", "order", "tree", "joins", "when")
-_JOIN = "second file"
-RULE_WARNING = (
-    "The rule of the answer check is a guess: the common one that best repeats the stored "
-    "verdicts. It finds wrong verdicts only once it is the rule that you mean."
-)
-_TRIED_RECORDS = 150
+__all__ = ["QUESTIONS", "Answer", "Doubt", "Draft", "Question", "Review", "Total", "draft_mapping"]
+
+MAX_CHOICES = 5
+# A rival that trails by less than this is worth a question.
+_CLOSE: dict[Question, float] = {"run": 1.5, "pass": 0.7}
+_MAX_RIVALS = 8
+_KEPT_TRIALS = 60
 
 
-def draft_mapping(sources: Iterable[Source]) -> dict[str, Any]:
-    """Always a valid mapping: an empty one where no file can be read."""
-    with unpacked(sources) as (files, _):
-        families, twins = families_of(files)
-        if not families:
-            return {}
-        main, *others = families
-        mapping = dict(main.layout)
-        records = main.records
-        if "tree" not in mapping and (grouping := guess_grouping(_columns(records))):
-            plan, count = compile_mapping(mapping | grouping), records_a_file(len(main.files))
-            groups = [r for s in main.files for r in sample_records(Document(s), plan, count)]
-            if groups:
-                mapping, records = mapping | grouping, groups
-    join, joined = _guess_join(records, others)
-    unread = [*twins, *(source for family in others for source in family.files)]
-    globs = _exclusions([s for s in unread if s.name not in join.get("files", [])], main.files)
-    mapping = {"files": globs, **mapping, "joins": join and {_JOIN: join}}
-    mapping |= _guess_chain(mapping, records, joined)
-    drafted: dict[str, Any] = clean({key: value for key, value in mapping.items() if value})
-    return drafted
+@dataclass(frozen=True)
+class Review:
+    answers: dict[Question, Answer]
+    doubts: list[Doubt]
+    # The authors' own figures. There are none for an upload of which only a sample was read.
+    totals: list[Total]
 
 
-def redraft(files: list[Source], mapping: dict[str, Any]) -> dict[str, Any]:
-    """Keeps how the mapping finds its records in unpacked files, and guesses the rest afresh."""
-    layout = {key: mapping[key] for key in _LAYOUT if mapping.get(key)}
-    with suppress(TooCostly):
-        scopes = list(sample_scopes(files, MappedReader(layout)))
-        joined = [
-            column
-            for name in layout.get("joins", {})
-            for column in columns_of(
-                [s.joined.get(name) for s in scopes], f"joined({literal(name)})"
+class Draft:
+    """Holds a sample of the files, so that any number of mappings can be tried on them.
+
+    Methods that take a mapping raise InvalidMapping.
+    """
+
+    def __init__(self, sources: Iterable[Source]) -> None:
+        with unpacked(sources) as (files, _):
+            self.profile = profile_of(files)
+        self._trials: dict[str, Trial] = {}
+
+    @cached_property
+    def best(self) -> Mapping:
+        """Always valid. It has `doubts` where it is unsure."""
+        proposal = next(self._search.proposals(), None)
+        mapping = (
+            self._with_rule(self._by_totals(self._search.mapping_of(proposal))) if proposal else {}
+        )
+        doubts = [doubt.text for doubt in self.doubts(mapping)]
+        return ({"doubts": doubts} if doubts else {}) | mapping
+
+    def choices(self) -> list[Mapping]:
+        """The best, then the likeliest that give another table."""
+        found = [pair for question in QUESTIONS for pair in self._distinct(question, self.best)]
+        doubted = {doubt.question for doubt in self.doubts(self.best)}
+        ranked = sorted(found, key=lambda each: each[1] - 1.5 * (each[2] in doubted))
+        return [self.best, *(answer.mapping for answer, _, _ in ranked)][:MAX_CHOICES]
+
+    def review(self, mapping: Mapping) -> Review:
+        trial = self._trial(mapping)
+        answers = {question: answer_to(question, trial) for question in QUESTIONS}
+        return Review(answers, self.doubts(mapping), self._totals(trial))
+
+    def rivals(self, question: Question, mapping: Mapping) -> list[Answer]:
+        """Other answers to one question, likeliest first. Each has its whole mapping."""
+        return [answer for answer, _, _ in self._distinct(question, mapping)]
+
+    def doubts(self, mapping: Mapping) -> list[Doubt]:
+        trial = self._trial(mapping)
+        totals = self._totals(trial)
+        found = list(doubts_about(trial, self._search, totals))
+        is_confirmed = any(total.is_pass_rate and total.matches for total in totals)
+        for question, margin in _CLOSE.items():
+            is_asked = any(doubt.question == question for doubt in found)
+            if trial.count and not is_asked and not (is_confirmed and question == "pass"):
+                for rival, _, _ in islice(self._distinct(question, mapping, margin), 1):
+                    text = f"{QUESTIONS[question][:-1]}: {answer_to(question, trial)}, or {rival}?"
+                    found.append(Doubt(question, text))
+        return found
+
+    def guessed_again(self, mapping: Mapping) -> Mapping:
+        """Keeps how the mapping finds its runs, and guesses the rest afresh."""
+        trial = self._trial(mapping)
+        if not trial.count:
+            return mapping
+        files = [reading.get("files", []) for reading, _, _ in trial.readings]
+        kept = {key: mapping[key] for key in ("experiment",) if mapping.get(key)}
+        return kept | self._with_rule(clean(compose(self._search.pool_of(trial.shapes), files)))
+
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self.profile)
+
+    def _trial(self, mapping: Mapping) -> Trial:
+        plain = {name: value for name, value in mapping.items() if name != "doubts"}
+        if (trial := self._trials.get(key := to_json(plain))) is None:
+            if len(self._trials) > _KEPT_TRIALS:
+                self._trials.clear()
+            trial = self._trials[key] = Trial(self.profile, plain)
+        return trial
+
+    def _totals(self, trial: Trial) -> list[Total]:
+        return totals_of(self.profile, trial) if trial.count and trial.is_whole else []
+
+    def _by_totals(self, mapping: Mapping) -> Mapping:
+        """A rival wins if it gives the authors' own figures where the likeliest does not."""
+
+        def matches(candidate: Mapping) -> list[bool]:
+            return [
+                t.matches for t in self._totals(self._trial(candidate)) if t.stored not in (0, 1)
+            ]
+
+        own = matches(mapping)
+        has_claim = any(claim is not None for claim in self._trial(mapping).claims)
+        if any(own) or (not own and has_claim):
+            return mapping
+        trial = self._trial(mapping)
+        others = [*self._rivals("pass", trial, 2), *(self._rivals("run", trial, 3) if own else ())]
+        fitting = (other for other, _ in others if (found := matches(other)) and all(found))
+        return next(fitting, mapping)
+
+    def _with_rule(self, mapping: Mapping) -> Mapping:
+        trial = self._trial(mapping)
+        keys = (
+            rivals.keys_of(self._search.pool_of(trial.shapes))
+            if trial.count and trial.is_whole
+            else []
+        )
+        rule = next(rules.repeating_rules(trial, keys), None) if keys else None
+        return clean(rules.with_rule(trial, keys, rule)) if rule else mapping
+
+    def _distinct(
+        self, question: Question, mapping: Mapping, margin: float = 99
+    ) -> Iterator[tuple[Answer, float, Question]]:
+        trial = self._trial(mapping)
+        seen = None
+        for other, behind in islice(self._rivals(question, trial, margin), 2 * _MAX_RIVALS):
+            seen = seen or {_effect(question, trial)}
+            rival = self._trial(clean(other))
+            if (
+                rival.count
+                and len(seen) <= _MAX_RIVALS
+                and (effect := _effect(question, rival)) not in seen
+            ):
+                seen.add(effect)
+                yield answer_to(question, rival), behind, question
+
+    def _rivals(self, question: Question, trial: Trial, margin: float) -> Iterator[Rival]:
+        search = self._search
+        if question == "run":
+            proposals = sorted(search.proposals(), key=lambda each: each.behind)
+            is_narrowed = any(r.get("when") or r.get("filter") for r, _, _ in trial.readings)
+            same = (p.behind for p in proposals if abs(p.count - trial.count) <= 0.05 * trial.count)
+            own = next(same, -margin if is_narrowed and margin < 9 else 0 if margin > 9 else 0.1)
+            for proposal in proposals:
+                is_other = (
+                    margin > 9
+                    or abs(proposal.count - trial.count) > 0.05 * trial.count
+                    or proposal.behind
+                )
+                if proposal.behind - own < margin and is_other:
+                    yield search.mapping_of(proposal), proposal.behind - own
+        elif trial.count:
+            pool = search.pool_of(trial.shapes)
+            found = (
+                [*rivals.other_designs(trial, pool)]
+                if question == "varied"
+                else [*rivals.other_claims(trial, pool), *rivals.other_checks(trial, pool)]
             )
-        ]
-        if scopes:
-            layout |= _guess_chain(layout, [scope.record for scope in scopes], joined)
-    drafted: dict[str, Any] = clean({key: value for key, value in layout.items() if value})
-    return drafted
+            yield from sorted(
+                (pair for pair in found if pair[1] < margin), key=lambda pair: pair[1]
+            )
 
 
-def _columns(records: list[Record]) -> list[Column]:
-    return [*columns_of([record.value for record in records]), *context_columns(records)]
+def _effect(question: Question, trial: Trial) -> object:
+    """What two answers to the question share if they give the same table."""
+    if question == "run":
+        return trial.count, len(trial.joined)
+    if question == "varied":
+        return tuple(sorted(tuple(_numbered(column.labels)) for column in trial.varied))
+    return tuple(trial.outcomes.values()), any(plan.get("checks") for _, plan, _ in trial.readings)
 
 
-def _guess_chain(
-    layout: dict[str, Any], records: list[Record], joined: list[Column]
-) -> dict[str, Any]:
-    own = columns_of([record.value for record in records])
-    context = list(context_columns(records))
-    if "tree" in layout:
-        own = []  # the root's fields are those of a stage
-    elif "group" in layout:
-        own = [column for column in own if _is_the_chains(column, records)]
-    labels = guess_labels([*own, *context], stages.starting_text(own))
-    if "tree" in layout and "id" in labels.named:
-        labels.named["task"] = labels.named.pop("id")
-    if "tree" in layout or "group" in layout:
-        rows = [row for record in records for row in (record.rows or [])[:20]]
-        stage = stages.stage_of_items("rows()", rows, [(r.rows or [None])[0] for r in records])
-        drafted = [stage] if stage else []
-    else:
-        unlabelled = [c for c in own if c not in labels.named.values() or c.is_prose]
-        drafted = stages.guess_stages(unlabelled, labels.named.get("condition"))
-    outer = [c for c in own if not _is_in_stage(c, drafted)] + joined
-    verdict, answer = results.verdict_field(outer), stages.answer_field(outer)
-    usage = results.total_usage(own)
-    if "group" in layout and drafted:
-        usage = {}  # each row has its own
-    mapping: dict[str, Any] = {
-        **{key: labels.named[key].expression for key in _LABELS if key in labels.named},
-        "factors": v.expressions(**labels.factors),
-        "error": results.error_expression(own),
-        "answer": answer and answer.expression,
-        "claimed": v.expressions(passed=verdict),
-        "scores": results.score_fields(outer),
-        "total_usage": usage,
-        "stages": drafted,
-        "checks": results.listed_checks(outer),
-    }
-    expected = results.expected_field(outer, answer)
-    if expected and (drafted or answer):
-        check = {"name": "answer", **v.expressions(expected=expected, claimed=verdict)}
-        options = [check | {"rule": rule} for rule in results.rules_for(expected)]
-        mapping["description"] = RULE_WARNING
-        basis = {key: mapping[key] or None for key in ("answer", "stages")}
-        mapping["checks"].append(max(options, key=lambda c: _agreement(basis, c, records)))
-    return mapping
+def _numbered(labels: list[str | None]) -> Iterator[int]:
+    numbers: dict[str | None, int] = {}
+    return (numbers.setdefault(label, len(numbers)) for label in labels)
 
 
-def _is_the_chains(column: Column, groups: list[Record]) -> bool:
-    """A verdict or an error, or a field on which the rows of a group never differ."""
-    name = column.path[0]
-    return v.says(column, (*v.VERDICT, *v.ERROR)) or all(
-        row.get(name) in (None, group.value.get(name))
-        for group in groups
-        for row in group.rows or []
-    )
-
-
-def _is_in_stage(column: Column, drafted: list[stages.Stage]) -> bool:
-    return any(
-        column.expression in stage.get("scores", {}).values()
-        if "each" not in stage
-        else stage["each"].startswith("numbered") and any(map(str.isdecimal, column.words))
-        for stage in drafted
-    )
-
-
-def _agreement(basis: dict[str, Any], check: dict[str, Any], records: list[Record]) -> int:
-    """How many claimed verdicts a rule repeats: the authors' own rule repeats the most."""
-    plan = compile_mapping(basis | {"checks": [check]})
-    count = 0
-    for record in records[:: len(records) // _TRIED_RECORDS + 1]:
-        with suppress(InvalidValue, TooCostly):
-            chain = parse_chain(ChainBuilder(plan, scope_of(record), {}).build())
-            count += score_chain(chain).disagrees is False
-    return count
-
-
-def _guess_join(records: list[Record], others: list[Family]) -> tuple[dict[str, Any], list[Column]]:
-    """Files of another shape whose records carry the same unique key, and something new."""
-    columns = columns_of([record.value for record in records])
-    known = {column.expression for column in columns}
-    keys = [c for c in columns if v.is_label(c) and v.says(c, v.ID) and _is_unique(c)]
-    for family in others[:10]:
-        theirs = columns_of([record.value for record in family.records])
-        pairs = [
-            (key, other)
-            for key in keys
-            for other in theirs
-            if v.says(other, v.ID) and _is_unique(other)
-            if len(key.levels & other.levels) * 2 > min(len(key.levels), len(other.levels))
-        ]
-        if pairs and "tree" not in family.layout and any(c.expression not in known for c in theirs):
-            key, other = pairs[0]
-            by_key = dict(zip(other.labels, family.records, strict=True))
-            values = [by_key[label].value if label in by_key else None for label in key.labels]
-            names = sorted({glob.escape(source.name) for source in family.files})[:MAX_GLOBS]
-            join = {"files": names, **family.layout, "key": other.expression, "on": key.expression}
-            return join, columns_of(values, f"joined({literal(_JOIN)})")
-    return {}, []
-
-
-def _is_unique(column: Column) -> bool:
-    return len(column.levels) == len(column.values) > 1
-
-
-def _exclusions(unread: list[Source], read: list[Source]) -> list[str]:
-    """Each by its name or, where a file that is read has that name too, with its folder."""
-    names = {source.name.lower() for source in read}
-    tails = (PurePosixPath(s.path).parts[-2 if s.name.lower() in names else -1 :] for s in unread)
-    return sorted({"!" + glob.escape("/".join(tail)) for tail in tails})[:MAX_GLOBS]
+def draft_mapping(sources: Iterable[Source]) -> Mapping:
+    return Draft(sources).best

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from handoff.readers.mapping.columns import Column, columns_of
-from handoff.readers.mapping.draft import results, stages
+from handoff.readers.mapping.draft import calls, stages, texts, verdicts
 from handoff.readers.mapping.expressions import Expression, literal
 from handoff.readers.mapping.fields import sample_scopes
 from handoff.readers.mapping.reader import MappedReader
@@ -18,7 +18,7 @@ def column_of(files: list[Source], mapping: dict[str, Any], field: str) -> Colum
     values = []
     with suppress(InvalidValue, TooCostly):
         expression = Expression("field", field)
-        for scope in sample_scopes(files, MappedReader(mapping)):
+        for scope in sample_scopes(files, MappedReader(mapping).shapes[0]):
             values.append(clean(expression.evaluate(scope.record.value, scope)))
     return Column(field, (name_of(field),), values)
 
@@ -32,18 +32,17 @@ def name_of(field: str) -> str:
 
 
 def stage_of(column: Column) -> dict[str, Any]:
+    """Whatever its name, the field is taken for a model's."""
+    name = name_of(column.expression)
     if column.kind not in ("list", "object"):
-        return {"name": name_of(column.expression), "output": column.expression}
-    items = _members(column)
-    if column.kind == "object" and not any(isinstance(item, dict) for item in items):
-        # One call's own fields, unless they are all texts: then each is a stage's output.
-        inner = columns_of(column.values, column.expression)
-        whole = stages.call_of(inner)
-        if whole and (len(whole) > 1 or not all(c.is_prose for c in inner)):
-            return {"name": name_of(column.expression), **whole}
-    guess = stages.stage_of_items(column.expression, items, [])
-    texts = [c for c in columns_of(items) if c.kind == "text"]
-    longest = max(texts, key=lambda c: len(str(c.present)), default=None)
+        return {"name": name, "output": column.expression}
+    inner = columns_of(column.values, column.expression)
+    outputs = texts.outputs_among(inner, texts.Evidence(is_record=False))
+    if len(outputs) == 1 and not all(c.is_prose for c in inner):
+        return {"name": name, **calls.call_of(outputs[0], inner, None)}
+    guess = stages.entry_for_list(Column(column.expression, ("stages",), column.values), [])
+    written = [c for c in columns_of(column.items) if c.kind == "text"]
+    longest = max(written, key=lambda c: len(str(c.present)), default=None)
     return guess or {"each": column.expression, "output": longest.expression if longest else "@"}
 
 
@@ -52,18 +51,13 @@ def check_of(column: Column) -> dict[str, Any]:
     if field == literal(""):
         return {"name": "check", "rule": {"type": "contains"}, "expected": field}
     if column.kind in ("list", "object"):
-        members = Column("@", (), _members(column))
+        members = Column("@", (), column.items)
         as_named = Column(
             field, ("checks" if members.kind == "object" else "facts",), column.values
         )
-        guesses = results.listed_checks([column]) or results.listed_checks([as_named])
+        guesses = verdicts.listed_checks([column]) or verdicts.listed_checks([as_named])
         return guesses[0] if guesses else {"each": field, "claimed": "@"}
     if column.is_verdict and column.kind != "number":
         return {"name": name_of(field), "claimed": field}
     kind = "number" if column.kind == "number" else "contains"
     return {"name": name_of(field), "rule": {"type": kind}, "expected": field}
-
-
-def _members(column: Column) -> list[Any]:
-    keyed = [x for value in column.present if isinstance(value, dict) for x in value.values()]
-    return keyed or column.items

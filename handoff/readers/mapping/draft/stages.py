@@ -1,228 +1,177 @@
-"""Guesses a record's stages: from a list, from numbered keys, or from named fields."""
+"""A run's stages: each model text in its fields and lists, once, in the order it was written."""
 
-import re
-from collections import Counter
+from dataclasses import dataclass
 from typing import Any
 
-from handoff.readers.mapping.columns import Column, columns_of, words_of
+from handoff.readers.mapping.columns import Column, columns_of, spread
+from handoff.readers.mapping.draft import calls, lists, texts
 from handoff.readers.mapping.draft import vocabulary as v
-from handoff.readers.mapping.draft.results import score_fields, usage_fields
-from handoff.readers.mapping.expressions import literal, quote
+from handoff.readers.mapping.draft.calls import Entry
+from handoff.readers.mapping.draft.ordering import Part, in_order, without_copies
+from handoff.readers.mapping.draft.texts import Evidence
+from handoff.readers.mapping.expressions import literal
 
-Stage = dict[str, Any]
-
-_MAX_STAGES = 30
-_NOT_STAGES = (*v.START, *v.EXPECTED, *v.FACTS, *v.CHECKS, *v.ASIDE, "options", "choices")
-_FILLERS = {*v.OUTPUT, *v.STAGE, *v.STAGE_LIST, "raw", "call"}
-_PEOPLE = ("user", "system", "human")
-
-
-def guess_stages(columns: list[Column], condition: Column | None) -> list[Stage]:
-    stages = _from_lists(columns) or _from_numbered_keys(columns)
-    stages = stages or _from_names(columns, condition) or _from_texts(columns)
-    start = starting_text(columns)
-    if stages and start and "input" not in stages[0] and stages[0]["output"] != start.expression:
-        first = f"if(index() == `0`, record().{start.expression}, `null`)"
-        stages[0]["input"] = first if "each" in stages[0] else start.expression
-    return stages
+_MAX_STAGES = 40
+_MAX_NESTING = 3
+_ITEMS = 600
 
 
-def starting_text(columns: list[Column]) -> Column | None:
-    shallow = [column for column in columns if len(column.path) <= 2]
-    return v.best(shallow, v.START, lambda c: c.is_prose and not v.says(c, (*v.ASIDE, *v.STAGE)))
+@dataclass
+class Stages:
+    entries: list[Entry]
+    answer: Column | None
+    # The columns that hold the stages' texts, or lists of them.
+    sources: list[Column]
 
 
-def stage_of_items(each: str, items: list[Any], firsts: list[Any]) -> Stage | None:
-    """A stage for each item, if the items have a text. `firsts` are each chain's first."""
-    columns = columns_of(items)
-    call = call_of(columns)
-    if call is None:
+def stages_of(columns: list[Column], given: list[Column], evidence: Evidence) -> Stages:
+    """`given` are columns around the record, where its first text may be."""
+    columns = texts.with_text_in_parts(columns)
+    parts, copies = _parts(columns, evidence, 0)
+    sources = [part.column for part in parts]
+    answers = [c for c in copies if c.is_scalar and v.named(c, v.ANSWER, v.LAST)]
+    answer = max(answers, key=lambda c: v.named(c, v.LAST), default=None)
+    start = texts.starting_text([*columns, *given], evidence, [*sources, *copies])
+    entries = [part.entry for part in parts]
+    if start and entries:
+        _give_first_input(entries[0], start.expression)
+    elif len(parts) > 1 and _may_be_source(parts[0].column):
+        entries[0]["written_by"] = "'user'"
+    return Stages(entries, answer, sources)
+
+
+def _may_be_source(first: Column) -> bool:
+    """With no input on record, a first text that nothing calls a model's is the source."""
+    is_called = texts.name_odds(first) > 1 or v.named(first, v.TEXT[4:]) or v.says(first, "abcd123")
+    return first.is_prose and not is_called
+
+
+def entry_for_list(column: Column, around: list[Column], depth: int = 0) -> Entry | None:
+    """The calls that the items of a list or object make, if they hold a model's text."""
+    items, places = lists.items_of(column, _ITEMS)
+    inner = Column("@", column.path, items)
+    entry: Entry = {"each": column.expression}
+    if inner.kind == "list" and not texts.with_text_in_parts([inner])[0].is_scalar:
+        nested = entry_for_list(inner, [], depth + 1) if depth < _MAX_NESTING else None
+        return nested and entry | {"stages": [nested]}
+    if inner.kind != "object":
+        (text,) = texts.with_text_in_parts([inner])
+        is_long = text.is_prose and sum(len(str(x)) for x in text.probe) > 45 * len(text.probe)
+        odds = texts.name_odds(text) + 2 * v.named(text, v.STAGE_LIST) + is_long
+        if not v.is_text(text) or odds < (1 if text.is_prose else 2.5) or len(text.levels) < 2:
+            return None
+        return (
+            entry | _list_name(column) | {"output": text.expression} | lists.models(column, around)
+        )
+    columns = texts.with_text_in_parts(columns_of(items))
+    owner = Column("", (), [owner for owner, _ in places])
+    parts, _ = _parts(columns, Evidence(owner, is_record=False), depth + 1, places)
+    if not parts:
         return None
-    names = (*v.STAGE, "name")
-    beside = (*v.ID, "name", "number", "num", "no")
-    name = v.best(columns, names, lambda c: c.is_label and v.is_text(c), beside)
-    name = name or v.best(columns, names, v.is_label, beside)
-    stage: Stage = {"each": each, **v.expressions(name_from=name), **call}
-    role = v.best(columns, ("role",), v.is_label, beside=())
-    if role and role.levels.intersection(_PEOPLE):
-        people = f"contains(['user', 'system', 'human'], {role.expression})"
-        stage["written_by"] = f"if({people}, 'user', 'model')"
-    elif role and role is not name:
-        stage["role"] = role.expression
-    # A first text that scores a perfect 1 on everything is the one that the rest are held to.
-    perfect = [c for c in columns_of(firsts) if c.expression in call.get("scores", {}).values()]
-    if len(firsts) > 4 and perfect and all(_is_one(column) for column in perfect):
-        stage["written_by"] = "if(index() == `0`, 'user', 'model')"
-    return stage
+    speaker = calls.speaker_of(columns, parts[0].column)
+    if len(parts) > 1 or "each" in parts[0].entry:
+        return entry | {"stages": [_as_spoken(part.entry, speaker) for part in parts]}
+    call = {key: value for key, value in parts[0].entry.items() if key != "name"}
+    speaker = lists.by_parent(column, columns, parts[0].column) or speaker
+    own = lists.in_time(column, columns) | lists.source_first(columns, places, call)
+    return entry | (speaker or _list_name(column)) | lists.models(column, around) | call | own
 
 
-def _is_one(column: Column) -> bool:
-    return all(isinstance(x, int | float) and 0.99 < x < 1.01 for x in column.present)
-
-
-def call_of(columns: list[Column], output: Column | None = None) -> Stage | None:
-    """The fields of one call, among columns that all belong to it."""
-    scalars = [c for c in columns if c.is_scalar and not v.says(c, (*v.COUNT, *v.EXPECTED))]
-    texts = [c for c in scalars if v.is_text(c) and not v.says(c, v.ASIDE)]
-    written = [c for c in texts if not v.says(c, (*v.INPUT, *v.HANDOFF, *v.MODEL))]
-    output = (
-        output
-        or v.best([c for c in written if c.is_prose], v.OUTPUT, v.is_text)
-        or v.best(scalars, v.OUTPUT, lambda c: c.kind != "boolean", beside=("raw", "model"))
-        or next((c for c in written if c.is_prose and not v.says(c, v.START)), None)
-        or v.best(texts, v.HANDOFF, lambda c: c.is_prose)
-    )
-    if output is None:
-        return None
-    others = [column for column in texts if column is not output]
-    call: Stage = v.expressions(
-        model=v.best(others, v.MODEL, v.is_label),
-        input=v.best(others, v.INPUT, v.is_text),
-        output=output,
-        handoff=v.best(others, v.HANDOFF, lambda c: c.is_prose),
-        error=v.best(columns, v.ERROR, lambda c: c.kind in ("text", "empty"), beside=("message",)),
-    )
-    scores = score_fields(columns)
-    return call | usage_fields(columns) | ({"scores": scores} if scores else {})
-
-
-def _from_lists(columns: list[Column]) -> list[Stage]:
+def _parts(
+    columns: list[Column], evidence: Evidence, depth: int, places: lists.Places | None = None
+) -> tuple[list[Part], list[Column]]:
+    """The parts in order, and the texts that only repeat one of them."""
+    written_at = {column.path: place for place, column in enumerate(columns)}
+    lists_beside = [column for column in columns if column.kind == "list"]
+    holders, columns = lists.holders_among(columns)
     found = []
-    for column in columns:
-        if column.kind == "list" and not v.says(column, (*v.CHECKS, *v.FACTS, *v.EXPECTED)):
-            firsts = [value[0] for value in column.present if isinstance(value, list) and value]
-            if stage := stage_of_items(column.expression, column.items, firsts):
-                found.append((column, stage))
-    if not found:
-        return []
-    lead, stage = max(found, key=lambda pair: (v.says(pair[0], v.STAGE_LIST), len(pair[0].items)))
-    alike = [(c, s) for c, s in found if s["output"] == stage["output"]][:_MAX_STAGES]
-    if len(alike) == 1:
-        return [stage | _parallel_models(lead, columns)]
-    # Several lists of one shape are the turns of several agents.
-    common = set.intersection(*(column.words for column, _ in alike))
-    stages = []
-    for column, turns in alike:
-        own = column.words - common
-        turns.pop("name_from", None)
-        model = v.best([c for c in columns if own and own <= c.words], v.MODEL, v.is_label)
-        shared = {"model": f"record().{model.expression}"} if model else {}
-        stages.append({"name": _stage_name(column, own), **shared, **turns})
-    return stages
+    for holder in holders if depth < _MAX_NESTING else []:
+        is_detail = v.named(holder, v.DETAIL_LIST, v.KEY, v.INPUT) and not v.named(holder, v.OUTPUT)
+        if not is_detail and (entry := entry_for_list(holder, lists_beside, depth)):
+            found.append(Part(holder, entry))
+    written = texts.outputs_among(columns, evidence, has_lists=bool(found))
+    plain = [c for c in written if not v.named(c, v.HANDOFF)] or written
+    is_only = len(plain) == 1 and not evidence.is_record
+    handoffs = {
+        output: next((c for c in columns if calls.is_handoff_of(c, output, is_only)), None)
+        for output in plain
+    }
+    found += [Part(column, {}) for column in written if column not in handoffs.values()]
+    found.sort(key=lambda part: written_at.get(part.column.path, len(written_at)))
+    kept, copies = without_copies(found[: 3 * _MAX_STAGES])
+    outputs = [part.column for part in kept if not part.entry]
+    others = [c for c in columns if c not in outputs and c not in evidence.labels[:1]]
+    for part in kept:
+        if not part.entry:
+            own = _own_columns(part.column, outputs, others, len(kept) == 1 and bool(depth))
+            call = calls.call_of(part.column, own, handoffs.get(part.column))
+            part.entry = {"name": calls.name_of(part.column), **_when(part, kept), **call}
+            part.input = next((c for c in own if c.expression == call.get("input")), None)
+    _name_lists([part for part in kept if part.column not in outputs], columns)
+    ordered = in_order(lists.side_by_side(kept)[:_MAX_STAGES], columns, places)
+    return ordered, copies
 
 
-def _from_texts(columns: list[Column]) -> list[Stage]:
-    """A list of texts, or of lists that hold one text each."""
-    for column in sorted(columns, key=lambda c: not v.says(c, v.STAGE_LIST)):
-        wrapped = all(isinstance(item, list) and len(item) == 1 for item in column.items)
-        texts = Column("", (), [item[0] if wrapped else item for item in column.items])
-        fits = texts.is_prose or (v.is_text(texts) and v.says(column, v.STAGE_LIST))
-        if fits and not v.says(column, _NOT_STAGES):
-            stage = {"each": column.expression, "output": "[0]" if wrapped else "@"}
-            long = {"name_from": "position()"} if len(column.present[0] or []) > 26 else {}
-            return [stage | long | _parallel_models(column, columns)]
-    return []
+def _own_columns(
+    output: Column, outputs: list[Column], columns: list[Column], is_alone: bool
+) -> list[Column]:
+    """Those that share its label. A text without one has the usage that no other has."""
+    label = calls.label_of(output)
+    if is_alone:
+        return columns
+    if label:
+        return [column for column in columns if label <= column.words]
+    labels = [other for other in map(calls.label_of, outputs) if other]
+    unclaimed = [c for c in columns if not any(other <= c.words for other in labels)]
+    is_staged = any(any(map(str.isdecimal, other)) for other in labels)
+    usage = [c for c in unclaimed if v.says(c, v.COUNT, v.DURATION, ("cost",)) and is_staged]
+    return usage + [c for c in unclaimed if v.named(c, v.INPUT) and c.is_prose]
 
 
-def _model_list(columns: list[Column]) -> Column | None:
-    return v.best(
-        columns,
-        (*v.MODEL, "models", "route"),
-        lambda c: bool(c.items) and all(isinstance(item, str) for item in c.items),
-    )
+def _when(part: Part, parts: list[Part]) -> Entry:
+    """A stage without a text did not run, unless it is the only one."""
+    column = part.column
+    if part.when:
+        return {"when": part.when}
+    missing = None in column.values and (len(parts) > 1 or column.filled < 0.7)
+    return {"when": f"{column.expression} != `null`"} if missing else {}
 
 
-def _parallel_models(stages: Column, columns: list[Column]) -> Stage:
-    models = _model_list(columns)
-    if models is None or len(models.items) != len(stages.items):
+def _list_name(column: Column) -> Entry:
+    if column.kind == "object":
         return {}
-    return {"model": f"get(record().{models.expression}, index())"}
+    longest = max(map(len, spread(column.present, 40)), default=0)
+    label = calls.label_of(column) or column.words & {*v.SPEAKER}
+    if longest > 26 or not label or column.expression == "@":
+        return {"name_from": "position()"} if longest > 26 else {}
+    return {"name_from": f"concat(' ', {literal(calls.name_of(column, label))}, position())"}
 
 
-def _from_numbered_keys(columns: list[Column]) -> list[Stage]:
-    """Such as 1, 2, 3; or hop1, hop2; or step1_output, step1_model, step2_output."""
-    families: dict[tuple[tuple[str, ...], str], dict[int, Column]] = {}
-    for column in columns:
-        parts = re.fullmatch(r"([^\d#*]*)(\d{1,9})([^\d#*]*)", column.path[-1], re.ASCII)
-        if parts and len(column.path) <= 2 and (column.is_prose or column.kind == "object"):
-            template = f"{parts[1]}#{parts[3]}"
-            families.setdefault((column.path[:-1], template), {})[int(parts[2])] = column
-    sizes = Counter({key: len(members) for key, members in families.items() if len(members) > 1})
-    for (parent, template), _ in sizes.most_common():
-        members = families[parent, template]
-        first = members[min(members)]
-        source = ".".join(map(quote, parent))
-        each = f"numbered({source or '@'}, {literal(template)})"
-        if v.says(first, (*v.CHECKS, *v.FACTS, *v.EXPECTED)):
-            continue
-        if first.kind == "object":
-            items = [item for column in members.values() for item in column.present[:30]]
-            if stage := stage_of_items(each, items, first.present):
-                return [stage]
-        elif len(members) > 5:  # a few are better off as named stages, each with its own fields
-            return [{"each": each, "output": "@", **_numbered_models(members, columns)}]
-    return []
+def _name_lists(parts: list[Part], columns: list[Column]) -> None:
+    """Several lists of like items are the turns of several agents."""
+    turns = [p for p in parts if p.entry.get("output", "@") != "@" and p.column.kind == "list"]
+    for part in turns if len(turns) > 1 else []:
+        label = part.column.words - set.intersection(*(other.column.words for other in turns))
+        model = v.best([c for c in columns if label and label <= c.words], v.MODEL, v.is_label)
+        part.entry.pop("name_from", None)
+        part.entry["name"] = calls.name_of(part.column, label)
+        if model:
+            part.entry.setdefault("model", f"record().{model.expression}")
 
 
-def _numbered_models(members: dict[int, Column], columns: list[Column]) -> Stage:
-    models = _model_list(columns)
-    if models is None or not isinstance(models.present[0], list):
-        return {}
-    stage = {"model": f"get(record().{models.expression}, index())"}
-    first = min(members)
-    if len(models.present[0]) == len(members) - 1:  # no model wrote the first text
-        start = f"if(index() == `0`, record().{members[first].expression}, `null`)"
-        return stage | {"when": f"key() > `{first}`", "input": start}
-    return stage if len(models.present[0]) == len(members) else {}
+def _as_spoken(entry: Entry, speaker: Entry) -> Entry:
+    """One of several texts of a turn is named for its speaker too, where that has a name."""
+    name = speaker.get("name_from")
+    if "each" in entry or not name or v.has(name, v.STAGE[:8], v.STAGE_OR_REPEAT):
+        return entry
+    return entry | {"name_from": f"concat(' ', {name}, {literal(entry['name'])})"}
 
 
-def _from_names(columns: list[Column], condition: Column | None) -> list[Stage]:
-    """Such as a_output, output_b, writer.reply or plan. A stage's other fields share its words."""
-    outputs = [column for column in columns if _is_output(column)]
-    by_label: dict[frozenset[str], Column] = {}
-    for column in outputs:
-        label = frozenset(column.words - _FILLERS)
-        if label not in by_label or label == frozenset():
-            by_label[label or frozenset(column.words)] = column
-    if len(by_label) > 1:
-        answer = answer_field(columns)
-        by_label = {label: c for label, c in by_label.items() if c is not answer}
-    stages = []
-    for label, output in list(by_label.items())[:_MAX_STAGES]:
-        own = [c for c in columns if len(by_label) == 1 or label <= c.words]
-        own = [c for c in own if c is output or c not in by_label.values()]
-        stage = {"name": _stage_name(output, set(label)), **(call_of(own, output) or {})}
-        # Missing for whole conditions, it did not run; missing now and then, it wrote nothing.
-        ran = Column("", (), [value is not None for value in output.values])
-        if None in output.values and condition and ran.follows_from([condition]):
-            stage["when"] = f"{output.expression} != `null`"
-        stages.append(stage)
-    return stages
-
-
-def answer_field(columns: list[Column]) -> Column | None:
-    beside = ("final", "model", "extracted", "parsed")
-    return v.best([c for c in columns if len(c.path) == 1], v.ANSWER, lambda c: c.is_scalar, beside)
-
-
-def _is_output(column: Column) -> bool:
-    if not column.is_scalar or column.kind == "boolean":
-        return False
-    if v.says(column, (*v.COUNT, *v.ASIDE, *v.INPUT, *v.START, *v.FACTS, *v.CHECKS, *v.SCORE)):
-        return False
-    if column.words.intersection(v.EXPECTED) - {"solution"} or v.says(column, v.CONDITION):
-        return False
-    if v.says(column, v.HANDOFF) and not column.words <= {"handoff", *v.OUTPUT}:
-        return False
-    named = column.name_words.intersection(("output", "response", "completion", "reply", "answer"))
-    if len(column.path) > 1 and not column.name_words.intersection(v.OUTPUT):
-        staged = column.is_prose and v.says(column, (*v.STAGE_LIST, *v.STAGE, *v.ROLES))
-        return staged or (len(column.path) == 2 and v.says(column, ("outputs", "responses")))
-    return bool(named) or (
-        column.is_prose and not column.is_json_text and not v.says(column, v.TASK)
-    )
-
-
-def _stage_name(column: Column, label: set[str]) -> str:
-    name = " ".join(word for word in words_of(" ".join(column.path)) if word in label)
-    return name.upper() if len(name) == 1 else name or column.path[-1]
+def _give_first_input(entry: dict[str, Any], start: str) -> None:
+    if "input" in entry or "is_input" in entry or "stages" in entry:
+        return
+    if "each" not in entry:
+        entry["input"] = start
+    elif not start.startswith("text("):
+        rooted = start if "(" in start else f"record().{start}"
+        entry["input"] = f"if(index() == `0`, {rooted}, `null`)"

@@ -1,82 +1,127 @@
-"""The words that researchers use in field names, by what they mean. Best first."""
+"""The words that researchers use in names, by what they mean. A name is only ever a prior."""
 
 import re
 from collections.abc import Callable, Collection, Iterable
 
-from handoff.readers.mapping.columns import Column
+from handoff.readers.mapping.columns import Column, words_of
+from handoff.readers.mapping.expressions import literal
 
 
 def _words(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
-ID = _words("id key uuid uid idx index")
-CHAIN = _words("chain run session trace conversation episode trajectory thread dialogue relay")
+ID = _words("id key uuid uid idx index no number num")
+CHAIN = _words(
+    "chain run session trace conversation episode trajectory thread dialogue relay game debate"
+)
 TASK = _words(
-    "task problem item question qid case example sample instance scenario doc document story "
-    "brief article topic query prompt passage ticket"
+    "task problem item question qid pid case example sample instance scenario doc document story "
+    "brief article topic query prompt passage ticket record sentence claim puzzle word text"
 )
 MODEL = _words("model llm engine backbone checkpoint")
 CONDITION = _words(
     "condition cond arm treatment variant strategy protocol method setting mode policy scheme "
-    "intervention ablation setup style format config"
+    "intervention ablation setup approach architecture pipeline system technique regime style "
+    "format config configuration experiment framework topology"
 )
-REPEAT = _words("repeat rep repetition replicate trial epoch attempt seed iteration run")
 FACTOR = (
     *CONDITION,
-    *_words("type temperature temp depth severity level language lang limit budget noise"),
-    *_words("difficulty topology persona effort"),
+    *_words("temperature temp depth severity level language lang limit budget noise pivot k"),
+    *_words("persona effort algorithm compressor ratio size agents rounds hops direction type"),
+    *_words("dataset benchmark provider"),
 )
-STAGE = _words("stage step hop agent role speaker node phase turn round generation position")
+# What a task may be sorted by, though nobody set it.
+TASK_KIND = _words("dataset benchmark domain category difficulty subject split task topic genre")
+REPEAT = _words("repeat rep repetition replicate trial epoch seed run attempt iteration sample")
+BASELINE = _words(
+    "baseline base control vanilla direct single naive plain standard with without no off on "
+    "zero ours oracle cot rag multi treatment ablation full none solo random"
+)
+STAGE = _words(
+    "stage step hop round turn generation gen phase agent role speaker author sender node "
+    "position cycle pass iteration iter attempt"
+)
+# Either a step of one run or one more run: only the data can tell.
+STAGE_OR_REPEAT = _words("iteration iter attempt pass position")
+SPEAKER = _words("agent role speaker author sender from source name")
 STAGE_LIST = _words(
     "stages hops steps calls turns agents rounds generations chain messages transcript trace "
-    "trajectory history pipeline log outputs responses conversation relay handoffs"
+    "trajectory history log conversation relay handoffs iterations events dialogue spans "
+    "observations attempts revisions cycles debate phases"
 )
 RECORD_LIST = _words(
     "results runs records chains trials samples examples rows data items episodes experiments "
-    "conditions models tasks cases evaluations"
+    "tasks cases predictions games conditions models variants methods arms problems details "
+    "instances entries sessions conversations repeats seeds strategies configs"
 )
-ROLES = _words(
-    "planner executor solver verifier reviewer writer critic worker sender receiver researcher "
-    "summarizer coder editor manager analyst drafter checker"
+DETAIL_LIST = _words(
+    "checks assertions tests criteria constraints rubric verdicts facts documents docs contexts "
+    "passages options choices tool tools claims evidence sources entities references chunks "
+    "retrieved keywords errors logprobs tokens meta votes"
 )
+# In the order in which they usually act.
+FIRST = _words("initial original first draft plan planner outline before pre forward")
+MIDDLE = _words(
+    "decomposer researcher sender teacher writer drafter generator proposer compressor summarizer "
+    "summary translator hinter hint clue solver executor worker coder analyst intermediate "
+    "pro affirmative con negative critic critique feedback reflection reviewer review checker "
+    "verifier verification back backward receiver reader student guesser guess refiner refined "
+    "revised revision corrected improved editor mediator moderator aggregator manager second"
+)
+LAST = _words("final after post last terminal")
+ROLES = (*FIRST, *MIDDLE, *LAST)
 OUTPUT = _words(
-    "output response completion reply out generation generated text content message msg answer "
-    "summary result"
+    "output outputs response responses resp resps completion completions reply replies generation "
+    "generated prediction predictions predicted pred translation translations hypothesis"
 )
-INPUT = _words("input incoming received prompt in instruction request")
-HANDOFF = _words(
-    "handoff handed forwarded sent outgoing after injected corrupted truncated perturbed"
+TEXT = _words(
+    "text content message msg answer answers result summary solution reasoning explanation out "
+    "code utterance rationale"
 )
+INPUT = _words("input inputs incoming received prompt prompts in instruction request")
 START = _words(
-    "question input original initial source problem query brief prompt passage document "
-    "instruction task"
+    "question input original source src problem query brief prompt passage document article "
+    "instruction task context contexts initial seed topic claim scenario"
 )
-ANSWER = _words("answer prediction predicted pred")
-EXPECTED = _words("gold expected target reference truth label solution")
+HANDOFF = _words(
+    "handoff handed forwarded outgoing injected injection corrupted truncated perturbed"
+)
+ANSWER = _words("answer prediction predicted pred guess")
+KEY = _words("gold golden expected target reference references ref truth gt label true canonical")
 FACTS = _words("facts keywords entities required")
-VERDICT = _words("passed pass correct success succeeded solved resolved verdict outcome result")
-CHECK_VERDICT = (*VERDICT, *_words("ok held kept preserved retained survived present found met"))
-CHECKS = _words("checks assertions tests criteria constraints rubric verdicts facts")
+CHECKS = DETAIL_LIST[:7]
+JUDGE = _words("judge grader grading evaluator evaluation eval judgment judgement")
+VERDICT = _words("correct correctness passed pass solved resolved em match right won")
+LESSER_VERDICT = _words("success succeeded successful verdict outcome accuracy acc accurate win")
+GRADE = _words(
+    "result score reward grade judgment judgement status bucket category ok preserved survived "
+    "retained kept held present found met"
+)
+PASS_WORDS = _words("correct pass passed success successful exact solved right full preserved win")
+FAIL_WORDS = _words("incorrect wrong fail failed failure lost partial unsolved loss")
 ERROR = _words("error exception err traceback")
 BROKEN = _words("error errored timeout crashed exception aborted")
 SCORE = _words(
-    "score scores metrics accuracy acc bleu rouge meteor chr bert similarity recall precision f "
-    "reward fidelity rating retention coverage overlap faithfulness quality drift"
+    "score scores metric metrics accuracy acc bleu rouge meteor chrf chr bert bertscore comet "
+    "similarity sim cosine recall precision f em reward fidelity rating retention coverage overlap "
+    "faithfulness quality drift rate eval distance"
 )
-COUNT = _words("tokens token count num n total length len time ms bytes")
-DURATION = _words("latency duration elapsed runtime time")
+COUNT = _words("tokens token count num n total length len chars words bytes calls")
+DURATION = _words("latency duration elapsed runtime time times seconds ms")
+TOTALS = _words("mean avg average std stdev median accuracy rate ci n total count p pct stderr")
 ASIDE = _words(
-    "system error exception reason rationale explanation note notes comment description "
-    "judge grader meta metadata config template evidence title name id url path"
+    "system error exception traceback description meta metadata config template title name id "
+    "url path file filename hash sha ref timestamp date caption schema version"
 )
+SUMMARY = _words("summary stats statistics analysis aggregate aggregated report overview totals")
+COPY = _words("checkpoint ckpt partial latest backup copy tmp temp progress intermediate interim")
 
 MODEL_NAME = re.compile(
-    r"gpt|claude|llama|mistral|mixtral|gemini|gemma|qwen|deepseek|sonnet|haiku|opus|grok|olmo"
-    r"|smollm|flan|\bphi-?\d|\bo[134]\b|\d+b\b",
+    r"gpt|claude|llama|mistral|mixtral|gemini|gemma|qwen|deepseek|sonnet|haiku|opus|grok|olmo|kimi"
+    r"|smollm|flan|vicuna|davinci|glm|(?<![a-z])phi-?\d|(?<![a-z])o[134]\b|\db(?![a-z\d])",
     re.IGNORECASE,
 )
-REPEAT_NAME = re.compile(rf"({'|'.join(REPEAT)})[-_ ]?\d+", re.IGNORECASE)
 
 
 def best(
@@ -99,8 +144,32 @@ def best(
     return min(ranked, key=lambda pair: pair[0])[1] if ranked else None
 
 
-def says(column: Column, names: Iterable[str]) -> bool:
-    return not column.words.isdisjoint(names)
+def says(column: Column, *names: Iterable[str]) -> bool:
+    """Whether its name, or that of an object around it, has one of the words."""
+    return not all(map(column.words.isdisjoint, names))
+
+
+def named(column: Column, *names: Iterable[str]) -> bool:
+    return not all(map(column.name_words.isdisjoint, names))
+
+
+def has(name: str, *names: Iterable[str]) -> bool:
+    return not all(map(set(words_of(name)).isdisjoint, names))
+
+
+def is_stage_name(name: str) -> bool:
+    """Such as B, verifier or round_2."""
+    words = words_of(name)
+    return (
+        re.fullmatch("[A-Da-d]", name) is not None
+        or has(name, ROLES)
+        or (len(words) > 1 and words[0] in STAGE)
+    )
+
+
+def are_models(names: Collection[str]) -> bool:
+    models = sum(len(name) < 80 and MODEL_NAME.search(name) is not None for name in names)
+    return models * 2 > len(names)
 
 
 def is_label(column: Column) -> bool:
@@ -117,3 +186,8 @@ def is_text(column: Column) -> bool:
 
 def expressions(**columns: Column | None) -> dict[str, str]:
     return {key: column.expression for key, column in columns.items() if column}
+
+
+def listed(names: Iterable[str]) -> str:
+    """Fixed texts as an expression for a list."""
+    return f"[{', '.join(map(literal, names))}]"

@@ -1,0 +1,190 @@
+"""A mapping's answers to the three questions, in the user's terms and with its counts."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from typing import Literal
+
+from handoff.readers.mapping.columns import Column
+from handoff.readers.mapping.draft import rules
+from handoff.readers.mapping.draft.runs import Mapping
+from handoff.readers.mapping.draft.trial import SCORED, Trial
+from scoring.values import as_text, clean, excerpt
+
+Question = Literal["run", "varied", "pass"]
+QUESTIONS: dict[Question, str] = {
+    "run": "What is one run?",
+    "varied": "What varied?",
+    "pass": "What counts as a pass?",
+}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`says` is the answer, `counts` what it gives, and `example` a real value from the files."""
+
+    says: str
+    counts: str
+    example: str
+    mapping: Mapping
+
+    def __str__(self) -> str:
+        return f"{self.says[:1].lower()}{self.says[1:]} ({self.counts})"
+
+
+def answer_to(question: Question, trial: Trial) -> Answer:
+    if not trial.count:
+        return Answer("Nothing is read", "0 runs", "", trial.mapping)
+    says, counts, example = {"run": _run, "varied": _varied, "pass": _pass}[question](trial)
+    return Answer(says, counts, excerpt(clean(example, mask=True), 160), trial.mapping)
+
+
+def many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def field_in(expression: str) -> str:
+    """What the user calls the thing that an expression reads."""
+    if "path()" in expression:
+        place = "file name" if "path()[-1]" in expression else "folder"
+        return f"part of the {place}" if expression.startswith("extract(") else f"the {place}"
+    if "record_keys()" in expression or "key()" in expression:
+        return "the key"
+    inner = re.sub(r"^(not_null|one_of|number|text)\((.+?)(, .*)?\)$", r"\2", expression)
+    plain = re.sub(r"(parents\(\)\[\d+\]|header\(\)|record\(\)|joined\(.*?\))\.", "", inner)
+    return "“" + excerpt(plain.replace('"', ""), 50) + "”"
+
+
+def listing(names: list[str], most: int = 4, width: int = 48) -> str:
+    names = list(dict.fromkeys(names))
+    shown = [
+        n if len(n) < width else excerpt(n, width // 2) + n[-width // 2 :] for n in names[:most]
+    ]
+    return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def _run(trial: Trial) -> tuple[str, str, str]:
+    units = list(
+        dict.fromkeys(
+            _unit(reading, runs.documents[0].was_table, trial)
+            for reading, _, runs in trial.readings
+        )
+    )
+    files = len(trial.file.levels)
+    sizes = sorted({len(chain.stages()) for chain in trial.chains}) or [0]
+    span = f"{sizes[0]} to {sizes[-1]} stages" if len(sizes) > 1 else many(sizes[0], "stage")
+    counts = f"{many(trial.count, 'run')} {f'of {span}' if sizes[-1] else 'with no text'}"
+    counts += f", in {many(files, 'file')}" if files > 1 else ""
+    texts = (call.output for chain in trial.chains for call in chain.calls[-1:] if call.output)
+    says = ", or ".join(units[:3])
+    if joined := [document.source.name for document in trial.joined]:
+        says += f", with {listing(joined, 2)} joined on"
+    if trial.left_out:
+        says += f"; not {listing([document.source.name for document in trial.left_out], 2)}"
+    return says[0].upper() + says[1:], counts + _sampled(trial), next(texts, "")
+
+
+def _unit(reading: Mapping, is_table: bool, trial: Trial) -> str:
+    def listed(key: str) -> list[str]:
+        found = reading.get(key) or []
+        return [str(item) for item in (found if isinstance(found, list) else [found]) if item]
+
+    if reading.get("tree") or reading.get("links"):
+        return "a path from the root of a tree to a leaf"
+    if group := listed("group"):
+        return f"the rows that share {' and '.join(map(field_in, group))}"
+    if not (steps := listed("records")):
+        return (
+            "a row"
+            if is_table
+            else "a file"
+            if trial.count == len(trial.file.levels)
+            else "a record"
+        )
+    if steps[-1].startswith("unpivot("):
+        levels = re.findall("'(.*?)'", steps[-1])
+        return f"a record's fields for one of {listing(levels)}"
+    named = [step for step in steps if step != "@" and "(" not in step]
+    if not named:
+        return "a value under its key"
+    return f"an item {'of' if named[-1] == steps[-1] else 'inside'} {field_in(named[-1])}"
+
+
+def _varied(trial: Trial) -> tuple[str, str, str]:
+    tasks = f", on {many(len(trial.task.levels), 'task')}" if trial.task.levels else ""
+    if not trial.varied:
+        return "Nothing", f"one group of {many(trial.count, 'run')}{tasks}{_sampled(trial)}", ""
+    says = " × ".join(f"{field_in(c.expression)} ({len(set(c.labels))})" for c in trial.varied)
+    low, high = min(trial.cells.values()), max(trial.cells.values())
+    size = many(low, "run") if low == high else f"{low:,} to {high:,} runs"
+    example = " × ".join(listing(levels_of(column), 3) for column in trial.varied)
+    counts = f"{many(len(trial.cells), 'group')} of {size}{tasks}{_sampled(trial)}"
+    return says[0].upper() + says[1:], counts, example
+
+
+def levels_of(column: Column) -> list[str]:
+    return [label for label in dict.fromkeys(column.labels) if label is not None]
+
+
+def _pass(trial: Trial) -> tuple[str, str, str]:
+    tally = Counter(trial.outcomes.values())
+    scored = tally["pass"] + tally["fail"]
+    counts = f"{tally['pass']:,} of {scored:,} pass" if scored else "no run is scored"
+    if tally["error"]:
+        counts += f"; {tally['error']:,} broke"
+    if tally["unscored"] and scored:
+        counts += f"; {tally['unscored']:,} unscored"
+    if (
+        trial.is_whole
+        and trial.count > SCORED
+        and any(p.get("checks") for _, p, _ in trial.readings)
+    ):
+        counts += ", in a sample"
+    _, plan, runs = trial.readings[0]
+    stored = trial.column("claimed", "passed")
+    if check := next(iter(plan.get("checks", [])), None):
+        if any(claim is not None for claim in trial.claims):
+            counts += f"; changes {many(trial.overturned, 'stored verdict')}"
+        key = check.get("expected")
+        if (
+            len(plan["checks"]) > 1
+            or "each" in check
+            or not key
+            or not isinstance(check["rule"], dict)
+        ):
+            says = "All checks hold" + (
+                f" in {field_in(check['each'].text)}" if "each" in check else ""
+            )
+            return says, counts + _sampled(trial), ""
+        says = rules.in_words(check["rule"], field_in(key.text))
+        example = f"{key.text} = {as_text(next(iter(runs.column(key).present), None))}"
+        return says[0].upper() + says[1:], counts + _sampled(trial), example
+    if stored.expression:
+        return _stored(stored.expression), counts + _sampled(trial), _stored_example(trial)
+    scores = trial.names("scores")
+    return (
+        "Nothing: "
+        + (
+            f"runs are measured by {listing(scores, 3)}" if scores else "the files store no verdict"
+        ),
+        counts,
+        "",
+    )
+
+
+def _stored(expression: str) -> str:
+    grades = re.fullmatch(r"one_of\(.+?, \[(.*)\]\)", expression)
+    passing = grades[1].replace("', '", " or ").strip("'") if grades else "true"
+    return f"{field_in(expression)} is {passing}, as stored"
+
+
+def _stored_example(trial: Trial) -> str:
+    _, plan, runs = trial.readings[0]
+    claim = plan.get("claimed", {}).get("passed")
+    inner = re.fullmatch(r"one_of\((.+), \[.*\]\)", claim.text) if claim else None
+    column = runs.column(inner[1] if inner else claim) if claim else None
+    return listing(levels_of(column), 6) if column else ""
+
+
+def _sampled(trial: Trial) -> str:
+    return "" if trial.is_whole else ", in a sample"

@@ -1,0 +1,81 @@
+"""Files of one shape that only repeat another's runs: checkpoints, and twins in another format."""
+
+from collections import defaultdict
+from pathlib import PurePosixPath
+
+from handoff.readers.mapping.columns import spread
+from handoff.readers.mapping.draft import texts
+from handoff.readers.mapping.draft import vocabulary as v
+from handoff.readers.mapping.draft.places import essence
+from handoff.readers.mapping.draft.profile import Sampled
+from handoff.readers.mapping.draft.runs import Runs
+from handoff.readers.mapping.draft.shapes import names_in
+
+_FIELDS = 60
+
+
+def copies_among(runs: Runs) -> list[Sampled]:
+    """Two files that are equal throughout may be two conditions, unless their names say not."""
+    if len(runs.documents) < 2:
+        return []
+    marks: dict[str, set[int]] = defaultdict(set)
+    for record, mark in zip(runs.records, _marks(runs), strict=True):
+        marks[record.file].add(mark)
+    holders: dict[int, list[Sampled]] = defaultdict(list)
+    copies = []
+    for document in sorted(runs.documents, key=lambda d: _fullness(d, marks), reverse=True):
+        own = marks[document.source.path]
+        held = [
+            mark for mark in own if any(_yields_to(document, d, marks) for d in holders[mark][:3])
+        ]
+        if own and len(held) >= 0.9 * len(own):
+            copies.append(document)
+            continue
+        for mark in own:
+            holders[mark].append(document)
+    return copies
+
+
+def _marks(runs: Runs) -> list[int]:
+    """A number for each record, from the fields that every file has."""
+    files = len({record.file for record in runs.records})
+    shared = [
+        column
+        for column in runs.fields
+        if column.kind != "object" and not v.named(column, ("timestamp",))
+        if len({f for f, x in zip(runs.file.values, column.values, strict=True) if x is not None})
+        == files
+    ][:_FIELDS]
+    if not any(v.says(c, v.OUTPUT, v.TEXT, v.SCORE, v.STAGE_LIST, v.ROLES) for c in shared):
+        shared = [column for column in runs.fields if column.kind != "object"][:_FIELDS]
+    if not shared or "tree" in runs.layout:
+        return list(range(len(runs.records)))
+    sides = [
+        [(x or "").lower().removesuffix(".0") for x in column.labels]
+        if column.is_scalar
+        else [str(x)[-300:] if not (t := list(texts.texts_in(x))) else t[-1] for x in column.values]
+        for column in shared
+    ]
+    return list(map(hash, zip(*sides, strict=True)))
+
+
+def _fullness(document: Sampled, marks: dict[str, set[int]]) -> tuple[int, int, bool, bool, int]:
+    name = document.source.name
+    fields = len(names_in(spread(document.values, 3)))
+    plain = not v.has(name, v.COPY)
+    return (
+        len(marks[document.source.path]),
+        fields,
+        plain,
+        not document.was_table,
+        document.source.size,
+    )
+
+
+def _yields_to(document: Sampled, other: Sampled, marks: dict[str, set[int]]) -> bool:
+    own, theirs = PurePosixPath(document.source.path), PurePosixPath(other.source.path)
+    if _fullness(document, marks)[:2] < _fullness(other, marks)[:2]:
+        return True
+    same_name = essence(str(own.with_suffix(""))) == essence(str(theirs.with_suffix("")))
+    is_twin = same_name and (own.suffix != theirs.suffix or len(marks[str(own)]) > 9)
+    return is_twin or v.has(own.name + " " + theirs.name, v.COPY, ("final",))

@@ -1,0 +1,119 @@
+"""Every likely answer to "what is one run" for files of one shape, best first."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from handoff.readers.mapping.columns import Column, columns_of, spread
+from handoff.readers.mapping.draft import grouping, texts
+from handoff.readers.mapping.draft import vocabulary as v
+from handoff.readers.mapping.draft.axes import axes_of
+from handoff.readers.mapping.draft.design import is_condition
+from handoff.readers.mapping.draft.profile import Sampled
+from handoff.readers.mapping.draft.runs import Mapping, Runs, runs_of, tuple_columns
+from handoff.readers.mapping.draft.shapes import names_in
+from handoff.readers.mapping.expressions import quote
+
+_MAX_STEPS = 6
+_BRANCHES = 3
+_HOPELESS = -4.0
+_KEPT = 4
+_VALUES = 240
+
+
+@dataclass(eq=False)
+class Layout:
+    documents: list[Sampled]
+    keys: Mapping
+    odds: float
+
+    @cached_property
+    def runs(self) -> Runs:
+        return runs_of(self.documents, self.keys)
+
+
+def layouts_of(documents: list[Sampled]) -> list[Layout]:
+    values = [value for document in documents for value in document.values]
+    start: Mapping = {}
+    if header := _header(documents):
+        start["header"] = quote(header)
+        values = [x for x in values if not isinstance(x, dict) or header not in x]
+    is_varied = len(documents) > 1 and len(values) > 3 * len(documents)
+    found = sorted(_descents(spread(values, _VALUES), [], 0, is_varied), key=lambda each: -each[1])
+    layouts = [Layout(documents, start | keys, odds) for keys, odds in found[:_KEPT]]
+    layouts = [layout for layout in layouts if layout.odds > layouts[0].odds + _HOPELESS]
+    for layout in layouts[:2]:
+        if "tree" in layout.keys or layout.odds < layouts[0].odds - 2 or not layout.runs.records:
+            continue
+        if fill := grouping.filled_columns(layout.runs):
+            layout.keys = layout.keys | {"fill": fill}
+            del layout.runs
+        parents = len({id(record.parents[-1]) for record in layout.runs.records if record.parents})
+        for keys, odds in grouping.groupings_of(layout.runs):
+            grouped = Layout(documents, layout.keys | keys, layout.odds + odds)
+            # Rows that are gathered just as the file had them are the level above, already listed.
+            if len(grouped.runs.records) != parents:
+                layouts.append(grouped)
+    return sorted(layouts, key=lambda layout: -layout.odds)
+
+
+def _descents(
+    values: list[Any], steps: list[str], odds: float, is_varied: bool
+) -> Iterator[tuple[Mapping, float]]:
+    """The values themselves as the runs, and whatever lies further down."""
+    columns = columns_of(values)
+    keys: Mapping = {"records": steps} if steps else {}
+    if tree := next((c for c in columns if len(c.path) == 1 and _is_recursive(c)), None):
+        yield keys | {"tree": tree.expression}, odds + 4
+    yield keys, odds + _fitness(values, columns)
+    labels = [c for c in columns if len(c.path) == 1 and c.is_label and len(c.levels) > 1]
+    is_varied |= any(is_condition(c) or v.are_models(c.levels) for c in labels)
+    axes = axes_of(values, not steps, is_varied) if len(steps) < _MAX_STEPS else []
+    for axis in axes[:_BRANCHES]:
+        if axis.odds > _HOPELESS and (not steps or axis.odds > axes[0].odds - 3):
+            inner = [item for item in axis.holder.items if item is not None]
+            further = [*steps, axis.holder.expression]
+            yield from _descents(inner, further, odds + axis.odds, is_varied or bool(axis.keys))
+
+
+def _fitness(values: list[Any], columns: list[Column]) -> float:
+    """Runs have texts or measures of their own. A bare list, or a table of means, is unlike one."""
+    if not columns:
+        inner = Column("", (), values)
+        is_tuple = len(tuple_columns(values)) > 1
+        return -3 if inner.kind != "list" or not any(texts.texts_in(values[:3])) else is_tuple - 1.5
+    return -3.0 * are_totals(columns)
+
+
+def are_totals(columns: list[Column]) -> bool:
+    """Means and counts over runs, with no text."""
+    numbers = [c for c in columns if v.is_number(c)]
+    summed = [c for c in numbers if v.named(c, (*v.TOTALS[:6], "ci", "stderr"))]
+    counted = any(c.name_words in ({"n"}, {"count"}, {"total"}) for c in numbers)
+    is_summed = len(summed) * 3 >= len(numbers) > 0 or (counted and bool(summed))
+    is_detailed = any(c.is_prose or (c.kind == "boolean" and len(c.values) > 50) for c in columns)
+    if any(v.is_number(c) and v.named(c, ("accuracy",)) and c.is_verdict for c in summed):
+        return False
+    return is_summed and not is_detailed and len(columns[0].values) < 200
+
+
+def _is_recursive(column: Column) -> bool:
+    return column.kind == "list" and any(
+        isinstance(item, dict) and isinstance(item.get(column.path[0]), list)
+        for item in column.items
+    )
+
+
+def _header(documents: list[Sampled]) -> str | None:
+    """A field of a first line that the other lines lack, where that line is unlike them."""
+    first, *rest = documents[0].values[:12]
+    if len(rest) < 2 or not isinstance(first, dict) or documents[0].was_table:
+        return None
+    names, usual = names_in([first], 1), names_in(rest, 1)
+    own = [
+        key
+        for key in first
+        if first[key] and not any(isinstance(x, dict) and key in x for x in rest)
+    ]
+    return own[0] if own and len(names & usual) * 3 < len(usual) else None

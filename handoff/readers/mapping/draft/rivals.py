@@ -1,0 +1,126 @@
+"""Mappings that differ from a given one in what varied, or in what counts as a pass."""
+
+from collections.abc import Iterator
+
+from handoff.readers.mapping.columns import Column, combinations
+from handoff.readers.mapping.draft import rules, verdicts
+from handoff.readers.mapping.draft.compose import Pool, factor_name, level_expression, merged
+from handoff.readers.mapping.draft.design import MAX_LEVELS
+from handoff.readers.mapping.draft.runs import Mapping
+from handoff.readers.mapping.draft.trial import Trial
+from handoff.readers.mapping.language import readings_of
+
+# A mapping, and by how much it trails.
+Rival = tuple[Mapping, float]
+
+
+def missed_factors(trial: Trial, pool: Pool) -> list[Column]:
+    """What seems to have varied, and is told by none of the mapping's factors."""
+    return [
+        c
+        for c in pool.design.varied
+        if not c.follows_from(trial.varied) and not _is_a_stages(trial, c)
+    ]
+
+
+def hidden_factors(trial: Trial, pool: Pool) -> list[Column]:
+    """What tells apart runs that the mapping takes for repeats of each other, if many are."""
+    told = [trial.task, *trial.varied]
+    repeat = trial.column("repeat")
+    if not trial.task.levels and len(trial.file.levels) < 2:
+        return []
+    alike = combinations(
+        told if "path()" in repeat.expression and _is_dated(repeat) else [*told, repeat]
+    )
+    if alike > 0.75 * trial.count:
+        return []
+    options = [*pool.design.rivals, *pool.places, trial.file]
+    few = [
+        c for c in options if 1 < len(c.levels) <= MAX_LEVELS and len(c.levels) * 2 <= trial.count
+    ]
+    return [c for c in few if combinations([*told, c]) > 1.3 * alike][:2]
+
+
+def _is_dated(column: Column) -> bool:
+    return all(sum(map(str.isdecimal, level)) > 5 for level in column.levels)
+
+
+def _is_a_stages(trial: Trial, column: Column) -> bool:
+    stages = [stage for _, plan, _ in trial.readings for stage in plan.get("stages", [])]
+    return any(
+        stage["model"].text.endswith(column.expression) for stage in stages if "model" in stage
+    )
+
+
+def other_designs(trial: Trial, pool: Pool) -> Iterator[Rival]:
+    design, current = pool.design, [c for c in trial.varied if c.path != ("model",)]
+    if missed := missed_factors(trial, pool):
+        yield (
+            _with_factors(
+                trial, pool, design.factors if design.model not in missed else design.varied
+            ),
+            0,
+        )
+    for column in hidden_factors(trial, pool):
+        yield _with_factors(trial, pool, [*current, column]), 0.6
+    parts = [c for c in design.rivals if c.follows_from(current) and len(c.levels) > 1]
+    if len(parts) > 1 and combinations(parts[:2]) == combinations(current):
+        yield _with_factors(trial, pool, parts[:2]), 2.5
+    whole = [c for c in design.rivals if c.filled > 0.5 and combinations([c]) < len(trial.cells)]
+    for column in [c for c in design.rivals if c in whole or not c.follows_from(trial.varied)][:3]:
+        yield _with_factors(trial, pool, [column] if column in parts else [*current, column]), 3
+    for column in current:
+        yield _with_factors(trial, pool, [other for other in current if other is not column]), 4
+
+
+def _with_factors(trial: Trial, pool: Pool, columns: list[Column]) -> Mapping:
+    """`columns` are the pool's, or the trial's own. Those that follow from the last give way."""
+    columns = [c for c in columns if c is columns[-1] or not c.follows_from(columns[-1:])]
+    readings = []
+    for index, (reading, _, _) in enumerate(trial.readings):
+        named: Mapping = {}
+        for column in columns:
+            if column in trial.varied:
+                own = reading["factors"] if column.path != ("condition",) else reading
+                expression = own.get(column.path[0]) if isinstance(own, dict) else None
+            else:
+                side = pool.side(column, index)
+                expression = side and level_expression(side)
+            if expression:
+                named[factor_name(column, named) if named else "condition"] = expression
+        readings.append(reading | {"condition": named.pop("condition", None), "factors": named})
+    return merged(readings)
+
+
+def other_claims(trial: Trial, pool: Pool) -> Iterator[Rival]:
+    """Other stored verdicts of the main shape, and none at all."""
+    claims = [claim for claim in pool.contents[0].claims if claim.odds >= 0.9]
+    own = trial.claims[: len(pool.shapes[0].records)]
+    current = next((c.odds for c in claims if c.column.values == own), verdicts.LIKELY)
+    plain, *others = readings_of(rules.with_rule(trial, [], None))
+    for claim in claims[:5]:
+        if any(a is not None and a != b for a, b in zip(claim.column.values, own, strict=True)) or (
+            claim.column.values == own and plain != trial.readings[0][0]
+        ):
+            reading = plain | {"claimed": {"passed": claim.column.expression}}
+            yield (
+                merged([reading, *others]),
+                current - claim.odds if claim.column.values != own else 3,
+            )
+    if any(claim is not None for claim in trial.claims) or plain != trial.readings[0][0]:
+        yield merged([each | {"claimed": None, "checks": None} for each in (plain, *others)]), 9
+
+
+def keys_of(pool: Pool) -> list[Column]:
+    """Each shape's answer key, if all have one."""
+    keys = [key for shape in pool.contents if (key := rules.key_of(shape))]
+    return keys if len(keys) == len(pool.contents) else []
+
+
+def other_checks(trial: Trial, pool: Pool) -> Iterator[Rival]:
+    keys = keys_of(pool)
+    for rule in rules.rules_for(keys[0]) if keys else []:
+        yield rules.with_rule(trial, keys, rule), 2.4
+    first, *others = readings_of(trial.mapping)
+    if not first.get("checks") and (checks := verdicts.listed_checks(pool.contents[0].fields)):
+        yield merged([first | {"checks": checks}, *others]), 3

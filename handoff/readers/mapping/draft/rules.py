@@ -1,0 +1,106 @@
+"""Rules that would hold a run's text to its answer key, tried against the stored verdicts."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from handoff.readers.mapping.columns import Column
+from handoff.readers.mapping.draft import vocabulary as v
+from handoff.readers.mapping.draft.compose import Shape, merged
+from handoff.readers.mapping.draft.runs import Mapping
+from handoff.readers.mapping.draft.trial import Trial
+from handoff.readers.mapping.language import readings_of
+from scoring.records import Check
+from scoring.score import score_chain
+from scoring.values import InvalidValue
+
+Rule = dict[str, Any]
+
+CHECK_NAME = "answer"
+_MARKS = ("=", "Answer:", "####")
+_BESIDE = (
+    "answer",
+    "answers",
+    "ground",
+    "value",
+    "output",
+    "result",
+    "final",
+    "number",
+    "solution",
+)
+
+
+def key_of(shape: Shape) -> Column | None:
+    """The right answer: a short value that no model wrote."""
+    stages = shape.stages
+    fields = [*shape.runs.fields, *shape.runs.joined, *shape.runs.context]
+    free = [c for c in fields if c not in stages.sources and c is not stages.answer]
+    free = [
+        c for c in free if v.is_label(c) or (c.kind == "list" and Column("", (), c.items).is_label)
+    ]
+    if not stages.entries:
+        return None
+    named = v.best(free, v.KEY, bool, _BESIDE)
+    right = v.best(free, ("correct",), lambda c: v.named(c, ("answer", "answers")), _BESIDE)
+    return named or right or v.best(free, ("answer", "answers"), bool, beside=())
+
+
+def rules_for(key: Column) -> list[Rule]:
+    """The usual ways of holding a text to such an answer, most common first."""
+    if v.is_number(key):
+        anywhere = [{"type": "number", "pick": pick} for pick in ("last", "first", "any")]
+        return anywhere + [{"type": "number", "pick": "first", "after": mark} for mark in _MARKS]
+    return [{"type": "contains"}, {"type": "equals"}]
+
+
+def with_rule(trial: Trial, keys: list[Column], rule: Rule | None) -> Mapping:
+    """`keys` go with the trial's readings. The answer check is replaced, and other checks stay."""
+    readings = []
+    for reading in readings_of(trial.mapping):
+        key = next(
+            (k for k, (own, _, _) in zip(keys, trial.readings, strict=False) if own == reading),
+            None,
+        )
+        listed = reading.get("checks") or []
+        checks = [
+            c
+            for c in (listed if isinstance(listed, list) else [listed])
+            if c and c.get("name") != CHECK_NAME
+        ]
+        if rule and key:
+            claimed = (reading.get("claimed") or {}).get("passed")
+            check = {"name": CHECK_NAME, "rule": rule, "expected": key.expression}
+            checks.append(check | ({"claimed": claimed} if claimed else {}))
+        readings.append(reading | {"checks": checks})
+    return merged(readings)
+
+
+def repeating_rules(trial: Trial, keys: list[Column]) -> Iterator[Rule]:
+    """Those that repeat every stored verdict. Most are ruled out by the first few runs."""
+    rules = rules_for(keys[0]) if any(claim is not None for claim in trial.claims) else []
+    values = (value for key in keys for value in key.values)
+    for claim, value, chain in zip(trial.claims, values, trial.bare_chains(), strict=True):
+        if not rules:
+            return
+        if chain and claim is not None and not chain.error:
+            wanted = {"values" if isinstance(value, list) else "value": value}
+            checks = [Check(str(n), rule | wanted) for n, rule in enumerate(rules)]
+            with suppress(InvalidValue):
+                results = {
+                    result.name: result.outcome for result in score_chain(chain, checks).checks
+                }
+                rules = [
+                    r
+                    for n, r in enumerate(rules)
+                    if results[str(n)] == ("pass" if claim else "fail")
+                ]
+    yield from rules
+
+
+def in_words(rule: Rule, key: str) -> str:
+    if rule.get("type") != "number":
+        return f"the text {'is' if rule.get('type') == 'equals' else 'contains'} {key}"
+    pick = rule.get("pick", "any")
+    after = f" after “{rule['after']}”" if rule.get("after") else ""
+    return f"{'any' if pick == 'any' else f'the {pick}'} number{after} equals {key}"

@@ -1,0 +1,115 @@
+"""The likeliest reading of a whole upload, and the rivals that differ in what one run is."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from handoff.readers.mapping.draft import companions
+from handoff.readers.mapping.draft.companions import Part, Pile
+from handoff.readers.mapping.draft.compose import Pool, compose
+from handoff.readers.mapping.draft.copies import copies_among
+from handoff.readers.mapping.draft.layouts import Layout, layouts_of
+from handoff.readers.mapping.draft.profile import Profile, Sampled
+from handoff.readers.mapping.draft.runs import Mapping, Runs, runs_of
+from handoff.readers.mapping.draft.shapes import shapes_of, variants_of
+from handoff.readers.sources import Source
+from scoring.values import clean
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Each shape of file with its part and layout. It trails the best by `behind`."""
+
+    parts: tuple[tuple[Pile, Part, Layout], ...]
+    behind: float = 0.0
+
+    @property
+    def count(self) -> int:
+        return sum(len(layout.runs.records) for _, part, layout in self.parts if part == "runs")
+
+
+class Search:
+    def __init__(self, profile: Profile) -> None:
+        self.profile = profile
+        self.copies: list[Sampled] = []
+        self._mappings: dict[Proposal, Mapping] = {}
+        self._pools: dict[tuple[Runs, ...], Pool] = {}
+        shapes = shapes_of(profile.documents.values())
+        piles = [pile for shape in shapes for pile in self._piles(shape) if pile.runs.records]
+        self.piles = companions.arrange(piles) if piles else []
+
+    def proposals(self) -> Iterator[Proposal]:
+        """The best, then those that differ from it in one choice."""
+        best = [(pile, pile.part, pile.layouts[0]) for pile in self.piles]
+        yield from [Proposal(tuple(best))] if best else []
+        for index, (pile, part, first) in enumerate(best):
+            rivals: list[tuple[Part, Layout, float]] = [
+                (part, each, first.odds - each.odds) for each in pile.layouts[1:] if part == "runs"
+            ]
+            if index and pile.holds_runs:
+                others: list[Part] = ["runs", "joined", "left out"]
+                others = [p for p in others if p != part and (p != "joined" or pile.join)]
+                rivals += [
+                    (p, first, (0.5 if pile.is_unsure else 3) + n) for n, p in enumerate(others)
+                ]
+            for other, layout, behind in rivals:
+                yield Proposal((*best[:index], (pile, other, layout), *best[index + 1 :]), behind)
+
+    def mapping_of(self, proposal: Proposal) -> Mapping:
+        if proposal not in self._mappings:
+            self._mappings[proposal] = self._composed(proposal)
+        return self._mappings[proposal]
+
+    def _composed(self, proposal: Proposal) -> Mapping:
+        read = [layout for _, part, layout in proposal.parts if part == "runs"]
+        shapes = [layout.runs for layout in read]
+        joined = [pile for pile, part, _ in proposal.parts if part == "joined"]
+        if joined:
+            joins = {self._join_name(pile, joined): self._join(pile) for pile in joined}
+            joinable = tuple(document for pile in joined for document in pile.documents)
+            shapes[0] = runs_of(read[0].documents, read[0].keys | {"joins": joins}, joinable)
+        files = [
+            self._globs(layout, len(read) > 1 and index > 0) for index, layout in enumerate(read)
+        ]
+        mapping: Mapping = clean(compose(self.pool_of(shapes), files))
+        return mapping
+
+    def pool_of(self, shapes: list[Runs]) -> Pool:
+        if tuple(shapes) not in self._pools:
+            self._pools[tuple(shapes)] = Pool(shapes)
+        return self._pools[tuple(shapes)]
+
+    def _piles(self, documents: list[Sampled]) -> Iterator[Pile]:
+        layouts = layouts_of(documents)
+        if not layouts[0].runs.records:
+            layouts = layouts[1:] or layouts
+        copies = copies_among(layouts[0].runs)
+        self.copies += copies
+        for variant in variants_of(layouts[0].runs):
+            if own := [document for document in variant if document not in copies]:
+                yield Pile([Layout(own, each.keys, each.odds) for each in layouts])
+
+    def _others(self, documents: list[Sampled]) -> list[Source]:
+        own = {document.source for document in documents}
+        return [source for source in self.profile.documents if source not in own]
+
+    def _globs(self, layout: Layout, by_name: bool) -> list[str]:
+        """Files that were not looked at go with the main shape."""
+        others = [s for s in self._others(layout.documents) if not self._is_broken(s) or by_name]
+        by_name &= len(self.profile.documents) < len(self.profile.sources)
+        name = companions.names_for if by_name else companions.globs_for
+        return name(layout.documents, others)
+
+    def _is_broken(self, source: Source) -> bool:
+        """Such a file stays among those to read, so that its fault is reported."""
+        document = self.profile.documents[source]
+        return bool(document.found) and not document.values
+
+    def _join(self, pile: Pile) -> Mapping:
+        files = companions.names_for(pile.documents, self._others(pile.documents))
+        return {"files": files} | {key: value for key, value in pile.join.items() if value}
+
+    def _join_name(self, pile: Pile, joined: list[Pile]) -> str:
+        stems = [PurePosixPath(each.documents[0].source.path).stem[-40:] for each in joined]
+        stem = stems[joined.index(pile)]
+        return stem if stems.count(stem) == 1 else f"{stem} {joined.index(pile) + 1}"
