@@ -34,7 +34,6 @@ class Job(models.Model):
     claim = models.UUIDField(null=True)
     worker = models.TextField(default="")
     lease_until = models.DateTimeField(null=True)
-    sent = models.DateTimeField(null=True)
     error = models.TextField(default="")
     created = models.DateTimeField(auto_now_add=True)
     finished = models.DateTimeField(null=True)
