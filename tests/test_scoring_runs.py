@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from django.db import connection
 
 from handoff.checks import Revision
 from handoff.jobs import queue, rescoring, runner
@@ -123,6 +124,23 @@ def test_dropping_a_run_deletes_its_verdicts_and_changes_no_other_run(client):
     assert client.delete(f"{API}/runs/{second['id']}/").status_code == 404
     store([chain("b", "summary")])
     assert in_force() == ["A", "AB"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_dropping_a_run_gives_its_disk_back(client, monkeypatch):
+    def size():
+        on_sqlite = "SELECT page_count FROM pragma_page_count"
+        on_postgresql = "SELECT pg_total_relation_size('handoff_verdict')"
+        with connection.cursor() as cursor:
+            cursor.execute(on_sqlite if connection.vendor == "sqlite" else on_postgresql)
+            return cursor.fetchone()[0]
+
+    monkeypatch.undo()
+    store(chain(str(task)) for task in range(500))
+    rescore([check("A")])
+    before = size()
+    client.delete(f"{API}/runs/{runs()[1]['id']}/")
+    assert size() < before
 
 
 def test_a_run_that_is_on_view_or_needed_by_a_job_is_not_dropped(client):
