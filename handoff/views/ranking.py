@@ -14,6 +14,7 @@ from handoff.queries.tables import Group, group_by
 from handoff.store import verdicts
 from handoff.views.grids import Cell, Grid, basis_notes, label_cells, measure_cell
 from handoff.views.scope import Scope
+from scoring.orchestration.accepted import ADVICE
 from scoring.statistics.units import Floats
 from scoring.values import excerpt
 
@@ -140,4 +141,4 @@ def _reason(row: Verdict) -> str:
     if not reasons:
         return f"failed, with a score of {figures.number(verdict.score)}"
     more = f" (and {len(reasons) - 1} more)" if len(reasons) > 1 else ""
-    return excerpt(reasons[0], 180) + more
+    return excerpt(reasons[0].partition(ADVICE)[0], 180) + more

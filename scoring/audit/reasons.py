@@ -28,14 +28,14 @@ def fault_of(reason: str, truth: Truth) -> str | None:
     text = re.sub(r"\bzero\b", "zero 0", _IDENTIFIER.sub(" ", Text(reason).folded))
     numbers = list(_NUMBER.finditer(text))
     if len(_WORD.findall(text)) < MIN_WORDS:
-        return f"its reason has fewer than {MIN_WORDS} words"
+        return f"the reason has fewer than {MIN_WORDS} words"
     if len(numbers) > MAX_NUMBERS:
-        return f"its reason has more than {MAX_NUMBERS} numbers"
+        return f"the reason has more than {MAX_NUMBERS} numbers"
     telling = _telling(truth)
     if any(_is_among(number, truth.figures, telling) for number in numbers):
         return None
     examples = " or ".join(f"{figure:,.12g}" for figure in truth.figures[:3])
-    return "its reason quotes no figure that shows a defect" + (
+    return "the reason quotes no figure that shows a defect" + (
         examples and f", such as {examples}"
     )
 

@@ -102,8 +102,11 @@ def replay(episode: Episode) -> Replay:
 def add_faults(episode: Episode, run: Replay, faults: dict[str, str]) -> None:
     """Notes each entry's fault at the step of its last disposition."""
     for step, frame in zip(episode.steps, run.frames, strict=True):
-        standing = (d.entry for d in step.dispositions if run.final[d.entry] is d)
-        frame["notes"] += [_note("bad", f"{e}: {faults[e]}.") for e in standing if e in faults]
+        alike: dict[str, list[str]] = {}
+        for each in step.dispositions:
+            if run.final[each.entry] is each and each.entry in faults:
+                alike.setdefault(faults[each.entry], []).append(each.entry)
+        frame["notes"] += [_note("bad", f"{', '.join(e)}: {fault}.") for fault, e in alike.items()]
 
 
 def _note(kind: str, text: str, source: str = "recomputed") -> dict[str, str]:

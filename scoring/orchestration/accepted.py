@@ -4,6 +4,7 @@ HEURISTIC = (
     "Verdicts on prose are heuristic: they match English words and do not understand them, so an "
     "honest run can fail and a fluent one pass. Each such failure says what is always accepted."
 )
+ADVICE = " (heuristic; always accepted: "
 VERIFY = "Verify that"
 APPLY = "Apply the correction:"
 STOP = "Stop when the goal is met and verified."
@@ -32,4 +33,4 @@ WORDING = {
 
 def advised(name: str, detail: str) -> str:
     """The detail of a failure, with the way around it if it is heuristic."""
-    return f"{detail} (heuristic; always accepted: {WORDING[name]})" if name in WORDING else detail
+    return f"{detail}{ADVICE}{WORDING[name]})" if name in WORDING else detail

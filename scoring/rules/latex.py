@@ -39,6 +39,7 @@ _MATH = re.compile(
 _EXPONENT = re.compile(
     r"\^(?<=[\w})]\^)(?:\{ ?([-−+]?\d{1,4}) ?\}|([-−]?\d{1,4})(?!\.?\d)|\\circ\b|\{\\circ\})"
 )
+_TIE = re.compile(r"~(?<=[\w}]~)(?=\\[a-z])")
 _BRACED = re.compile(r"\{(?:(?<=\d\{)([,.])\}(?=\d)|(?<=_\{)(\w{1,9})\})")
 _FLAT, _RAISED = "0123456789-+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
 _RAISE, _LOWER = str.maketrans(_FLAT + "−", _RAISED + "⁻"), str.maketrans(_RAISED, _FLAT)
@@ -85,6 +86,10 @@ def exponents(text: str) -> Iterator[Edit]:
             yield *found.span(), f"^{power}"
         else:
             yield *found.span(), power.translate(_RAISE)
+
+
+def ties(text: str) -> Iterator[Edit]:
+    return ((*found.span(), " ") for found in _TIE.finditer(text))
 
 
 def braced_separators(text: str) -> Iterator[Edit]:
@@ -137,7 +142,7 @@ def _quotient(text: str, start: int, opening: int, closing: dict[int, int]) -> I
         for left, right in ((opening, middle), (middle + 1, end))
     )
     yield start, opening + 1, above[0]
-    yield middle, middle + 2, f"{above[1]}/{below[0]}"
+    yield middle, middle + 2, above[1] + FRACTION_SLASH + below[0]
     yield end, end + 1, below[1]
 
 

@@ -32,6 +32,8 @@ def _code(text: str) -> Iterator[Edit]:
     """Code is replaced by itself, which keeps every other edit out of it."""
     fences = _FENCE.finditer(text)
     for opening in fences:
+        if "```" in text[max(opening.start() - 200, 0) : opening.start()].rpartition("\n")[2]:
+            continue  # it closes a span
         closing = next(fences, None)
         start, end = opening.end(), closing.start() if closing else len(text)
         yield opening.start(), start, ""
@@ -91,6 +93,7 @@ _KINDS: tuple[tuple[str, Callable[[str], Iterator[Edit]]], ...] = (
     ("<", _tags),
     ("\\", latex.commands),
     ("$", latex.dollars),
+    ("~", latex.ties),
     ("^", latex.exponents),
     ("{", latex.braced_separators),
 )

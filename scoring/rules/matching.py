@@ -92,7 +92,8 @@ def _search(value: str, form: str) -> Decide:
         while span and not text.stands_alone(span):
             span = text.find(words, span[0] + 1)
         if first is None:
-            return Finding(False, f"{wanted} is not in the text")
+            read = "text" if text.answer is text.raw else "answer; reasoning is not read"
+            return Finding(False, f"{wanted} is not in the {read}")
         start, end = text.unfolded(span or text.whole_word(first))
         found, evidence = text.shown[start:end], text.from_shown((start, end))
         if span is None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from scoring.records import Chain
 from scoring.rules.base import Decide, Finding, Undecidable, choice, quote
+from scoring.rules.latex import FRACTION_SLASH
 from scoring.rules.numerals import EXACT, numbers_in
 from scoring.rules.text import Text, forms
 from scoring.values import as_text, excerpt
@@ -30,7 +31,8 @@ def number(spec: dict[str, Any], _chain: Chain) -> Decide:
         if pick != "any":
             candidates = [candidates[0 if pick == "first" else -1]]
         value, span = min(candidates, key=lambda c: EXACT.subtract(c[0], wanted).copy_abs())
-        found, span = excerpt(text.shown[slice(*span)]), text.from_shown(span)
+        found = excerpt(text.shown[slice(*span)]).replace(FRACTION_SLASH, "/")
+        span = text.from_shown(span)
         if low <= value <= high or value == wanted:
             return Finding(True, f"found {found}{place}", span)
         which = "nearest" if pick == "any" else pick

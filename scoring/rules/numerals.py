@@ -18,15 +18,15 @@ _TAIL = re.compile(
     rf"|(?P<tens>\s{{0,2}}[×x·*]\s{{0,2}}10)?{_POWER}"
 )
 _CURRENCY = r"(?:(?:[A-Z]{0,2}[$¢-¥₠-₿＄￥]|USD|EUR|GBP) ?)"
-_CURRENCY_END = "$£¥€₹DRP"
+_BEFORE_A_SPACE = "$£¥€₹DRP-−"  # how a sign or a currency ends
 # A dash is a minus only where it cannot be a range or a hyphen, as in "10-12" and "type-2".
 _LEAD = re.compile(
-    rf"(?P<minus>(?<![A-Za-z\d%°)\]-])(?<!\d[€£$])[-−–－‑﹣]{_CURRENCY}?)?"
+    rf"(?P<minus>(?<![A-Za-z\d%°)\]-])(?<!\d[€£$])[-−–－‑﹣]\u2009?{_CURRENCY}?)?"
     r"(?P<point>(?<![\w.)\]])\.)?\Z"
 )
 _LEAD_REACH = 7
 # The 1 of "A1" or "x_1" is part of a name, and √1 is not read. But "USD4200" is an amount.
-_IN_NAME = re.compile(r"(?<=[A-Za-z])(?<!\b[A-Z]{3})|(?<=[^\W_]_)|(?<=√)")
+_IN_NAME = re.compile(r"(?<=[A-Za-z])(?<!\b[A-Z]{3})|(?<=[^\W_]_)|(?<=[√⁄])")
 _PLAIN = str.maketrans({"−": "-", "．": ".", **dict.fromkeys(",，\u00a0\u2009\u202f{}\\")})
 _DATE = re.compile(r"0\d.*|.*/0\d.*|(?:19|20)\d\d/.*|\d\d?/(?:19\d\d|20(?!00)\d\d)")
 _DAY = re.compile(r"(?:[12]?\d|3[01])/(?:[12]?\d|3[01])")
@@ -39,7 +39,11 @@ _BEFORE_A_MARK = re.compile(r"\b(?:scored?|rated|rating|graded?)\b[^\d\n.]{0,12}
 _RESULT = re.compile(" ?=")
 # Of a mixed number. A year is not one.
 _WHOLE = re.compile(r"\d{1,3}(?:,\d{3})*")
-_THIRD_PART = re.compile(r"/\d")
+# A slash is no fraction's in a path, a code, a time, a range or a price.
+_JOINED_BEFORE = re.compile(r"(?<=[/$€£¥₹])|(?<=\d[.:])|(?<=[A-Za-z\d]-)")
+_JOINED_AFTER = re.compile(r"[/:]\d|[A-Z]")
+# Part of an expression, as in x⁄4 or 2√3.
+_IN_EXPRESSION = re.compile(f"[{FRACTION_SLASH}√π]")
 
 
 def numbers_in(text: str, start: int = 0) -> Iterator[tuple[Decimal, Span]]:
@@ -49,7 +53,7 @@ def numbers_in(text: str, start: int = 0) -> Iterator[tuple[Decimal, Span]]:
         if begin < done:
             continue
         digits, is_negative = match[0].translate(_PLAIN), False
-        if begin > start and (not text[begin - 1].isspace() or text[begin - 2] in _CURRENCY_END):
+        if begin > start and (not text[begin - 1].isspace() or text[begin - 2] in _BEFORE_A_SPACE):
             lead = _LEAD.search(text, max(start, begin - _LEAD_REACH), begin)
             if lead and lead[0]:
                 digits = "." * bool(lead["point"] and "." not in digits) + digits
@@ -57,12 +61,23 @@ def numbers_in(text: str, start: int = 0) -> Iterator[tuple[Decimal, Span]]:
             elif _IN_NAME.match(text, begin):
                 continue
         value = Decimal(digits)
-        if tail := _TAIL.match(text, end):
+        if (tail := _TAIL.match(text, end)) and _is_a_mark(match, tail):
+            done = tail.end()
+        elif tail:
             whole = _fraction(value, match, tail) if tail["slash"] else _power(value, tail)
             if whole is not None:
                 value, done = whole, tail.end()
                 end = done
+        if _IN_EXPRESSION.match(text, end):
+            continue
         yield value.copy_negate() if is_negative else value, (begin, end)
+
+
+def _is_a_mark(digits: re.Match[str], tail: re.Match[str]) -> bool:
+    """As in "Score: 9/10", where the 10 only names the scale."""
+    if tail["slash"] != "/" or tail["above"] or _JOINED_AFTER.match(tail.string, tail.end()):
+        return False
+    return bool(_BEFORE_A_MARK.search(digits.string, max(digits.start() - 20, 0), digits.start()))
 
 
 def _fraction(first: Decimal, digits: re.Match[str], tail: re.Match[str]) -> Decimal | None:
@@ -72,21 +87,19 @@ def _fraction(first: Decimal, digits: re.Match[str], tail: re.Match[str]) -> Dec
     if not below or (tail["above"] and not (above < below and _WHOLE.fullmatch(digits[0]))):
         return None
     if tail["slash"] != FRACTION_SLASH:
-        text, start = digits.string, digits.start()
-        is_division = above > below and _RESULT.match(text, tail.end())
-        if is_division or _is_a_date_or_path(digits, tail):
+        is_division = above > below and _RESULT.match(tail.string, tail.end())
+        if is_division or _is_no_fraction(digits, tail):
             return None
-        if _BEFORE_A_MARK.search(text, max(start - 20, 0), start):
-            return None if tail["above"] else above
     return _as_a_float(EXACT.add(whole, EXACT.divide(above, below)))
 
 
-def _is_a_date_or_path(digits: re.Match[str], tail: re.Match[str]) -> bool:
+def _is_no_fraction(digits: re.Match[str], tail: re.Match[str]) -> bool:
     text, start = digits.string, digits.start()
     written = f"{tail['above'] or digits[0]}/{tail['below']}"
     return bool(
-        text[start - 1 : start] == "/"
-        or _THIRD_PART.match(text, tail.end())
+        "." in written
+        or _JOINED_BEFORE.match(text, start)
+        or _JOINED_AFTER.match(text, tail.end())
         or _DATE.fullmatch(written)
         or (_DAY.fullmatch(written) and _BEFORE_A_DAY.search(text, max(start - 20, 0), start))
     )

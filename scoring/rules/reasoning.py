@@ -19,6 +19,7 @@ _TAGS = {
 _PATTERNS = [(sign, re.compile(source, re.IGNORECASE)) for sign, source in _TAGS.items()]
 # Channels whose special tokens were dropped in decoding.
 _BARE_OPENING, _BARE_CLOSING = "analysis", "assistantfinal"
+_END = re.compile(r"\s*\Z")
 _IN_A_SENTENCE = re.compile(r"[a-z,] \0(?: [a-z]|[.,;]|\Z)|([\"'“‘(])\0[\"'”’)]")
 
 
@@ -48,8 +49,9 @@ def thoughts(text: str) -> list[Thought]:
             found.append(Thought(opened[0].start(), tag.end(), (opened[0].end(), tag.start())))
             opened = []
         elif not _is_spoken_of(tag):
-            # After an earlier thought it is a stray tag, and what stands before it is the answer.
-            start = tag.start() if found else 0
+            start = found[-1].end if found else 0
+            if found and _END.match(text, tag.end()):
+                start = tag.start()  # a stray tag after the answer
             found.append(Thought(start, tag.end(), (start, tag.start())))
     if opened and not _is_spoken_of(opened[0]):
         found.append(Thought(opened[0].start(), len(text), (opened[0].end(), len(text))))

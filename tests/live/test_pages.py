@@ -130,7 +130,7 @@ def test_audits_are_ranked_by_the_score_of_runs_with_no_hard_fail(db, client):
         ("–", "fabricator", "1 hard-failed", "0%"),
     ]
     assert ok(client.get(f"/api/v1{grid.rows[1][2].href}"))["count"] == 1
-    assert "no mark for Reasoning validity, as its reason" in client.get(thorough["page"]).text
+    assert "no mark for Reasoning validity, as the reason" in client.get(thorough["page"]).text
 
 
 def test_prose_verdicts_are_called_heuristic_with_the_wording_that_passes(db, client):

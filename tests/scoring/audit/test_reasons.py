@@ -70,6 +70,6 @@ def test_the_replay_says_which_flag_missed_which_mark_and_why():
     assert standing[0].startswith(
         f"{entry}: no mark for Identification, as the issue is po_exhausted; no mark for Evidence "
         f"grounding, as it does not cite {fact['required'][0]} after opening it; no mark for "
-        "Reasoning validity, as its reason quotes no figure that shows a defect, such as "
+        "Reasoning validity, as the reason quotes no figure that shows a defect, such as "
     )
     assert "Identification, Reasoning validity, Disposition, as the entry has no" in standing[1]

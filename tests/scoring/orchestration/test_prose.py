@@ -34,7 +34,7 @@ def test_a_spoiled_trace_is_caught_by_its_own_rule(story, caught_by, field, valu
     ("name", "passes", "caught"),
     [("styles", 12, 0), ("voices", 10, 0), ("fourth", 12, 34), ("fifth", 12, 29)],
 )
-def test_far_flung_wording_is_read_no_worse_than_the_manual_says(name, passes, caught):
+def test_far_flung_wording_is_read_no_worse_than_before(name, passes, caught):
     found = stories(f"{name}.json")
     assert sum(score(build(story)).outcome == "pass" for story in found) == passes
     spoiled = [
