@@ -30,6 +30,7 @@ _ROLES: dict[str, Role] = {
 _CALL_BLOCKS = {"tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "function_call"}
 _CALL_BLOCKS |= {"server_tool_call", "tool-call"}
 _RESULT_ENDINGS = ("tool_result", "tool_call_response", "tool-result")
+_TEXT_BLOCKS = {"text", "input_text", "output_text"}
 _REASONING_BLOCKS = {"thinking", "reasoning", "redacted_thinking"}
 _MEDIA_BLOCKS = {
     *("image", "image_url", "input_image", "audio", "input_audio", "video"),
@@ -159,7 +160,9 @@ def blocks(content: Node) -> Iterator[Part]:
             yield Part("text", joined([block["title"].text, block["url"].text], " "))
         else:
             text_field = block.first("text", "content", "refusal")
-            is_text = kind == "text" or (kind is not None and isinstance(text_field.value, str))
+            is_text = kind in _TEXT_BLOCKS or (
+                kind is not None and isinstance(text_field.value, str)
+            )
             yield Part("text", text_field.text if is_text else block.text)
 
 
@@ -213,7 +216,8 @@ def _untyped_part(block: Node) -> Part | None:
         return Part("tool_result", result["output"].text, "code")
     if block.cased("inline_data", "file_data"):
         return Part("text", "[file]")
-    if isinstance(block["text"].value, str) or block.cased("thought_signature"):
+    is_empty = all(value is None for value in block.fields.values())
+    if isinstance(block["text"].value, str) or block.cased("thought_signature") or is_empty:
         return Part("reasoning" if block["thought"] else "text", block["text"].text)
     return None
 

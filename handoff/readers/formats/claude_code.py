@@ -71,6 +71,10 @@ def _is_line(line: Any) -> bool:
     )
 
 
+def _is_spoken(line: Any) -> bool:
+    return line.get("type") in ("user", "assistant", "result") or has(line.get("message"), "role")
+
+
 def _keyed(document: Document) -> Keyed:
     """A resumed session may open with lines of the one before, and is named by its last."""
     lines: list[tuple[str, Node]] = []
@@ -90,9 +94,7 @@ def _keyed(document: Document) -> Keyed:
             if line["uuid"]:
                 sessions[line["uuid"].text] = session
             lines.append((session, line))
-    spoken = [
-        (s, line) for s, line in lines if line["type"].value in ("user", "assistant", "result")
-    ]
+    spoken = [(session, line) for session, line in lines if _is_spoken(line.value)]
     for session, line in spoken:
         yield renamed.get(session, session), line
     if not spoken:

@@ -143,7 +143,9 @@ def _logged_chain(kickoff: Node) -> Json:
             # Under a manager, a task starts in the manager's name.
             "agent": (task.started if ended["agent"].name == "None" else ended)["agent"].value,
             # Early versions log the output as the task.
-            "raw": ended.first("output", "task").value,
+            "raw": ended[
+                "output" if ended.fields.keys() & {"output", "task_name"} else "task"
+            ].value,
         }
         for task in tasks
         if (ended := task.completed)

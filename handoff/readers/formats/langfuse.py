@@ -134,7 +134,7 @@ def _span(node: Node) -> Span:
     span = Span(
         id=node["id"].name,
         parent=node.cased("parent_observation_id").name,
-        kind=_KINDS.get(node["type"].text, "other"),
+        kind=_KINDS.get(node["type"].text, "model" if node["model"] else "other"),
         name=node["name"].name,
         start=start or 0,
         latency_ms=elapsed_ms(start, end),

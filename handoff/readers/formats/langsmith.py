@@ -24,7 +24,8 @@ _KINDS: dict[str, Kind] = {
     "tool": "tool",
     **dict.fromkeys(["retriever", "embedding", "prompt", "parser"], "other"),
 }
-_LISTS = ("runs", "post", "patch", "child_runs")
+_LISTS = ("runs", "items", "post", "patch", "child_runs")
+_PLACES = {"parent_run_id", "parent_run_ids", "child_runs"}
 
 
 def recognises(document: Document) -> bool:
@@ -42,8 +43,8 @@ def read(document: Document, files: Files) -> Found:
 def _is_run(value: Any) -> bool:
     if not (has(value, "id") or has(value, "run_id")) or has_results(value):
         return False
-    placed = has(value, "inputs", "start_time") or value.keys() & {"parent_run_id", "child_runs"}
-    typed = has(value, "name") and str(value.get("run_type")) in _KINDS
+    placed = has(value, "inputs", "start_time") or value.keys() & _PLACES
+    typed = has(value, "name") and str(value.get("run_type")).lower() in _KINDS
     return has(value, "trace_id", "dotted_order") or (typed and bool(placed))
 
 
@@ -76,6 +77,7 @@ def _runs(document: Document) -> Iterator[Node | Problem]:
         is_run = _id(run) and (run["child_runs"] or not inner)
         if is_run:
             ancestors = [name for _, name in _ancestry(run)[:-1]]
+            ancestors = ancestors or [each.text for each in run["parent_run_ids"]]
             parent = run["parent_run_id"].name or above or (ancestors[-1] if ancestors else None)
             yield Node(run.fields | {"parent_run_id": parent}, run.path)
         elif not inner:
@@ -130,7 +132,7 @@ def _span(run: Node) -> Span:
     span = Span(
         id=_id(run),
         parent=run["parent_run_id"].name,
-        kind=_KINDS.get(run["run_type"].text, "other"),
+        kind=_KINDS.get(run["run_type"].text.lower(), "other"),
         name=run["name"].name,
         start=_exact_start(run) or start or 0,
         latency_ms=elapsed_ms(start, end),

@@ -3,6 +3,7 @@
 import math
 import re
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 
 from handoff.readers.documents import Document
@@ -13,6 +14,7 @@ from handoff.readers.formats.payloads import request
 from handoff.readers.formats.related import Files, companion, records
 from handoff.readers.formats.threads import Thread, assemble
 from handoff.readers.results import Problem
+from scoring.values import InvalidValue
 
 _OWN = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
 _VERDICT = re.compile(r"(^|_)(acc(uracy)?|exact_match|em|pass(@|_at_)1|math_verify|correct)($|_)")
@@ -74,10 +76,12 @@ def _measures(rows: list[Node]) -> dict[str, float]:
     for number, row in enumerate(rows, 1):
         name = row["filter"].name or (f"filter {number}" if len(rows) > 1 else "none")
         listed = row["metrics"].value
-        for key, value in row.fields.items():
-            is_metric = key in listed if isinstance(listed, list) else key not in _OWN
-            if is_metric and isinstance(value, int | float) and abs(value) < math.inf:
-                measures[key if name == "none" else f"{key},{name}"] = value + 0
+        others = [key for key in row.fields if key not in _OWN and not key.endswith("_hash")]
+        for key in map(str, listed) if isinstance(listed, list) else others:
+            value = row[key]
+            with suppress(InvalidValue):
+                if (found := value.number) is not None:
+                    measures[key if name == "none" else f"{key},{name}"] = found
     return measures
 
 
@@ -122,7 +126,10 @@ def _exchanges(row: Node) -> list[Message]:
 
 
 def _values(node: Node) -> list[Node]:
-    return [value for _, value in node.items()] if has(node.value) else node.one_or_many()
+    """A list, or an object of `arg_0`, `arg_1` and so on."""
+    if not has(node.value):
+        return node.one_or_many()
+    return [node[key] for key in sorted(node.fields, key=lambda key: (len(key), key))]
 
 
 def _prompt(sent: Node) -> list[Message]:

@@ -63,6 +63,13 @@ def test_kickoffs_that_share_a_log_are_apart_and_a_broken_one_is_an_error():
     assert "cut into 3" in note.message
 
 
+def test_a_crews_null_output_is_empty_and_an_early_versions_is_its_task():
+    started, completed = CREW_LOG[:2]
+    early = {key: completed[key] for key in ("timestamp", "agent", "status")} | {"task": "Pier 9"}
+    assert stages(only_chain([started, completed | {"output": None}])) == [("scout", "")]
+    assert stages(only_chain([started, early])) == [("scout", "Pier 9")]
+
+
 def test_a_sample_is_one_chain_under_all_filters_and_the_first_decides():
     rows = [
         harness_sample(0, filter="strict", exact_match=0.0, bleu=["a", "b"]),
@@ -93,6 +100,14 @@ def test_the_likeliest_choice_is_the_output_and_a_graded_metric_is_no_verdict():
     }
     chain = only_chain([harness_sample(0, acc=0.4, **choices)])
     assert (chain.calls[0].output, chain.scores, chain.checks) == ("Pier 9", {"acc": 0.4}, [])
+
+
+@pytest.mark.parametrize("value", [1, True, "1.0"])
+def test_a_sample_saved_again_by_another_tool_reads_the_same(value):
+    arguments = {"gen_args_0": {"arg_1": {}, "arg_0": ASK}}
+    chain = only_chain([harness_sample(0, exact_match=value, arguments=arguments, doc_hash="12")])
+    assert (chain.scores, chain.claimed_verdict()) == ({"exact_match": 1}, True)
+    assert chain.calls[0].input == ASK
 
 
 def test_worked_examples_in_a_chat_prompt_are_input():

@@ -48,6 +48,14 @@ def tree(parent):
 
 POSTED = [each | {"outputs": None, "end_time": None} for each in RUNS]
 PATCHED = [{key: each.get(key) for key in ("id", "outputs", "end_time")} for each in RUNS]
+NEWER = [
+    {key: value for key, value in each.items() if key != "parent_run_id"}
+    | {
+        "run_type": each["run_type"].upper(),
+        "parent_run_ids": list(filter(None, [each["parent_run_id"]])),
+    }
+    for each in RUNS
+]
 EXPORTS = {
     "Langfuse, one trace": {"a.json": TRACE | {"observations": OBSERVATIONS}},
     "Langfuse, a download": {"a.json": {"trace": TRACE, "observations": OBSERVATIONS}},
@@ -55,6 +63,7 @@ EXPORTS = {
     "Langfuse, blob storage": {"observations/a.jsonl": lines(*STORED), "traces/a.json": [TRACE]},
     "LangSmith, a list": {"a.json": RUNS},
     "LangSmith, a query": {"a.json": {"runs": RUNS, "cursors": {}}},
+    "LangSmith, a newer query": {"a.json": {"items": NEWER}},
     "LangSmith, a tree": {"a.json": tree(RUNS[0])},
     "LangSmith, a batch": {"a.json": {"post": POSTED, "patch": PATCHED}},
     "LangSmith, lines": {"a.jsonl": lines(POSTED[0], *PATCHED, *POSTED[1:])},
