@@ -24,7 +24,10 @@ _OPERAND = re.compile(r"[A-Za-z0-9)\]]")
 
 def rendering(text: str) -> list[Edit]:
     """The edits that render the text."""
-    edits = [edit for sign, find in _KINDS if sign in text for edit in find(text)]
+    edits: list[Edit] = []
+    for sign, find in _KINDS:
+        if sign in text:
+            edits += find(text)
     return edits if text.isascii() else [*edits, *latex.unicode_forms(text)]
 
 

@@ -94,8 +94,11 @@ def _search(value: str, form: str) -> Decide:
         if first is None:
             read = "text" if text.answer is text.raw else "answer; reasoning is not read"
             return Finding(False, f"{wanted} is not in the {read}")
-        start, end = text.unfolded(span or text.whole_word(first))
-        found, evidence = text.shown[start:end], text.from_shown((start, end))
+        evidence = span or text.whole_word(first)
+        start, end = evidence if text.is_plain else text.unfolded(evidence)
+        found = text.shown[start:end]
+        if not text.is_plain:
+            evidence = text.from_shown((start, end))
         if span is None:
             return Finding(False, f"{wanted} is only part of {quote(found)}", evidence)
         return Finding(True, f"found {wanted if found == value else quote(found)}", evidence)

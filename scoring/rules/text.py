@@ -40,20 +40,25 @@ class Text:
     """A text that several checks read, so that each step of reading it is taken once.
 
     `answer` is `raw` without its reasoning, and `shown` is that with its markup rendered.
-    Reasoning counts in a text that is read `whole`, such as a stage's input.
+    Reasoning counts in a text that is read `whole`, such as a stage's input. Where it
+    `is_plain`, a span is the same in all of them.
     """
 
     def __init__(self, raw: str, *, whole: bool = False, rendered: bool = True) -> None:
         self.raw, self._is_whole = raw, whole
         self._steps: list[Edited] = []
         self._folding: Edited | None = None
-        cuts = [] if whole else [(start, end, " ") for start, end, _ in thoughts(raw)]
-        self.answer = self._edited(raw, cuts)
-        self.shown = shown = self._edited(self.answer, rendering(self.answer) if rendered else [])
-        if not shown.isascii():
-            self._folding = Edited(shown, folding(shown))
-            shown = self._folding.text
-        self.folded = shown.lower()
+        if not whole and (found := thoughts(raw)):
+            raw = self._edited(raw, [(start, end, " ") for start, end, _ in found])
+        self.answer = text = raw
+        if rendered and (edits := rendering(text)):
+            text = self._edited(text, edits)
+        self.shown = text
+        if not text.isascii():
+            self._folding = Edited(text, folding(text))
+            text = self._folding.text
+        self.folded = text.lower()
+        self.is_plain = not (self._steps or self._folding)
 
     @cached_property
     def whole(self) -> "Text":
@@ -89,6 +94,9 @@ class Text:
 
     def stands_alone(self, span: Span) -> bool:
         start, end = span
+        text = self.folded
+        if text[start - 1 : start] == " " == text[end : end + 1] and not text[end - 1].isdigit():
+            return True
         if self._splits_word(start) or self._splits_word(end):
             return False
         return self._with_numbers(span) == span
@@ -129,8 +137,6 @@ class Text:
         return position
 
     def _edited(self, text: str, edits: list[Edit]) -> str:
-        if not edits:
-            return text
         self._steps.append(Edited(text, edits))
         return self._steps[-1].text
 
