@@ -2,7 +2,6 @@
 
 import logging
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 
@@ -64,12 +63,16 @@ class Worker:
                 # Redis must answer once, or a wrong address would pass for a right one.
                 self.bell.pipe.recv()
             while True:
-                _try(self._take_jobs)
-                _try(self._settle)
+                try:
+                    self._take_jobs()
+                except Exception as error:
+                    logger.warning("The worker will try again in a second, after this: %r", error)
+                    time.sleep(1)
                 self._wait()
         finally:
             self._leave()
 
+    @runner.failing_if_the_disk_is_full()
     def _take_jobs(self) -> None:
         """It reports from here, so a worker that cannot take jobs is not called alive."""
         close_old_connections()
@@ -82,8 +85,9 @@ class Worker:
             slot.hold(job)
             slot.pipe.send(job)
         if time.monotonic() >= self._report_due:
-            queue.report_alive()
             self._report_due = time.monotonic() + settings.JOB_LEASE_SECONDS / 4
+            queue.report_alive()
+            runner.settle_forgotten(but=[turn.family for turn in self._running()])
 
     def _look_at(self, slot: Slot) -> None:
         try:
@@ -118,9 +122,6 @@ class Worker:
         held = [turn.job for turn in self._running()]
         return [Turn(job, family) for family, job in queue.first_of_each_family(but=held)]
 
-    def _settle(self) -> None:
-        runner.settle_forgotten(but=[turn.family for turn in self._running()])
-
     def _wait(self) -> None:
         """For a job's end or a message. Briefly, since a message may be lost."""
         wait([child.pipe for child in self._children()], timeout=0.5 if self.bell else 0.1)
@@ -142,12 +143,3 @@ class Worker:
             child.kill()
         with suppress(DatabaseError, InterfaceError):
             queue.sign_off([slot.job for slot in self.slots if slot.job])
-
-
-def _try(action: Callable[[], None]) -> None:
-    try:
-        with runner.failing_if_the_disk_is_full():
-            action()
-    except Exception as error:
-        logger.warning("The worker will try again in a second, after this: %r", error)
-        time.sleep(1)

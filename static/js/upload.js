@@ -30,6 +30,18 @@ async function filesUnder(entry) {
   }
 }
 
+// Given a FormData, a browser opens all its files at once, and stalls if it may not open so many.
+// The parts of one Blob are read in turn.
+function asOneBlob(fields) {
+  const boundary = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const parts = [...fields].flatMap(([name, value]) => {
+    // A file's own name travels in `path`.
+    const filename = value instanceof File ? `; filename="${name}"` : "";
+    return [`--${boundary}\r\nContent-Disposition: form-data; name="${name}"${filename}\r\n\r\n`, value, "\r\n"];
+  });
+  return new Blob([...parts, `--${boundary}--\r\n`], { type: `multipart/form-data; boundary=${boundary}` });
+}
+
 function refuse(message) {
   refusal.textContent = message;
   refusal.hidden = false;
@@ -86,5 +98,5 @@ form.addEventListener("submit", (event) => {
   });
   send.disabled = true;
   sending.hidden = false;
-  request.send(body);
+  request.send(asOneBlob(body));
 });
