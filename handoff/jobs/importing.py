@@ -10,7 +10,7 @@ from django.db import transaction
 from handoff.errors import BadQuery
 from handoff.jobs import queue, scoring
 from handoff.jobs.queue import Lease
-from handoff.models import Experiment, Holding, Job, Upload, slug_of
+from handoff.models import Experiment, Holding, Job, Upload, UploadedFile, slug_of
 from handoff.readers import reading
 from handoff.readers.results import Header, Problem, Reading
 from handoff.readers.sources import MAX_BYTES, MAX_FILES, Source
@@ -49,8 +49,9 @@ def start_import(
         waits=replace,
         asks=replace and ask,
     )
-    for source in sources:
-        upload.files.create(path=source.path, blob=blobs.keep(source))
+    kept = zip(sources, blobs.keep(sources), strict=True)
+    files = ((upload.pk, source.path, blob.sha256) for source, blob in kept)
+    sql.insert(UploadedFile, ("upload_id", "path", "blob_id"), files)
     queue.enqueue(Job.Kind.IMPORT, upload=upload)
     return upload
 

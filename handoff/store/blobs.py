@@ -2,31 +2,51 @@
 
 import hashlib
 import io
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import zstandard
 
 from handoff.models import Blob, BlobChunk, Upload
 from handoff.readers.sources import Source
+from handoff.store import sql
 
 CHUNK_BYTES = 2**20
+CHUNKS_AT_ONCE = 8
 
 
-def keep(source: Source) -> Blob:
-    """Call inside a transaction. The file is read again, so only the measured bytes are taken."""
+def keep(sources: Sequence[Source]) -> list[Blob]:
+    """Call inside a transaction. In bulk, since on SQLite every other writer waits meanwhile."""
+    blobs = [_measured(source) for source in sources]
+    by_digest = {blob.sha256: (blob, source) for blob, source in zip(blobs, sources, strict=True)}
+    # In one order, and ignoring conflicts: another upload may be bringing the same files.
+    for digests in sql.in_parts(sorted(by_digest)):
+        stored = set(Blob.objects.filter(pk__in=digests).values_list("pk", flat=True))
+        new = [by_digest[digest] for digest in digests if digest not in stored]
+        Blob.objects.bulk_create([blob for blob, _ in new], ignore_conflicts=True)
+        chunks = (chunk for blob, source in new for chunk in _chunks_of(blob, source))
+        while some := list(islice(chunks, CHUNKS_AT_ONCE)):
+            BlobChunk.objects.bulk_create(some, ignore_conflicts=True)
+    return blobs
+
+
+def _measured(source: Source) -> Blob:
     digest, size = hashlib.sha256(), 0
     with source.open() as stream:
         while chunk := stream.read(CHUNK_BYTES):
             digest.update(chunk)
             size += len(chunk)
-    blob, is_new = Blob.objects.get_or_create(sha256=digest.hexdigest(), defaults={"size": size})
-    if is_new:
-        with source.open() as stream:
-            for position, start in enumerate(range(0, size, CHUNK_BYTES)):
-                chunk = stream.read(min(CHUNK_BYTES, size - start))
-                blob.chunks.create(position=position, compressed=zstandard.compress(chunk, level=1))
-    return blob
+    return Blob(digest.hexdigest(), size)
+
+
+def _chunks_of(blob: Blob, source: Source) -> Iterator[BlobChunk]:
+    """The file is read again, so only the measured bytes are taken."""
+    with source.open() as stream:
+        for position, start in enumerate(range(0, blob.size, CHUNK_BYTES)):
+            packed = zstandard.compress(stream.read(min(CHUNK_BYTES, blob.size - start)), level=1)
+            yield BlobChunk(blob_id=blob.sha256, position=position, compressed=packed)
 
 
 def drop_unused() -> None:

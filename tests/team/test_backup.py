@@ -102,7 +102,7 @@ def test_a_bad_backup_is_named_and_changes_nothing():
 
 def test_memory_does_not_grow_with_the_store(tmp_path):
     for seed in range(40):
-        blobs.keep(from_bytes("noise", random.Random(seed).randbytes(2**20)))
+        blobs.keep([from_bytes("noise", random.Random(seed).randbytes(2**20))])
     tracemalloc.start()
     try:
         with (tmp_path / "backup").open("w+b") as file:
