@@ -44,9 +44,10 @@ def test_other_workers_score_an_import_while_one_still_reads_it(site, slug):
 
 
 def test_the_same_file_uploaded_twice_at_once_is_stored_once(site, slug, undisturbed):
-    reports = [site.finished(upload) for upload in at_once(lambda: site.send(slug))]
-    assert [report["status"] for report in reports] == ["done", "done"]
-    assert sum(report["added"] for report in reports) == CHAINS
+    uploads = at_once(lambda: site.send(slug))
+    assert [site.finished(upload)["status"] for upload in uploads] == ["done", "done"]
+    # Only now: a report has today's counts, which move while the earlier upload is still read.
+    assert sum(site.finished(upload)["added"] for upload in uploads) == CHAINS
     assert site.tables(slug) == undisturbed.imported
 
 
