@@ -54,22 +54,22 @@ def map_again(
     _complete_holdings(upload)
     name = experiment or first.experiment or upload.name
     stays = upload.experiments.filter(slug=slug_of(name)).exists()
-    others = versions(upload) if stays else []
-    for other in others:
+    asked_names = {upload: experiment or None}
+    for other in versions(upload) if stays else []:
         try:
-            first_chain(blobs.sources_of(other), mapping, constants)
+            its_first = first_chain(blobs.sources_of(other), mapping, constants)
         except BadQuery as error:
             raise BadQuery(
                 f"The upload “{other.name}” has the same runs, and must be read the same way. "
                 f"{error} Remove that upload, or let the mapping read its files too."
             ) from None
+        # Left to its own name, it would go to another experiment.
+        asked_names[other] = experiment or (None if its_first.experiment else name)
     with transaction.atomic():
-        for each in [upload, *others]:
+        for each in asked_names:
             _drop_job(each)
-        for each in [upload, *others]:
-            each.mapping, each.constants = mapping, dict(constants)
-            is_named_by_upload = each is not upload and not first.experiment
-            each.experiment_name = name if is_named_by_upload else experiment or None
+        for each, asked in asked_names.items():
+            each.mapping, each.constants, each.experiment_name = mapping, dict(constants), asked
             each.save(update_fields=["mapping", "constants", "experiment_name"])
             _read_again(each)
 

@@ -7,7 +7,16 @@ from handoff.jobs import queue, scoring
 from handoff.models import Chain, Experiment, Review
 from handoff.queries import experiments
 from handoff.store import uploads
-from tests.chains import chain, finish_jobs, interrupt, map_again, rescore, store, upload_files
+from tests.chains import (
+    as_lines,
+    chain,
+    finish_jobs,
+    interrupt,
+    map_again,
+    rescore,
+    store,
+    upload_files,
+)
 from tests.history.support import BY_ARM, BY_OTHER, CORRECTED, ROWS, note, notes, table, words
 
 pytestmark = pytest.mark.django_db
@@ -44,6 +53,14 @@ def test_a_correction_still_stands_when_the_first_upload_is_mapped_again(mapping
     uploads.remove(correction)
     finish_jobs()
     assert table() == [("a", 1, 1), ("b", 1, 0)]
+
+
+@pytest.mark.parametrize("named_in_file", [{}, {"experiment": "chains"}])
+def test_a_correction_stays_beside_an_upload_that_named_the_experiment(named_in_file):
+    first = store([chain("a", passes=False, **named_in_file)], None)
+    upload_files({"fixed.jsonl": as_lines([chain("a")])}, "chains", replace=True)
+    map_again(first, None, None, model="large")
+    assert (table("chains", "model"), Experiment.objects.count()) == ([("large", 1, 1)], 1)
 
 
 def test_files_with_some_equal_rows_can_be_told_apart():
