@@ -1,6 +1,7 @@
 """Routes that draft, try, apply and save mappings."""
 
 import json
+from dataclasses import asdict
 from typing import Any
 
 from django.shortcuts import get_object_or_404
@@ -19,8 +20,10 @@ from handoff.errors import BadQuery
 from handoff.models import Upload
 from handoff.models.mappings import SavedMapping
 from handoff.queries.jobs import upload_report
-from handoff.queries.preview import preview, specimen_of
+from handoff.queries.preview import Specimen, preview_of, specimen_of
+from handoff.readers.mapping.draft import QUESTIONS
 from handoff.readers.mapping.fields import survey
+from handoff.readers.mapping.language import readings_of
 from handoff.store import mappings, uploads
 from scoring.format import dump
 
@@ -38,7 +41,41 @@ class NewSaved(Plain):
     upload = s.IntegerField(required=False, help_text="Offer it for files of this upload's shape.")
 
 
-class UploadMappings(Plain):
+class MappingDoubt(Plain):
+    question = s.CharField(help_text="run, varied or pass: its other answers may settle the doubt.")
+    text = s.CharField()
+
+
+class MappingAnswer(Plain):
+    question = s.CharField(help_text="run, varied or pass.")
+    says = s.CharField()
+    counts = s.CharField(help_text="By the files alone, without an experiment's checks.")
+    example = s.CharField(allow_blank=True)
+
+
+class MappingChoice(MappingAnswer):
+    mapping = s.JSONField()
+
+
+class StoredTotal(Plain):
+    file = s.CharField()
+    place = s.CharField()
+    stored = s.FloatField()
+    found = s.FloatField()
+    runs = s.IntegerField()
+    matches = s.BooleanField()
+
+
+class Reviewed(Plain):
+    doubts = MappingDoubt(many=True)
+    answers = MappingAnswer(many=True, help_text="One for each of the three questions.")
+    choices = MappingChoice(many=True, help_text="The other answers, likeliest first.")
+    totals = StoredTotal(many=True, help_text="The files' own figures, beside the mapping's.")
+
+
+class UploadMappings(Reviewed):
+    """The doubts, answers, choices and totals are the draft's."""
+
     mapping = s.JSONField(allow_null=True, help_text="The one that read the upload.")
     draft = s.JSONField()
     saved = Saved(many=True, help_text="Those saved for files of the same shape, newest first.")
@@ -54,7 +91,11 @@ class Remapping(Trial):
     experiment = optional_text("Default: the one that the upload was given. Empty for none.")
 
 
-class MappingPreview(Plain):
+class Previewing(Remapping):
+    choices = s.BooleanField(default=True, help_text="False leaves them out, which is quicker.")
+
+
+class MappingPreview(Reviewed):
     complete = s.BooleanField(help_text="False where only a sample of the upload was read.")
     coverage = s.CharField()
     rows = s.ListField(child=s.DictField())
@@ -84,28 +125,30 @@ def upload_mapping(request: Request, pk: int) -> Response:
         return Response(upload_report(upload), status=202)
     specimen = specimen_of(upload)
     saved = Saved(specimen.saved_mappings(), many=True).data
-    return Response({"mapping": upload.mapping, "draft": specimen.draft, "saved": saved})
+    found = {"mapping": upload.mapping, "draft": specimen.draft, "saved": saved}
+    return Response(found | _reviewed(specimen, specimen.draft, with_choices=True))
 
 
-@extend_schema(request=Trial, responses={200: MappingPreview, **REFUSALS})
+@extend_schema(request=Previewing, responses={200: MappingPreview, **REFUSALS})
 @api_view(["POST"])
 @parser_classes([JSONParser])
 def upload_preview(request: Request, pk: int) -> Response:
     """What a mapping, by default the draft, would make of the upload. Nothing is stored."""
-    specimen = specimen_of(get_object_or_404(Upload, pk=pk))
-    given = validated(Trial, request.data)
+    upload = get_object_or_404(Upload, pk=pk)
+    specimen, given = specimen_of(upload), validated(Previewing, request.data)
     mapping = specimen.draft if (chosen := _mapping(given)) is None else chosen
-    found = preview(specimen.excerpt, mapping, parse_constants(given["set"]))
+    experiment = given.get("experiment", upload.experiment_name)
+    found = preview_of(upload, mapping, parse_constants(given["set"]), experiment)
     answer = {
         "complete": found.is_complete,
         "coverage": found.coverage,
         "rows": found.rows,
         "chains": [dump(each.chain) for each in found.first_chains],
-        "unused": survey(specimen.excerpt.files, mapping).unused,
+        "unused": _unused(specimen, mapping),
         "hints": list(found.hints()),
         "problems": [str(problem) for problem in found.problems[:100]],
     }
-    return Response(answer)
+    return Response(answer | _reviewed(specimen, mapping, given["choices"]))
 
 
 @extend_schema(methods=["GET"], responses={200: Saved(many=True)})
@@ -141,6 +184,33 @@ def saved_mapping(request: Request, pk: int) -> Response:
         saved.delete()
         return Response(status=204)
     return Response(Saved(saved).data)
+
+
+def _reviewed(specimen: Specimen, mapping: dict[str, Any], with_choices: bool) -> dict[str, Any]:
+    review = specimen.review(mapping)
+    choices = [
+        {"question": question, **asdict(rival)}
+        for question in QUESTIONS
+        if with_choices
+        for rival in specimen.rivals(question, mapping)
+    ]
+    answers = [{"question": name, **asdict(answer)} for name, answer in review.answers.items()]
+    found = {
+        "doubts": review.doubts,
+        "answers": answers,
+        "choices": choices,
+        "totals": review.totals,
+    }
+    return dict(Reviewed(found).data)
+
+
+def _unused(specimen: Specimen, mapping: dict[str, Any]) -> list[str]:
+    count = len(readings_of(mapping))
+    return [
+        f"readings[{index}]: {name}" if count > 1 else name
+        for index in range(count)
+        for name in survey(specimen.excerpt.files, mapping, index).unused
+    ]
 
 
 def _mapping(given: dict[str, Any]) -> dict[str, Any] | None:

@@ -1,21 +1,27 @@
 """What a mapping would make of an upload, worked out on an excerpt and stored nowhere."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, lru_cache
+from threading import RLock
 from typing import Any
 
-from handoff.models import Upload
+from handoff.models import Experiment, Upload, slug_of
 from handoff.models.mappings import SavedMapping
 from handoff.readers import reading
-from handoff.readers.mapping.draft import Draft
+from handoff.readers.mapping.draft import Answer, Draft, Question, Review
 from handoff.readers.mapping.excerpt import MAX_RECORDS, Excerpt, excerpt_of
 from handoff.readers.mapping.fingerprint import fingerprint
+from handoff.readers.mapping.language import without_doubts
 from handoff.readers.results import Problem, Reading
 from handoff.store import blobs
-from scoring.records import Chain, recorded_sum
-from scoring.score import score_chain
+from scoring.format import parse_checks
+from scoring.records import Chain, Check, recorded_sum
+from scoring.rules.base import Undecidable
+from scoring.rules.judged import judged_by
+from scoring.score import checks_in_force, score_chain
+from scoring.spellings import Alike, Merges, find_alike
 from scoring.values import as_name, excerpt
 from scoring.verdicts import Verdict
 
@@ -28,6 +34,8 @@ class Specimen:
     """An upload's files never change, so what follows from them alone is worked out once."""
 
     upload: Upload
+    # Requests share the drafter, which keeps what it has worked out.
+    _lock: RLock = field(default_factory=RLock, compare=False, repr=False)
 
     @cached_property
     def excerpt(self) -> Excerpt:
@@ -40,7 +48,19 @@ class Specimen:
 
     @property
     def draft(self) -> dict[str, Any]:
-        return self.drafter.best
+        with self._lock:
+            return without_doubts(self.drafter.best)
+
+    def review(self, mapping: dict[str, Any]) -> Review:
+        with self._lock:
+            return self.drafter.review(mapping)
+
+    def rivals(self, question: Question, mapping: dict[str, Any]) -> list[Answer]:
+        """No answer moves the upload to another experiment."""
+        kept = {key: mapping[key] for key in ("experiment",) if mapping.get(key)}
+        with self._lock:
+            found = self.drafter.rivals(question, mapping)
+        return [replace(each, mapping=kept | without_doubts(each.mapping)) for each in found]
 
     @cached_property
     def shape(self) -> str | None:
@@ -62,14 +82,39 @@ def _specimen(upload: Upload, _created: object) -> Specimen:
 
 
 @dataclass(frozen=True)
+class Destination:
+    """What an experiment does to the chains that come into it. A new one does nothing."""
+
+    slug: str = ""
+    checks: list[Check] = field(default_factory=list)
+    details: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def named(cls, name: str) -> "Destination":
+        found = Experiment.objects.select_related("run").filter(slug=slug_of(name)).first()
+        if found is None:
+            return cls()
+        return cls(found.slug, parse_checks(found.current_run.checks), found.details)
+
+    @cached_property
+    def merges(self) -> Merges:
+        return Merges(self.details)
+
+
+@dataclass(frozen=True)
 class Scored:
     chain: Chain
     verdict: Verdict
     origin: str
+    destination: Destination = field(default_factory=Destination)
+
+    @property
+    def task(self) -> str | None:
+        return as_name(self.destination.merges.level("task", self.chain.task))
 
     @cached_property
     def factors(self) -> dict[str, str | None]:
-        levels = self.chain.all_factors()
+        levels = self.destination.merges.applied_to(self.chain.all_factors())
         names = ("model", "condition", *self.chain.factors)
         return {name: as_name(levels.get(name)) for name in names}
 
@@ -98,11 +143,35 @@ class Preview:
         return f"A sample: {chains} from {start}{files}. The import reads everything."
 
     @cached_property
+    def levels(self) -> dict[str, set[str | None]]:
+        """Of each factor that any chain has, with the model and the condition first."""
+        names = dict.fromkeys(n for e in self.chains for n, level in e.factors.items() if level)
+        ranked = sorted(names, key=lambda name: (name != "model", name != "condition"))
+        return {name: {each.factors.get(name) for each in self.chains} for name in ranked}
+
+    @cached_property
     def by(self) -> list[str]:
-        names = (n for each in self.chains for n, level in each.factors.items() if level)
-        return sorted(dict.fromkeys(names), key=lambda n: (n != "model", n != "condition"))[
-            :_MAX_FACTORS
-        ]
+        """Where there are too many factors, those that vary come first."""
+        kept = sorted(self.levels, key=lambda name: len(self.levels[name]) == 1)[:_MAX_FACTORS]
+        return [name for name in self.levels if name in kept]
+
+    @cached_property
+    def whole(self) -> dict[str, Any]:
+        return _tally(self.chains)
+
+    @property
+    def alike(self) -> list[Alike]:
+        counted = ((each.factors | {"task": each.task}, 1) for each in self.chains)
+        return find_alike(counted, self.chains[0].destination.details) if self.chains else []
+
+    @cached_property
+    def checked_by(self) -> Destination | None:
+        """The experiment, if its own checks bear on any of the chains."""
+        for each in self.chains:
+            chain, added = each.chain, each.destination.checks
+            if added and checks_in_force(chain, added) != checks_in_force(chain, ()):
+                return each.destination
+        return None
 
     @cached_property
     def groups(self) -> dict[tuple[str | None, ...], list[Scored]]:
@@ -132,15 +201,17 @@ class Preview:
         if not self.chains:
             return
         chains, verdicts = [e.chain for e in self.chains], [e.verdict for e in self.chains]
-        tasks = Counter(chain.task for chain in chains if chain.task is not None)
+        tasks = Counter(each.task for each in self.chains if each.task is not None)
+        for alike in self.alike:
+            yield f"{alike} The experiment's page offers to merge them."
         if not tasks:
             yield "Pick a task. Without one, conditions cannot be compared in pairs."
         elif len(self.groups) > 1 and max(tasks.values()) == 1 and self.is_complete:
             yield "No task occurs twice, so nothing can be paired. Is the task a run's own id?"
         if len(self.groups) > max(len(chains) // 2, 12):
             yield "Most rows hold one chain. Is the model, condition or a factor an id?"
-        if "model" not in self.by:
-            yield "No model is named. If the files do not say, choose “Fixed text” under Model."
+        if "model" not in self.levels:
+            yield "No model is named. If the files do not say, give it under “More”, as fixed text."
         if not any(chain.calls for chain in chains):
             yield "No stage is read, so there are no transcripts. Add one if the files hold text."
         if not any(v.outcome in ("pass", "fail") or v.scores for v in verdicts):
@@ -157,18 +228,44 @@ class Preview:
             yield f"Check “{excerpt(name)}” is unscored in {count:,} of {len(chains):,}: {reason}."
 
 
-def preview(part: Excerpt, mapping: dict[str, Any], constants: Mapping[str, str]) -> Preview:
+def preview(
+    part: Excerpt,
+    mapping: dict[str, Any],
+    constants: Mapping[str, str],
+    experiment_of: Callable[[str | None], str] | None = None,
+) -> Preview:
+    """`experiment_of` is given the experiment that a chain names, and says where it goes."""
     found = Preview(part, problems=list(part.problems))
+    destination_named = cache(Destination.named)
     for item in reading.read(part.files, mapping, constants):
         if max(len(found.chains), len(found.problems)) > MAX_RECORDS + len(part.files):
             found.stopped = True
             break
         if isinstance(item, Reading):
             origin = ", ".join(filter(None, [item.file, item.where]))
-            found.chains.append(Scored(item.chain, score_chain(item.chain), origin))
+            to = (
+                destination_named(experiment_of(item.experiment))
+                if experiment_of
+                else Destination()
+            )
+            with judged_by(_no_judge_yet):
+                verdict = score_chain(item.chain, to.checks)
+            found.chains.append(Scored(item.chain, verdict, origin, to))
         elif isinstance(item, Problem):
             found.problems.append(item)
     return found
+
+
+def preview_of(
+    upload: Upload, mapping: dict[str, Any], constants: Mapping[str, str], experiment: str | None
+) -> Preview:
+    """With the checks and merged labels of the experiment that the chains would go to."""
+    part = specimen_of(upload).excerpt
+    return preview(part, mapping, constants, lambda named: experiment or named or upload.name)
+
+
+def _no_judge_yet(_prompt: str) -> str:
+    raise Undecidable("a preview does not ask the judge")
 
 
 def _tally(members: list[Scored]) -> dict[str, Any]:

@@ -20,6 +20,12 @@ def save(name: str, mapping: dict[str, Any], shape: str | None) -> SavedMapping:
     return SavedMapping.objects.update_or_create(name=checked_name(name), defaults=fields)[0]
 
 
+def save_beside(name: str, mapping: dict[str, Any], shape: str | None) -> None:
+    """Replaces none, and adds no copy of one that is already offered for this shape."""
+    if all(saved.mapping != mapping for saved in SavedMapping.objects.filter(shape=shape)):
+        save(free_name(name), mapping, shape)
+
+
 def named(name: str) -> SavedMapping:
     saved = SavedMapping.objects.filter(name=checked_name(name)).first()
     if saved is None:

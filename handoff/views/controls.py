@@ -25,6 +25,7 @@ _PLACES = [
     (r"path\(\)\[-(\d+)\]", r"folder, part \1 from the end"),
     (r"record_keys\(\)\[0\]", "key in the file"),
     (r"record_keys\(\)\[(\d+)\]", r"inner key \1"),
+    (r"header\(\)\.(.*)", r"\1 (in the header)"),
     (r"rows\(\)", "the chain's rows or nodes"),
     (r"joined\('(.*)'\)\.(.*)", r"\2 (in \1)"),
     (r"parents\(\)\[\d+\]\.(.*)", r"\1 (beside the records)"),
@@ -103,6 +104,9 @@ class Controls:
             value = "\n".join(map(str, value))
         shown = "" if value is None else value if isinstance(value, str) else to_json(value)
         return Control(label, [*self.path, key], kind, shown, help=help)
+
+    def switch(self, key: str, label: str) -> Control:
+        return Control(label, [*self.path, key], "switch", "true" if self.values.get(key) else "")
 
     def choose(
         self, key: str, label: str, choices: dict[str, str], help: str, how: str = "text"

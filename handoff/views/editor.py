@@ -1,4 +1,4 @@
-"""The mapping editor: pickers, JSON and a preview, all drawn from one mapping."""
+"""The mapping editor: three questions, a preview, pickers and JSON, all drawn from one mapping."""
 
 import json
 from typing import Any
@@ -10,48 +10,54 @@ from django.template.loader import render_to_string
 from django.urls import path
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from handoff.constants import parse_constants
 from handoff.errors import BadQuery
 from handoff.models import Experiment, Upload
 from handoff.models.mappings import SavedMapping
 from handoff.queries import impact
-from handoff.queries.preview import preview, specimen_of
-from handoff.readers.mapping import InvalidMapping, load_mapping
+from handoff.queries.preview import preview_of, specimen_of
+from handoff.readers.mapping import InvalidMapping
 from handoff.readers.mapping.edits import Mapping, edited
 from handoff.readers.mapping.fields import survey
+from handoff.readers.mapping.language import readings_of, without_doubts
 from handoff.store import mappings, uploads
-from handoff.views import pickers, previews
+from handoff.views import pickers, previews, questions
 from handoff.views.attachments import attachment
+from handoff.views.editor_forms import Asking, Edit, Saving, Work, checked
 from scoring.values import storable
+
+_PANELS = ("questions", "pickers", "preview")
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def editor(request: HttpRequest, pk: int) -> HttpResponseBase:
     upload = get_object_or_404(Upload, pk=pk)
     start, mapping, saved = _starting_point(upload, request.GET.get("start", ""))
-    constants = upload.constants
-    form = {
-        "mapping": _as_text(mapping),
-        "experiment": upload.experiment_name or "",
-        "set": "\n".join(f"{name}={value}" for name, value in constants.items()),
-        "save_as": saved.name if saved else mappings.free_name(upload.name),
+    work = Work(without_doubts(mapping), upload.experiment_name or "", upload.constants)
+    offered_name = mappings.free_name(upload.name)
+    form = initial = {
+        "mapping": _as_text(work.mapping),
+        "settled": "",
+        "experiment": work.experiment,
+        "set": "\n".join(f"{name}={value}" for name, value in work.constants.items()),
+        "save_as": offered_name,
+        "offered_name": offered_name,
     }
     refusal = None
     if request.method == "POST":
         form = {name: storable(request.POST.get(name, "")) for name in form}
         try:
-            mapping = load_mapping(form["mapping"])
+            work = Work.of(request.POST)
             if "download" in request.POST:
-                return attachment([_as_text(mapping)], f"{upload.name}-mapping", "json")
-            constants = parse_constants(form["set"].splitlines())
-            _import(upload, mapping, constants, form, "confirmed" in request.POST)
+                return attachment([_as_text(work.mapping)], f"{upload.name}-mapping", "json")
+            _import(upload, work, checked(Saving, request.POST), "confirmed" in request.POST)
             return redirect(upload)
         except (InvalidMapping, BadQuery) as error:
             refusal = str(error)
     alike = specimen_of(upload).saved_mappings()
     context = {
-        **_panels(upload, mapping, constants),
+        **_panels(upload, work),
         "form": form,
+        "initial": json.dumps(initial),
         "refusal": refusal,
         "start": start,
         "saved": saved,
@@ -59,8 +65,8 @@ def editor(request: HttpRequest, pk: int) -> HttpResponseBase:
         "others": SavedMapping.objects.exclude(pk__in=[each.pk for each in alike])
         .defer("mapping")
         .order_by("name"),
-        "default_experiment": mapping.get("experiment") or upload.name,
         "stored": upload.holdings.exists(),
+        "has_way_back": upload.mapping is not None and uploads.may_be_known(upload),
         "remapping": impact.of_mapping_again(upload),
         "slugs": Experiment.objects.order_by("slug").values_list("slug", flat=True),
     }
@@ -69,21 +75,36 @@ def editor(request: HttpRequest, pk: int) -> HttpResponseBase:
 
 @require_POST
 def redraw(request: HttpRequest, pk: int) -> HttpResponse:
-    """Applies a picker's edit, if there is one, and gives all three views of the result."""
-    upload, given = get_object_or_404(Upload, pk=pk), request.POST
+    """Applies a picker's edit, if there is one, and gives every view of the result."""
+    upload = get_object_or_404(Upload, pk=pk)
     try:
-        mapping = load_mapping(given.get("mapping", ""))
-        if "how" in given:
-            files = specimen_of(upload).excerpt.files
-            value = storable(given.get("value", ""))
-            mapping = edited(mapping, files, _place(given.get("place", "")), given["how"], value)
-        panels = _panels(upload, mapping, parse_constants(given.get("set", "").splitlines()))
+        work = Work.of(request.POST)
+        if "how" in request.POST:
+            edit, files = checked(Edit, request.POST), specimen_of(upload).excerpt.files
+            place, how, value = edit["place"], edit["how"], edit["value"]
+            work.mapping = edited(work.mapping, files, place, how, value, work.reading)
+        panels = _panels(upload, work)
     except (InvalidMapping, BadQuery) as error:
         return JsonResponse({"detail": str(error)}, status=400)
-    drawn = {
-        name: render_to_string(f"editor/{name}.html", panels) for name in ("pickers", "preview")
-    }
-    return JsonResponse({"mapping": _as_text(mapping), **drawn})
+    drawn = {name: render_to_string(f"editor/{name}.html", panels) for name in _PANELS}
+    found = {"mapping": _as_text(work.mapping), "experiment": panels["default_experiment"]}
+    return JsonResponse(found | drawn)
+
+
+@require_POST
+def rivals(request: HttpRequest, pk: int) -> HttpResponse:
+    """The other answers to one question. They take a while, so the page asks once it is shown."""
+    upload = get_object_or_404(Upload, pk=pk)
+    try:
+        question = checked(Asking, request.POST)["question"]
+        found = specimen_of(upload).rivals(question, Work.of(request.POST).mapping)
+    except (InvalidMapping, BadQuery) as error:
+        return JsonResponse({"detail": str(error)}, status=400)
+    offered = [
+        {"answer": each, "mapping": _as_text(each.mapping), "key": questions.key_of(question, each)}
+        for each in found
+    ]
+    return JsonResponse({"rivals": render_to_string("editor/rivals.html", {"rivals": offered})})
 
 
 @require_safe
@@ -114,33 +135,37 @@ def _starting_point(upload: Upload, asked: str) -> tuple[str, Mapping, SavedMapp
     return "draft", specimen.draft, None
 
 
-def _panels(upload: Upload, mapping: Mapping, constants: dict[str, str]) -> dict[str, Any]:
-    part = specimen_of(upload).excerpt
-    fields, found = survey(part.files, mapping), preview(part, mapping, constants)
+def _panels(upload: Upload, work: Work) -> dict[str, Any]:
+    specimen, readings = specimen_of(upload), readings_of(work.mapping)
+    index = work.reading if work.reading < len(readings) else 0
+    files, reading = specimen.excerpt.files, readings[index]
+    fields = survey(files, work.mapping, index)
+    found = preview_of(upload, work.mapping, work.constants, work.experiment)
     return {
         "upload": upload,
-        "description": mapping.get("description"),
-        "controls": pickers.controls(mapping, fields, part.files),
-        **previews.laid_out(found, fields, mapping),
+        "description": work.mapping.get("description"),
+        "default_experiment": work.mapping.get("experiment") or upload.name,
+        "constants": work.constants,
+        "reading": index,
+        "readings": list(map(pickers.reading_name, readings)),
+        "controls": pickers.controls(reading, fields, files),
+        **questions.laid_out(specimen.review(work.mapping), work.settled),
+        **previews.laid_out(found, fields, reading),
     }
 
 
-def _import(
-    upload: Upload, mapping: Mapping, constants: dict[str, str], form: dict[str, str], agreed: bool
-) -> None:
+def _import(upload: Upload, work: Work, saving: dict[str, Any], agreed: bool) -> None:
+    specimen = specimen_of(upload)
     if not agreed and upload.holdings.exists():
         raise BadQuery("Tick the box to confirm that this upload's stored chains are replaced.")
-    name = form["save_as"].strip() and mappings.checked_name(form["save_as"])
-    uploads.map_again(upload, mapping, form["experiment"].strip(), constants)
+    if doubts := questions.unsettled(specimen.review(work.mapping), work.settled):
+        raise BadQuery(f"Answer or dismiss each doubt before importing. {doubts[0].text}")
+    name = saving["save_as"] and mappings.checked_name(saving["save_as"])
+    uploads.map_again(upload, work.mapping, work.experiment, work.constants)
     if name:
-        mappings.save(name, mapping, specimen_of(upload).shape)
-
-
-def _place(text: str) -> list[Any]:
-    try:
-        return list(json.loads(text or "[]"))
-    except (ValueError, TypeError, RecursionError):
-        raise BadQuery("`place` is a JSON array of keys.") from None
+        # The name that was offered may have been taken since, and only a typed one replaces.
+        save = mappings.save_beside if name == saving["offered_name"] else mappings.save
+        save(name, work.mapping, specimen.shape)
 
 
 def _as_text(mapping: Mapping) -> str:
@@ -150,6 +175,7 @@ def _as_text(mapping: Mapping) -> str:
 urlpatterns = [
     path("uploads/<int:pk>/mapping/", editor, name="editor"),
     path("uploads/<int:pk>/mapping/redraw/", redraw, name="editor-redraw"),
+    path("uploads/<int:pk>/mapping/rivals/", rivals, name="editor-rivals"),
     path("mappings/<int:pk>/download/", download_mapping, name="mapping-download"),
     path("mappings/<int:pk>/delete/", delete_mapping, name="mapping-delete"),
 ]

@@ -26,9 +26,12 @@ class Entry:
     place: str
     main: list[Control]
     more: list[Control] = field(default_factory=list)
+    inner: list["Entry"] = field(default_factory=list)
+    add_inner: Control | None = None
 
 
 def controls(mapping: Mapping, fields: Fields, files: list[Source]) -> dict[str, Any]:
+    """`mapping` is a single reading."""
     mapping = with_lists(mapping)
     top = Controls(mapping, [], fields.record)
     claimed = Controls(mapping.get("claimed"), ["claimed"], fields.record)
@@ -36,6 +39,7 @@ def controls(mapping: Mapping, fields: Fields, files: list[Source]) -> dict[str,
     stages, checks = mapping.get("stages") or [], mapping.get("checks") or []
     return {
         "layout": _layout(top, files),
+        "rows": _in_use_first(_rows(top)),
         "layout_summary": _layout_summary(mapping),
         "labels": [
             top.pick("task", "Task", _ANY, "The same for runs that are to be compared."),
@@ -45,8 +49,7 @@ def controls(mapping: Mapping, fields: Fields, files: list[Source]) -> dict[str,
         ],
         "factors": _named(top, "factors", "factor", PLAIN),
         "stages": [
-            _stage(top, index, stage, fields.stages[index])
-            for index, stage in enumerate(stages[:MAX_ENTRIES])
+            _stage(top, (index,), stage, fields) for index, stage in enumerate(stages[:MAX_ENTRIES])
         ],
         "add_stage": top.add("stages", "Add a stage", _ANY, "Its text, or a list of stages."),
         "verdict": [
@@ -70,12 +73,19 @@ def controls(mapping: Mapping, fields: Fields, files: list[Source]) -> dict[str,
     }
 
 
+def reading_name(reading: Mapping) -> str:
+    files = reading.get("files") or "every file"
+    named = ", ".join(map(str, filter(None, files))) if isinstance(files, list) else str(files)
+    return excerpt(named, 60)
+
+
 def _layout(top: Controls, files: list[Source]) -> list[Control]:
     mapping = top.values
     steps, group = mapping.get("records") or [], mapping.get("group") or []
+    opening = {key: mapping.get(key) for key in ("files", "encoding", "header")}
     found = []
     for depth in range(len(steps) + 1):
-        outer = survey(files, {"files": mapping.get("files"), "records": steps[:depth]}).record
+        outer = survey(files, opening | {"records": steps[:depth]}).record
         holders = [f for f in outer if f.kind in _MANY and not f.expression.startswith("parents(")]
         itself = [Field("@", "object", ["each of its values is a record"])]
         offered = holders if any(f.expression == "@" for f in holders) else itself + holders
@@ -93,6 +103,11 @@ def _layout(top: Controls, files: list[Source]) -> list[Control]:
         found.append(top.add("group", "And share" if group else "Rows share", PLAIN, hint))
     if group:
         found.append(top.pick("order", "Row order"))
+    if mapping.get("links"):
+        links = Controls(mapping["links"], ["links"], top.fields)
+        found += [links.pick("id", "A row's id"), links.pick("parent", "Its parent's id")]
+    if group or mapping.get("links"):
+        found.append(top.switch("across_files", "A chain's rows lie in several files"))
     else:
         found.append(top.pick("tree", "Branches", ("list",), "In a tree: a node's children."))
     return [
@@ -102,12 +117,29 @@ def _layout(top: Controls, files: list[Source]) -> list[Control]:
     ]
 
 
+def _rows(top: Controls) -> list[Control]:
+    """What is done to a file's rows before they are gathered."""
+    parts = top.values.get("rerun") or []
+    rerun = Controls(dict(enumerate(parts)), ["rerun"], top.fields)
+    found = [
+        top.pick_test("filter", "Only rows where", "Applied before rows are gathered."),
+        top.pick_test("header", "Header where", "A line that describes those after it."),
+        top.text("fill", "Fill down", "lines", "Columns whose blanks repeat the value above."),
+        top.text("encoding", "Encoding", help="Of a table, such as cp1251."),
+        *(rerun.pick(index, "A rerun shares") for index in range(len(parts))),
+    ]
+    if top.values.get("error") is not None:
+        hint = "A later row with the same values replaces one that has an error."
+        found.append(top.add("rerun", "And shares" if parts else "A rerun shares", PLAIN, hint))
+    return found
+
+
 def _layout_summary(mapping: Mapping) -> str:
     steps = " › ".join("values" if s == "@" else str(s) for s in mapping.get("records") or [])
     unit = f"an item of {steps}" if steps else "a line, row, item or file"
     if group := mapping.get("group"):
         unit = f"the rows that share {', '.join(plain_name(str(key)) for key in group)}"
-    elif mapping.get("tree"):
+    elif mapping.get("tree") or mapping.get("links"):
         unit = "a path through a tree"
     return excerpt(f"Each is {unit}", 100)
 
@@ -121,15 +153,23 @@ def _named(top: Controls, key: str, noun: str, kinds: tuple[str, ...]) -> dict[s
     return {"rows": rows, "noun": noun, "add": top.add(key, f"Add a {noun}", kinds)}
 
 
-def _stage(top: Controls, index: int, stage: Mapping, fields: list[Field]) -> Entry:
-    if stage.get("each") is not None:
+def _stage(holder: Controls, place: tuple[int, ...], stage: Mapping, found: Fields) -> Entry:
+    fields = found.inner[place] if len(place) > 1 else found.stages[place[0]]
+    if fields is not found.record:
         outer = (
-            f for f in top.fields if f.kind in PLAIN and re.match(r'"|\w+($|\.)', f.expression)
+            f for f in found.record if f.kind in PLAIN and re.match(r'"|\w+($|\.)', f.expression)
         )
         fields = fields + [replace(f, expression=f"record().{f.expression}") for f in outer]
-    own = Controls(stage, ["stages", index], fields)
+    own = Controls(stage, [*holder.path, "stages", place[-1]], fields)
+    if stage.get("stages") is not None:
+        listed = enumerate(stage["stages"][:MAX_ENTRIES])
+        return replace(
+            _entry("Stage", own, [_each(holder, own), own.pick("when", "Only where", _ANY)], []),
+            inner=[_stage(own, (*place, index), inner, found) for index, inner in listed],
+            add_inner=replace(own.add("stages", "Add within", PLAIN), path=[*own.path, "stages"]),
+        )
     main = [
-        *_naming(top, own),
+        *_naming(holder, own),
         own.pick("input", "Received", _ANY),
         own.pick("output", "Wrote", _ANY, is_required=True),
     ]
@@ -142,6 +182,7 @@ def _stage(top: Controls, index: int, stage: Mapping, fields: list[Field]) -> En
         own.pick("tokens_total", "Tokens in all", _NUMBER),
         own.pick("latency_ms", "Latency in ms", _NUMBER),
         own.pick("cost", "Cost", _NUMBER),
+        own.pick_test("is_input", "Is a prompt where", "Its text is then the next stage's input."),
         own.pick("when", "Only where", _ANY),
     ]
     return _entry("Stage", own, main, optional)
@@ -175,8 +216,7 @@ def _check(top: Controls, index: int, check: Mapping, fields: list[Field]) -> En
         main.insert(len(_naming(top, own)) + 1, expected)
     main.append(own.pick_test("claimed", "Its stored verdict"))
     if check.get("carried") in (None, True, False):
-        on = "true" if check.get("carried") else ""
-        main.append(Control("Follow it through every stage", [*own.path, "carried"], "switch", on))
+        main.append(own.switch("carried", "Follow it through every stage"))
     else:
         main.append(own.pick("carried", "Carried"))
     optional += [
@@ -186,17 +226,24 @@ def _check(top: Controls, index: int, check: Mapping, fields: list[Field]) -> En
     return _entry("Check", own, main, optional)
 
 
-def _naming(top: Controls, own: Controls) -> list[Control]:
+def _naming(holder: Controls, own: Controls) -> list[Control]:
     """An entry with `each` stands for many, so its name comes from the item."""
     name = own.text("name", "Name")
     if own.values.get("each") is None:
         return [name]
-    each = Controls(own.values, own.path, top.fields).pick("each", "One for each of", _MANY)
-    return [each, name if name.value else own.pick("name_from", "Named by")]
+    return [_each(holder, own), name if name.value else own.pick("name_from", "Named by")]
+
+
+def _each(holder: Controls, own: Controls) -> Control:
+    return Controls(own.values, own.path, holder.fields).pick("each", "One for each of", _MANY)
 
 
 def _entry(noun: str, own: Controls, main: list[Control], optional: list[Control]) -> Entry:
+    in_use, more = _in_use_first(optional)
+    number = ".".join(str(index + 1) for index in own.path[1::2])
+    return Entry(f"{noun} {number}", json.dumps(own.path), main + in_use, more)
+
+
+def _in_use_first(controls: list[Control]) -> tuple[list[Control], list[Control]]:
     """What is set stays in sight."""
-    in_use = [control for control in optional if control.value]
-    more = [control for control in optional if not control.value]
-    return Entry(f"{noun} {own.path[1] + 1}", json.dumps(own.path), main + in_use, more)
+    return [c for c in controls if c.value], [c for c in controls if not c.value]

@@ -10,9 +10,11 @@ from handoff.readers.mapping.fields import Fields
 from handoff.views.controls import plain_name
 from handoff.views.grids import Cell, Grid
 from handoff.views.passages import Mark, difference, marked
+from scoring.values import excerpt
 
-_ROWS = 12
+_ROWS = 200
 _SCORES = 3
+_LABEL = 80
 _STAGES = 4
 _CHECKS = 8
 _PROBLEMS = 5
@@ -22,6 +24,7 @@ Row = dict[str, Any]
 
 
 def laid_out(found: Preview, fields: Fields, mapping: Mapping) -> dict[str, Any]:
+    """`mapping` is the reading that `fields` were surveyed under."""
     refused = [problem for problem in found.problems if problem.is_refusal]
     notes = [problem for problem in found.problems if not problem.is_refusal]
     lists = [("", fields.record)] + [
@@ -43,7 +46,9 @@ def laid_out(found: Preview, fields: Fields, mapping: Mapping) -> dict[str, Any]
         "notes": notes[:_PROBLEMS],
         "notes_count": len(notes),
         "grid": _table(found),
-        "chains": [_transcript(each) for each in found.first_chains],
+        "constant": [(name, *levels) for name, levels in found.levels.items() if len(levels) == 1],
+        "all_scores": _scores(found),
+        "chains": [_transcript(each, ["task", *_varied(found)]) for each in found.first_chains],
         "fields": list(named.items())[:_FIELDS],
         "field_count": len(named),
         "unused": [name for name, field in named.items() if field.unused],
@@ -53,26 +58,46 @@ def laid_out(found: Preview, fields: Fields, mapping: Mapping) -> dict[str, Any]
 def _table(found: Preview) -> Grid:
     rows = found.rows
     claimed = sum(row["on_claims"] for row in rows) == sum(row["scored"] for row in rows)
-    scores = list(dict.fromkeys(name for row in rows for name in row["scores"]))
-    columns: list[tuple[str, Callable[[Row], Cell]]] = [("Chains", _count("chains"))]
+    scores, by = list(found.whole["scores"]), _varied(found)
+    columns: list[tuple[str, Callable[[Row], Cell]]] = [("Runs", _count("chains"))]
     if any(row["scored"] for row in rows):
         columns.append(("Passed (claimed)" if claimed else "Passed", _passed))
     if any(row["errors"] for row in rows):
         columns.append(("Errors", _count("errors", "warn")))
     if any(row["disagreements"] is not None for row in rows):
         columns.append(("Wrong claims", _count("disagreements", "warn")))
-    columns += [(name, _mean(name)) for name in scores[:_SCORES]]
+    columns += [(excerpt(name, 40), _mean(name)) for name in scores[:_SCORES]]
     if any(row["tokens"] is not None for row in rows):
         columns.append(("Tokens", _count("tokens")))
-    cells = [
-        [Cell(level or "(none)", kind="label") for level in row["levels"].values()]
-        + [cell(row) for _, cell in columns]
-        for row in rows[:_ROWS]
+    labelled = [
+        ([excerpt(row["levels"][name] or "(none)", _LABEL) for name in by], row)
+        for row in (rows[:_ROWS] if by else [])
     ]
-    left_out = [(len(rows) - _ROWS, "rows"), (len(scores) - _SCORES, "scores")]
-    notes = [f"Further {what}, not shown here: {n:,}." for n, what in left_out if n > 0]
-    title = "The table to come" if found.is_complete else "The table to come, on the sample"
-    return Grid(title, [*found.by, *(name for name, _ in columns)], cells, len(found.by), notes)
+    labelled.append(
+        (["All" if found.is_complete else "The sample", *[""] * len(by[1:])], found.whole)
+    )
+    cells = [
+        [Cell(label, kind="label") for label in labels] + [cell(row) for _, cell in columns]
+        for labels, row in labelled
+    ]
+    notes = []
+    if len(rows) > _ROWS:
+        notes.append(f"The first {_ROWS} of {len(rows):,} groups are listed.")
+    if pooled := [n for n, levels in found.levels.items() if len(levels) > 1 and n not in by]:
+        notes.append(f"These also vary, and are pooled here: {excerpt(', '.join(pooled), 200)}.")
+    title = "The table to come" if found.is_complete else "The table to come, on a sample"
+    headings = by or ["Group"]
+    return Grid(title, [*headings, *(name for name, _ in columns)], cells, len(headings), notes)
+
+
+def _varied(found: Preview) -> list[str]:
+    return [name for name in found.by if len(found.levels[name]) > 1]
+
+
+def _scores(found: Preview) -> list[tuple[str, Cell]]:
+    """Every score over all the runs, where the table has no room for them."""
+    names = found.whole["scores"]
+    return [(name, _mean(name)(found.whole)) for name in names] if len(names) > _SCORES else []
 
 
 def _count(key: str, kind: str = "") -> Callable[[Row], Cell]:
@@ -91,7 +116,7 @@ def _mean(name: str) -> Callable[[Row], Cell]:
     return cell
 
 
-def _transcript(each: Scored) -> dict[str, Any]:
+def _transcript(each: Scored, named: list[str]) -> dict[str, Any]:
     """A long chain shows its first stages and its last."""
     chain, checks = each.chain, each.verdict.checks
 
@@ -103,7 +128,9 @@ def _transcript(each: Scored) -> dict[str, Any]:
     shown = stages if len(stages) <= _STAGES else [*stages[: _STAGES - 1], stages[-1]]
     return {
         "each": each,
-        "labels": [(n, v) for n, v in {"task": chain.task, **each.factors}.items() if v],
+        "labels": [
+            (n, v) for n, v in {"task": each.task, **each.factors}.items() if v and n in named
+        ],
         "stages": [
             {
                 "stage": stage,

@@ -1,19 +1,34 @@
-// The mapping's JSON is the editor's only state. A picker sends an edit of it to the server, which
-// answers with the new JSON, pickers and preview. Edits go one at a time, so none is lost.
+// The form's fields are the editor's only state. A picker sends an edit of the mapping to the server,
+// which answers with the new JSON and every panel. Edits go one at a time, so none is lost.
+
+import { update } from "./morph.js";
+import { Picks } from "./picks.js";
 
 const form = document.getElementById("editor");
-const json = form.elements.mapping;
-const [pickers, preview, refusal, status] = ["pickers", "preview", "refusal", "status"].map((id) =>
-  document.getElementById(id),
-);
+const { mapping: json, settled, experiment } = form.elements;
+const [questions, pickers, preview, refusal, status, undo, again] =
+  "questions pickers preview refusal status undo again".split(" ").map((id) => document.getElementById(id));
+const picks = new Picks(form);
 const waiting = [];
 let work = null;
 let typing = null;
 let hasFault = false;
+let isAsking = false;
 
 function request(edit = {}) {
   waiting.push(edit);
-  work ??= drain().finally(() => (work = null));
+  record();
+  for (const list of rivalLists()) list.disabled ||= Boolean(edit.how) || list.madeFor !== json.value;
+  work ??= drain().finally(() => {
+    work = null;
+    loadRivals();
+  });
+}
+
+function record() {
+  picks.record();
+  undo.hidden = !picks.canUndo;
+  again.hidden = !picks.isChanged;
 }
 
 async function drain() {
@@ -26,7 +41,7 @@ async function drain() {
     const sent = json.value;
     const body = new FormData(form);
     for (const [name, value] of Object.entries(edit)) body.set(name, value);
-    const answer = await ask(body);
+    const answer = await ask(form.dataset.redraw, body);
     if (answer.detail) {
       fault = { control, message: answer.detail };
     } else if (edit.how && json.value !== sent) {
@@ -34,6 +49,7 @@ async function drain() {
       waiting.unshift({ control, ...edit });
     } else {
       if (edit.how) json.value = answer.mapping;
+      record();
       drawn = answer;
       if (!fault?.control) fault = null;
     }
@@ -41,6 +57,8 @@ async function drain() {
     if (["remove", "up", "guess"].includes(edit.how)) waiting.length = 0;
   }
   if (drawn) {
+    experiment.placeholder = drawn.experiment;
+    update(questions, drawn.questions);
     update(pickers, drawn.pickers);
     update(preview, drawn.preview);
   }
@@ -48,9 +66,9 @@ async function drain() {
   form.ariaBusy = false;
 }
 
-async function ask(body) {
+async function ask(address, body) {
   try {
-    const response = await fetch(form.dataset.redraw, { method: "POST", body });
+    const response = await fetch(address, { method: "POST", body });
     const failure = { detail: `The server answered ${response.status} ${response.statusText}.` };
     return await response.json().catch(() => failure);
   } catch {
@@ -63,58 +81,70 @@ function report(fault) {
   for (const marked of form.querySelectorAll("[aria-invalid]")) marked.ariaInvalid = null;
   if (fault?.control) fault.control.ariaInvalid = true;
   refusal.textContent = fault?.message ?? "";
-  preview.classList.toggle("stale", hasFault);
-  status.textContent = fault ? "" : document.getElementById("coverage").textContent;
+  for (const panel of [questions, preview]) panel.classList.toggle("stale", hasFault);
+  showStatus();
 }
 
-function update(target, html) {
-  const template = document.createElement("template");
-  template.innerHTML = html;
-  morphChildren(target, template.content);
+function showStatus() {
+  const open = questions.querySelectorAll(".doubt").length;
+  status.textContent = open && !hasFault ? `${open} doubt${open > 1 ? "s" : ""} to settle first` : "";
 }
 
-// Changing only what differs keeps the focus, the scrolling and the open sections.
-function morphChildren(parent, model) {
-  const wanted = [...model.childNodes];
-  const ids = new Set(wanted.map((node) => node.id));
-  for (const old of [...parent.children]) if (old.id && !ids.has(old.id)) old.remove();
-  wanted.forEach((node, index) => {
-    const rest = [...parent.childNodes].slice(index);
-    const old = rest.find((other) => other.nodeName === node.nodeName && other.id === node.id);
-    if (!old) return parent.insertBefore(node, rest[0] ?? null);
-    for (const passed of rest.slice(0, rest.indexOf(old))) {
-      if (node.nodeType === Node.ELEMENT_NODE) passed.remove();
-      else return parent.insertBefore(node, rest[0]);
-    }
-    morph(old, node);
-  });
-  while (parent.childNodes.length > wanted.length) parent.lastChild.remove();
+function rivalLists() {
+  return [...questions.querySelectorAll(".doubted .rivals"), ...questions.querySelectorAll(".rivals")];
 }
 
-function morph(old, node) {
-  if (old.nodeType !== Node.ELEMENT_NODE) return (old.nodeValue = node.nodeValue);
-  if (old.matches(".control:has([data-typing]:focus)")) return;
-  const { value, checked, selectedIndex } = node;
-  for (const name of new Set([...old.getAttributeNames(), ...node.getAttributeNames()])) {
-    if (name === "open") continue;
-    if (node.hasAttribute(name)) old.setAttribute(name, node.getAttribute(name));
-    else old.removeAttribute(name);
+// One question at a time, and only while nothing else is asked, so that an edit waits for one at most.
+async function loadRivals() {
+  if (isAsking || work) return;
+  for (const list of rivalLists()) list.disabled = list.madeFor !== json.value;
+  const list = rivalLists().find((each) => each.disabled);
+  if (!list) return;
+  const [sent, body] = [json.value, new FormData(form)];
+  body.set("question", list.dataset.question);
+  isAsking = true;
+  const answer = await ask(form.dataset.rivals, body);
+  isAsking = false;
+  if (json.value === sent) {
+    if (answer.detail) list.textContent = `No other answers could be found. ${answer.detail}`;
+    else list.innerHTML = answer.rivals;
+    list.madeFor = sent;
   }
-  if (!old.matches("select")) morphChildren(old, node);
-  else if (old.innerHTML !== node.innerHTML) old.innerHTML = node.innerHTML;
-  if (old.matches("select") && old.selectedIndex !== selectedIndex) old.selectedIndex = selectedIndex;
-  if (old.matches("input, textarea")) Object.assign(old, { value, checked });
+  loadRivals();
+}
+
+// An answer settles the doubts of its question. One that is not ours brings its own mapping.
+questions.addEventListener("click", ({ target }) => {
+  const button = target.closest("button");
+  if (!button) return;
+  const question = button.closest(".question");
+  const keys = [settled.value, button.dataset.settles, question?.dataset.doubts].join(" ");
+  settled.value = [...new Set(keys.split(" "))].filter((key) => key && key !== button.dataset.reopens).join(" ");
+  if (button.dataset.mapping) json.value = button.dataset.mapping;
+  (question ?? questions.querySelector(".question")).focus({ preventScroll: true });
+  request();
+});
+
+for (const [button, act] of [[undo, () => picks.undo()], [again, () => picks.startAgain()]]) {
+  button.addEventListener("click", async () => {
+    await work;
+    act();
+    document.getElementById("restored").hidden = true;
+    request();
+  });
 }
 
 function send(control, value) {
   const { place } = control.closest("[data-place]").dataset;
   delete control.dataset.typing;
-  request({ control, place, how: control.dataset.how, value });
+  request({ control, place, reading: form.elements.reading.value, how: control.dataset.how, value });
 }
 
 pickers.addEventListener("change", ({ target }) => {
   const typed = target.selectedOptions?.[0].dataset.typed;
-  if (typed) {
+  if (target.name === "reading") {
+    request({ reading: target.value });
+  } else if (typed) {
     const input = target.nextElementSibling;
     if (typed === "fixed") input.value = "";
     Object.assign(input.dataset, { how: typed, typing: "" });
@@ -131,10 +161,11 @@ pickers.addEventListener("input", ({ target }) => {
 });
 pickers.addEventListener("click", ({ target }) => target.matches("button") && send(target, ""));
 
-for (const field of [json, form.elements.set]) {
+for (const field of [json, experiment, form.elements.set, form.elements.save_as]) {
   field.addEventListener("input", () => {
+    picks.save();
     clearTimeout(typing);
-    typing = setTimeout(request, 400);
+    typing = setTimeout(field.name === "save_as" ? record : request, 400);
   });
 }
 
@@ -149,8 +180,26 @@ form.addEventListener("keydown", (event) => {
 });
 
 form.addEventListener("submit", async (event) => {
-  if (!work) return;
-  event.preventDefault();
-  await work;
-  if (!hasFault) setTimeout(() => form.requestSubmit(event.submitter));
+  if (work) {
+    event.preventDefault();
+    await work;
+    if (!hasFault) setTimeout(() => form.requestSubmit(event.submitter));
+  } else if (event.submitter?.id === "import") {
+    const doubt = questions.querySelector(".doubt button");
+    if (!doubt) return picks.save({ isSent: true });
+    event.preventDefault();
+    refusal.textContent = "Answer or dismiss each doubt before importing.";
+    doubt.focus();
+  }
 });
+
+// A refused import comes back with what was sent, and a reload must not send it again.
+if ("refused" in form.dataset) history.replaceState(null, "");
+if (picks.restore()) {
+  document.getElementById("restored").hidden = false;
+  request();
+} else {
+  record();
+  showStatus();
+  loadRivals();
+}

@@ -6,47 +6,95 @@ from typing import Any
 
 from handoff.readers.mapping.draft import Draft, entries
 from handoff.readers.mapping.expressions import literal
-from handoff.readers.mapping.language import InvalidMapping, compile_mapping
+from handoff.readers.mapping.language import (
+    CHAIN_FIELDS,
+    InvalidMapping,
+    compile_mapping,
+    readings_of,
+)
 from handoff.readers.sources import Source
 from scoring.rules.table import all_rules
 from scoring.values import clean
 
 Mapping = dict[str, Any]
 Path = list[Any]
-_LISTS = ("stages", "checks", "records", "group")
+_GUESSED = (*CHAIN_FIELDS, "factors", "scores", "claimed", "total_usage", "stages", "checks")
+_LISTS = ("stages", "checks", "records", "group", "rerun")
 
 
 def with_lists(mapping: Mapping) -> Mapping:
     """The same mapping, with a list wherever one entry or several may stand."""
     listed = deepcopy(mapping)
-    for key in _LISTS:
+    for key in (*_LISTS, "readings"):
         if listed.get(key) is not None:
             items = listed[key] if isinstance(listed[key], list) else [listed[key]]
             listed[key] = [item for item in items if item is not None]
+    if listed.get("stages"):
+        listed["stages"] = list(map(with_lists, listed["stages"]))
     return listed
 
 
-def edited(mapping: Mapping, files: list[Source], path: Path, how: str, value: str) -> Mapping:
-    """`how` is one of `_VALUES` or `_ACTIONS`, `add` or `guess`. Raises InvalidMapping."""
-    if how == "guess":
-        return Draft(files).guessed_again(mapping)
-    result = with_lists(mapping)
+def edited(
+    mapping: Mapping, files: list[Source], path: Path, how: str, value: str, reading: int = 0
+) -> Mapping:
+    """`how` is one of `_VALUES` or `_ACTIONS`, `add` or `guess`. Raises InvalidMapping.
+
+    `path` is within one reading, and the others keep their meaning.
+    """
     try:
-        holder, key = _holder_of(result, path), path[-1]
-        if how == "add":
-            _add(result, files, key, value)
-        elif how in _ACTIONS:
-            _ACTIONS[how](holder, key, value)
-        elif value.strip():
-            holder[key] = _VALUES[how](value)
-        else:
-            _remove(holder, key)
-        _tidy(result, path)
+        before = with_lists(readings_of(mapping)[reading])
+        after = (
+            _guessed(before, files) if how == "guess" else _changed(before, files, path, how, value)
+        )
+        result = _with_reading(mapping, reading, before, after)
     except (LookupError, TypeError, AttributeError):
         raise InvalidMapping("that picker no longer fits the mapping") from None
     compile_mapping(result)
     cleaned: Mapping = clean(result)
     return cleaned
+
+
+def _guessed(reading: Mapping, files: list[Source]) -> Mapping:
+    """Only the labels, stages, verdicts and scores are guessed."""
+    guess = readings_of(Draft(files).guessed_again(reading))[0]
+    kept = {key: value for key, value in reading.items() if key not in _GUESSED}
+    if reading.get("rerun"):
+        kept["error"] = reading["error"]
+    return {key: value for key, value in guess.items() if key in _GUESSED} | kept
+
+
+def _changed(reading: Mapping, files: list[Source], path: Path, how: str, value: str) -> Mapping:
+    result = deepcopy(reading)
+    holder, key = _holder_of(result, path), path[-1]
+    if how == "add" and len(path) > 1:
+        holder[key].append({"name": entries.name_of(value), "output": value})
+    elif how == "add":
+        _add(result, files, key, value)
+    elif how in _ACTIONS:
+        _ACTIONS[how](holder, key, value)
+    elif value.strip():
+        holder[key] = _VALUES[how](value)
+    else:
+        _remove(holder, key)
+    _tidy(result, path)
+    return result
+
+
+def _with_reading(mapping: Mapping, index: int, before: Mapping, after: Mapping) -> Mapping:
+    """Writes back only the keys that differ. One that was shared stays with the other readings."""
+    result = deepcopy(mapping)
+    readings = with_lists(mapping).get("readings") or []
+    own = readings[index] if readings else result
+    for key in before | after:
+        if key not in after:
+            own.pop(key, None)
+            if (shared := result.pop(key, None)) is not None:
+                for other in readings:
+                    if other is not own and other.get(key) is None:
+                        other[key] = shared
+        elif after[key] != before.get(key) or key not in before:
+            own[key] = after[key]
+    return result | ({"readings": readings} if readings else {})
 
 
 def _holder_of(mapping: Mapping, path: Path) -> Any:
@@ -59,7 +107,7 @@ def _holder_of(mapping: Mapping, path: Path) -> Any:
 
 
 def _add(mapping: Mapping, files: list[Source], key: str, field: str) -> None:
-    if key in ("records", "group"):
+    if key in ("records", "group", "rerun"):
         mapping[key] = [*(mapping.get(key) or []), field]
         return
     column = entries.column_of(files, mapping, field)
@@ -122,8 +170,12 @@ def _tidy(mapping: Mapping, path: Path) -> None:
     for key in (*_LISTS, "factors", "scores", "claimed", "total_usage"):
         if key == path[0] and not mapping.get(key):
             _remove(mapping, key)
-    if not mapping.get("group"):
+    if path[0] == "links" and len(mapping["links"]) < 2:
+        del mapping["links"]
+    if path[0] in ("group", "links") and not mapping.get("group"):
         _remove(mapping, "order")
+        if not mapping.get("links"):
+            _remove(mapping, "across_files")
     if path[0] != "checks":
         return
     checks = mapping.get("checks", [])

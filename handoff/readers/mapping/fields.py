@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from handoff.readers.documents import Document
@@ -51,6 +51,8 @@ class Fields:
     record: list[Field]
     stages: list[list[Field]]
     checks: list[list[Field]]
+    # For a stage within a stage, by the index at each level.
+    inner: dict[tuple[int, ...], list[Field]] = field(default_factory=dict)
 
     @property
     def unused(self) -> list[str]:
@@ -96,10 +98,10 @@ class _Sample:
         with suppress(InvalidValue):
             builder.build()
 
-    def items(self, spec: Plan) -> list[Any]:
+    def items(self, spec: Plan, source: Any) -> list[Any]:
         """The first items of a stage's or check's `each`."""
         with suppress(InvalidValue):
-            found = spec["each"].evaluate(self.scope.record.value, self.scope)
+            found = spec["each"].evaluate(source, self.scope)
             self.ledger.alive.append(found)
             items = [item for _, item in items_of(found, "")][:10]
             clean(items)
@@ -109,7 +111,8 @@ class _Sample:
 
 def _fields(plan: Plan, samples: list[_Sample]) -> Fields:
     records = [sample.scope.record for sample in samples]
-    own = _described([(sample, sample.scope.record.value) for sample in samples])
+    values = [(sample, sample.scope.record.value) for sample in samples]
+    own = _described(values)
     for name in plan.get("joins", {}):
         joined = [(sample, sample.scope.joined[name]) for sample in samples]
         own += _described(joined, f"joined({literal(name)})")
@@ -117,16 +120,27 @@ def _fields(plan: Plan, samples: list[_Sample]) -> Fields:
         own.append(_field(Column("rows()", (), [record.rows for record in records])))
     own += map(_field, [*context_columns(records), *path_columns(records)])
 
-    def of_entry(spec: Plan) -> list[Field]:
-        if "each" not in spec:
-            return own
-        return _described([(sample, item) for sample in samples for item in sample.items(spec)])
-
+    stages = dict(_entries(plan.get("stages", []), values, own))
     return Fields(
         own,
-        [of_entry(stage) for stage in plan.get("stages", [])],
-        [of_entry(check) for check in plan.get("checks", [])],
+        [fields for place, fields in stages.items() if len(place) == 1],
+        [fields for _, fields in _entries(plan.get("checks", []), values, own)],
+        {place: fields for place, fields in stages.items() if len(place) > 1},
     )
+
+
+def _entries(
+    specs: list[Plan], values: list[tuple[_Sample, Any]], fields: list[Field]
+) -> Iterator[tuple[tuple[int, ...], list[Field]]]:
+    """Each entry's place and fields. Without `each`, they are those of what holds it."""
+    for index, spec in enumerate(specs):
+        items, own = values, fields
+        if "each" in spec:
+            items = [(s, item) for s, value in values[:_RECORDS] for item in s.items(spec, value)]
+            own = _described(items)
+        yield (index,), own
+        for place, inner in _entries(spec.get("stages", []), items, own):
+            yield (index, *place), inner
 
 
 def _described(pairs: list[tuple[_Sample, Any]], root: str = "") -> list[Field]:

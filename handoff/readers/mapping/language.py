@@ -25,7 +25,7 @@ class InvalidMapping(ValueError):
 
 
 def load_mapping(content: bytes | str) -> dict[str, Any]:
-    """A mapping file's JSON, once it is known to be valid."""
+    """A mapping file's JSON, once it is known to be valid. A draft's doubts are no part of it."""
     if len(content) > MAX_MAPPING_BYTES:
         raise InvalidMapping(f"over the limit of {MAX_MAPPING_BYTES // 2**20} MiB for a mapping")
     try:
@@ -33,8 +33,11 @@ def load_mapping(content: bytes | str) -> dict[str, Any]:
     except Unreadable as error:
         raise InvalidMapping(f"{error.where}: {error}".removeprefix(": ")) from None
     compile_mapping(mapping)
-    cleaned: dict[str, Any] = clean(mapping)
-    return cleaned
+    return without_doubts(clean(mapping))
+
+
+def without_doubts(mapping: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in mapping.items() if key != "doubts"}
 
 
 def compile_mapping(mapping: Any) -> Plan:
