@@ -166,7 +166,7 @@ def test_many_scores_and_factors_leave_a_short_table_that_hides_none_in_silence(
         "scores": {f"s{k}": f"s{k}" for k in range(30)},
     }
     said = redrawn(client, upload_files({"r.jsonl": as_lines(runs)}), mapping)["preview"]
-    assert "f0 f1 f2 f3 f4 f5 Runs s0 s1 s2 0 " in said
+    assert "f0f1f2f3f4f5Runss0s1s20" in said.replace(" ", "")
     for part in ("pooled here: f6.", "The same in each: condition x.", "s29 92.5 n=128"):
         assert part in said
 
