@@ -55,7 +55,8 @@ def test_a_killed_script_loses_only_the_chain_under_way_and_can_go_on(path):
 def test_threads_may_share_a_recorder(path):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(handoff.Recorder(path).add, (chain(n, note="x" * 99_999) for n in range(20))))
-    assert sorted(json.loads(line)["task"] for line in path.open()) == list(range(20))
+    lines = path.read_text().splitlines()
+    assert sorted(json.loads(line)["task"] for line in lines) == list(range(20))
 
 
 def test_a_chain_that_would_be_refused_is_kept_with_a_warning(path):

@@ -3,6 +3,7 @@
 import io
 import os
 import time
+import weakref
 from collections.abc import Mapping, Sequence
 from typing import IO, Any
 from urllib.parse import quote
@@ -32,6 +33,7 @@ class Client:
             headers={"Authorization": f"Bearer {token}"} if token else {},
             timeout=httpx.Timeout(600, connect=10),
         )
+        weakref.finalize(self, self._http.close)
 
     def upload(
         self,
