@@ -20,7 +20,8 @@ from handoff.errors import BadQuery
 from handoff.models import Upload
 from handoff.models.mappings import SavedMapping
 from handoff.queries.jobs import upload_report
-from handoff.queries.preview import Specimen, preview_of, specimen_of
+from handoff.queries.preview import preview_of
+from handoff.queries.specimens import Specimen, specimen_of
 from handoff.readers.mapping.draft import QUESTIONS
 from handoff.readers.mapping.fields import survey
 from handoff.readers.mapping.language import readings_of

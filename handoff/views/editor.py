@@ -14,7 +14,8 @@ from handoff.errors import BadQuery
 from handoff.models import Experiment, Upload
 from handoff.models.mappings import SavedMapping
 from handoff.queries import impact
-from handoff.queries.preview import preview_of, specimen_of
+from handoff.queries.preview import preview_of
+from handoff.queries.specimens import specimen_of
 from handoff.readers.mapping import InvalidMapping
 from handoff.readers.mapping.edits import Mapping, edited
 from handoff.readers.mapping.fields import survey

@@ -26,7 +26,8 @@ Row = dict[str, Any]
 def laid_out(found: Preview, fields: Fields, mapping: Mapping) -> dict[str, Any]:
     """`mapping` is the reading that `fields` were surveyed under."""
     refused = [problem for problem in found.problems if problem.is_refusal]
-    notes = [problem for problem in found.problems if not problem.is_refusal]
+    ignored = [problem for problem in found.problems if problem.kind == "ignored"]
+    notes = [p for p in found.problems if not p.is_refusal and p.kind != "ignored"]
     lists = [("", fields.record)] + [
         (f"{plain_name(str(stage['each']))} › ", own)
         for stage, own in zip(with_lists(mapping).get("stages") or [], fields.stages, strict=True)
@@ -44,6 +45,7 @@ def laid_out(found: Preview, fields: Fields, mapping: Mapping) -> dict[str, Any]
         "refused": refused[:_PROBLEMS],
         "refused_count": len(refused),
         "notes": notes[:_PROBLEMS],
+        "ignored": ignored,
         "notes_count": len(notes),
         "grid": _table(found),
         "constant": [(name, *levels) for name, levels in found.levels.items() if len(levels) == 1],

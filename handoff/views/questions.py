@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from hashlib import sha256
+from pathlib import PurePosixPath
 from typing import Any
 
 from handoff.readers.mapping.draft import QUESTIONS, Answer, Doubt, Question, Review
@@ -11,6 +12,9 @@ _TOTALS = 100
 
 def laid_out(review: Review, settled: Collection[str]) -> dict[str, Any]:
     still_open = unsettled(review, settled)
+
+    totals = sorted(review.totals, key=lambda total: total.matches)[:_TOTALS]
+    is_one_file = len({total.file for total in totals}) == 1
 
     def shown(doubt: Doubt) -> dict[str, Any]:
         return {"text": doubt.text, "question": doubt.question, "key": _doubt_key(doubt, review)}
@@ -27,7 +31,10 @@ def laid_out(review: Review, settled: Collection[str]) -> dict[str, Any]:
             }
             for name, title in QUESTIONS.items()
         ],
-        "totals": sorted(review.totals, key=lambda total: total.matches)[:_TOTALS],
+        "totals": [
+            (total, PurePosixPath(total.file).name if is_one_file else total.file)
+            for total in totals
+        ],
         "total_count": len(review.totals),
         "differing": sum(not total.matches for total in review.totals),
     }
