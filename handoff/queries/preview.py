@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ from handoff.queries.specimens import Specimen as Specimen
 from handoff.queries.specimens import specimen_of as specimen_of
 from handoff.readers import reading
 from handoff.readers.mapping.excerpt import MAX_RECORDS, Excerpt
+from handoff.readers.mapping.reader import MappedReader
 from handoff.readers.results import Problem, Reading
 from scoring.format import parse_checks
 from scoring.records import Chain, Check, recorded_sum
@@ -179,7 +180,10 @@ def preview(
     experiment_of: Callable[[str | None], str] | None = None,
 ) -> Preview:
     """`experiment_of` is given the experiment that a chain names, and says where it goes."""
-    found = Preview(part, problems=list(part.problems))
+    reader = MappedReader(mapping)
+    used = {file.path for file in part.files if reader.selects(file) or reader.is_joined(file)}
+    # Shortening a file that is not read loses nothing.
+    found = Preview(replace(part, cut=0) if used <= part.whole else part, [], list(part.problems))
     destination_named = cache(Destination.named)
     for item in reading.read(part.files, mapping, constants):
         if max(len(found.chains), len(found.problems)) > MAX_RECORDS + len(part.files):

@@ -172,9 +172,11 @@ def test_many_scores_and_factors_leave_a_short_table_that_hides_none_in_silence(
 
 
 def test_a_preview_of_a_sample_says_why_its_counts_differ(client, monkeypatch):
-    monkeypatch.setattr("handoff.readers.mapping.excerpt.MAX_RECORDS", 30)
-    upload = upload_files({"runs.csv": ROWS + b"".join(b"%d,x,y,no,z\n" % n for n in range(98))})
-    drawn = redrawn(client, upload, BY_ARM)
+    monkeypatch.setattr("handoff.readers.mapping.excerpt.MAX_RECORDS", 60)
+    long = ROWS + b"".join(b"%d,x,y,no,z\n" % n for n in range(98))
+    upload = upload_files({"long.csv": long, "short.csv": ROWS})
+    assert "The whole upload" in redrawn(client, upload, BY_ARM | {"files": "short.csv"})["preview"]
+    drawn = redrawn(client, upload, BY_ARM | {"files": "long.csv"})
     assert "100 runs" in drawn["questions"]
     assert "Only 30 runs" in drawn["preview"]
     assert "All 30" not in drawn["preview"]

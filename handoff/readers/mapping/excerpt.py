@@ -31,12 +31,15 @@ class Excerpt:
     problems: list[Problem]
     left_out: int
     cut: int
+    # The paths of the files that are known not to be shortened.
+    whole: frozenset[str] = frozenset()
 
 
 def excerpt_of(sources: list[Source]) -> Excerpt:
     """All of a small upload; of a large one, the start of files from all over it."""
     chosen = _spread(sources)[:MAX_FILES]
     copies: dict[Source, bytes] = {}
+    whole = set()
     with unpacked(sorted(chosen, key=lambda source: source.path)) as (files, problems):
         ranked = _spread(files)[:MAX_FILES]
         room, cut, tried = MAX_BYTES, 0, 0
@@ -53,6 +56,8 @@ def excerpt_of(sources: list[Source]) -> Excerpt:
                 problems.append(problem_of(source.path, error))
                 continue
             room, cut = room - len(copies[source]), cut + is_cut
+            if not is_cut:
+                whole.add(source.path)
     # Sizes keep their proportions, since the draft takes the shape that holds most data.
     scale = sum(source.size for source in copies) // MAX_BYTES + 1
     kept = [
@@ -60,7 +65,8 @@ def excerpt_of(sources: list[Source]) -> Excerpt:
         for source in files
         if source in copies
     ]
-    return Excerpt(kept, problems, len(sources) - len(chosen) + len(files) - tried, cut)
+    left_out = len(sources) - len(chosen) + len(files) - tried
+    return Excerpt(kept, problems, left_out, cut, frozenset(whole))
 
 
 def _spread(sources: list[Source]) -> list[Source]:
