@@ -186,7 +186,7 @@ form.addEventListener("submit", async (event) => {
     if (!hasFault) setTimeout(() => form.requestSubmit(event.submitter));
   } else if (event.submitter?.id === "import") {
     const doubt = questions.querySelector(".doubt button");
-    if (!doubt) return picks.save({ isSent: true });
+    if (!doubt) return picks.markSent();
     event.preventDefault();
     refusal.textContent = "Answer or dismiss each doubt before importing.";
     doubt.focus();

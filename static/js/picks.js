@@ -44,8 +44,14 @@ export class Picks {
     this.values = this.initial;
   }
 
-  save({ isSent = false } = {}) {
+  markSent() {
+    this.sent = this.values;
+    this.save();
+  }
+
+  save() {
     const { values, steps } = this;
+    const isSent = same(values, this.sent);
     const kept = { values, steps, at: Date.now(), sentAt: isSent ? this.form.dataset.version : null };
     try {
       if (this.isChanged) localStorage.setItem(this.key, JSON.stringify(kept));
