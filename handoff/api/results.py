@@ -20,7 +20,7 @@ from handoff.api.serializers import (
 )
 from handoff.queries import experiments
 from handoff.queries.results import Results, load
-from handoff.queries.selection import Selection
+from handoff.queries.selection import ALSO, Selection
 from handoff.queries.tables import table as grouped_table
 from scoring.statistics.units import Codes
 
@@ -30,7 +30,8 @@ def selected(
 ) -> tuple[Results, Codes, dict[str, Any]]:
     given = validated(query, request.query_params)
     results = load(*map(experiments.find, [slug, *filter(None, given.get("with", []))]))
-    return results, Selection.parse(results, given["where"], given).rows(results), given
+    selection = Selection.parse(results, given["where"], given, given[ALSO])
+    return results, selection.rows(results), given
 
 
 class TableQuery(FilterQuery):

@@ -4,7 +4,7 @@ from typing import Any
 
 from rest_framework import serializers as s
 
-from handoff.queries.selection import OPTIONS
+from handoff.queries.selection import ALSO, OPTIONS
 
 _OPTION_HELP = {
     "outcome": "`scored` is a pass or a fail.",
@@ -13,6 +13,7 @@ _OPTION_HELP = {
     "check": "Only chains that have this check.",
     "check_outcome": "The outcome of `check`.",
     "has": "Only chains that record this score, or `tokens`, `latency_ms` or `cost`.",
+    "has_score": "Only chains that record this score, whatever its name.",
     "tag": "Only chains with this tag, on themselves or on a check.",
     "review": "A reviewer's verdict, or whether it `agrees` with the one on view or `differs`.",
     "hosted": "Whether the run was played on this server's live tracks.",
@@ -53,14 +54,19 @@ class FilterQuery(Plain):
     where = texts("NAME=VALUE, repeatable. Values of one factor are alternatives.")
 
     def get_fields(self) -> dict[str, Any]:
-        return super().get_fields() | {
-            option: s.ChoiceField(
-                choices, required=False, allow_blank=True, help_text=_OPTION_HELP[option]
-            )
-            if choices
-            else optional_text(_OPTION_HELP[option])
-            for option, choices in OPTIONS.items()
-        }
+        also = texts("A further filter that must hold too, as a query string. Repeatable.")
+        return (
+            super().get_fields()
+            | {ALSO: also}
+            | {
+                option: s.ChoiceField(
+                    choices, required=False, allow_blank=True, help_text=_OPTION_HELP[option]
+                )
+                if choices
+                else optional_text(_OPTION_HELP[option])
+                for option, choices in OPTIONS.items()
+            }
+        )
 
 
 REFUSALS = {400: Refusal, 404: Refusal}

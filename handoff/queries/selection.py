@@ -1,6 +1,6 @@
 """Which chains are meant. One filter serves every table, list and link, so their counts agree."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,7 +10,7 @@ from django.utils.http import urlencode
 
 from handoff.errors import BadQuery
 from handoff.queries import reviews
-from handoff.queries.results import Results
+from handoff.queries.results import MISSING, Results
 from scoring.statistics.units import Codes, Mask
 from scoring.values import storable
 
@@ -29,24 +29,35 @@ OPTIONS: dict[str, tuple[str, ...] | None] = {
     "check": None,
     "check_outcome": ("pass", "fail", "scored", "unscored"),
     "has": None,
+    "has_score": None,
     "upload": None,
     "tag": None,
     "review": reviews.KINDS,
     "hosted": ("yes", "no"),
 }
+# The parameter for a further filter, which is itself written as a query string.
+ALSO = "and"
 USAGE = ("tokens", "latency_ms", "cost")
 
 
 @dataclass(frozen=True)
 class Selection:
-    """Levels of one factor are alternatives; everything else must hold together."""
+    """Levels of one factor are alternatives; everything else must hold together.
+
+    `also` has further filters, for conditions on something that this one already names.
+    """
 
     where: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     options: Mapping[str, str] = field(default_factory=dict)
+    also: tuple["Selection", ...] = ()
 
     @classmethod
     def parse(
-        cls, results: Results, where: Iterable[str], options: Mapping[str, Any] | None = None
+        cls,
+        results: Results,
+        where: Iterable[str],
+        options: Mapping[str, Any] | None = None,
+        also: Iterable[str] = (),
     ) -> "Selection":
         levels: dict[str, tuple[str, ...]] = {}
         for text in filter(None, where):
@@ -56,35 +67,73 @@ class Selection:
         for name, value in given.items():
             if (choices := OPTIONS[name]) and value not in choices:
                 raise BadQuery(f"`{name}` must be one of {', '.join(choices)}, not “{value}”.")
-        return cls(levels, given)
+        if "check" not in given:
+            given.pop("check_outcome", None)
+        return cls(levels, given, tuple(cls._further(results, text) for text in also if text))
+
+    @classmethod
+    def _further(cls, results: Results, text: str) -> "Selection":
+        query = QueryDict(text)
+        further = cls.parse(results, query.getlist("where"), query)
+        if not further or not query.keys() <= {"where", *OPTIONS}:
+            raise BadQuery(f"`{ALSO}` is a filter, such as outcome=fail, not “{text}”.")
+        return further
 
     @classmethod
     def from_query(cls, results: Results, query: QueryDict) -> "Selection":
-        return cls.parse(results, query.getlist("where"), query)
+        return cls.parse(results, query.getlist("where"), query, query.getlist(ALSO))
 
     def __bool__(self) -> bool:
-        return bool(self.where or self.options)
+        return bool(self.where or self.options or self.also)
 
     def narrowed(self, levels: Mapping[str, str] | None = None, **options: str) -> "Selection":
-        where = {**self.where, **{name: (level,) for name, level in (levels or {}).items()}}
-        # "scored" must not widen a selection that is only of passes or of failures.
-        kept = {k: v for k, v in options.items() if v != "scored" or k not in self.options}
-        return replace(self, where=where, options={**self.options, **kept})
+        """The chains that are in this selection and also meet these conditions."""
+        where, own, also = dict(self.where), dict(self.options), list(self.also)
+        for name, level in (levels or {}).items():
+            if name not in where or level in (allowed or MISSING for allowed in where[name]):
+                where[name] = (level,)
+            else:
+                also.append(Selection({name: (level,)}))
+        clashes = [(own[n], value) for n, value in options.items() if own.get(n, value) != value]
+        if not clashes:
+            own |= options
+        elif set(clashes) <= {("pass", "scored"), ("fail", "scored")}:
+            own = options | own
+        elif (further := Selection(options=options)) not in also:
+            also.append(further)
+        return Selection(where, own, tuple(also))
+
+    def parts(self) -> Iterator[tuple[str, "Selection"]]:
+        """Each condition in words, with the selection that is left without it."""
+        for name, levels in self.where.items():
+            text = f"{name}: {' or '.join(level or MISSING for level in levels)}"
+            yield text, replace(self, where={n: v for n, v in self.where.items() if n != name})
+        for name, value in self.options.items():
+            rest = {n: v for n, v in self.options.items() if n != name}
+            yield f"{name.replace('_', ' ')}: {value}", replace(self, options=rest)
+        for further in self.also:
+            text = ", ".join(text for text, _ in further.parts())
+            yield f"and {text}", replace(self, also=tuple(f for f in self.also if f != further))
 
     def parameters(self) -> list[tuple[str, str]]:
         where = [("where", f"{name}={v}") for name, values in self.where.items() for v in values]
-        return where + list(self.options.items())
+        return [*where, *self.options.items(), *((ALSO, each.query()) for each in self.also)]
 
     def query(self) -> str:
         return urlencode(self.parameters())
 
     def rows(self, results: Results) -> Codes:
+        return np.flatnonzero(self._kept(results))
+
+    def _kept(self, results: Results) -> Mask:
         keep = np.ones(len(results), bool)
+        for further in self.also:
+            keep &= further._kept(results)
         for name, values in self.where.items():
             keep &= results.levels(name).among(values)
         for name, value in self.options.items():
             keep &= self._matches(results, name, value)
-        return np.flatnonzero(keep)
+        return keep
 
     def _matches(self, results: Results, option: str, value: str) -> Mask:
         matches: Any = True
@@ -104,6 +153,8 @@ class Selection:
             matches = np.isfinite(
                 results.numbers(value) if value in USAGE else results.score(value)
             )
+        elif option == "has_score":
+            matches = np.isfinite(results.score(value))
         elif option == "upload":
             matches = results.frame["upload_id"].astype(str).to_numpy() == value
         elif option == "hosted":

@@ -75,7 +75,7 @@ def _crossed(scope: Scope) -> Grid:
     def cell(claimed: str, outcome: str) -> Cell:
         options = {"claimed": claimed, "disagrees": "no" if claimed == outcome else "yes"}
         rows = scope.selection.narrowed(None, **options).rows(scope.results)
-        if not (count := len(np.intersect1d(rows, scope.rows, assume_unique=True))):
+        if not (count := len(rows)):
             return Cell("0", kind="quiet")
         href = scope.chains_url(None, **options)
         return Cell(f"{count:,}", href=href, kind="" if claimed == outcome else "warn")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from handoff import figures
 from handoff.charts.rates import Point
+from handoff.queries.selection import USAGE
 from handoff.queries.tables import Group, Rate, group_by, provenance, warnings
 from handoff.views.scope import Scope
 
@@ -123,7 +124,9 @@ def measure_cell(scope: Scope, group: Group, score: str | None, tinted: bool = F
     interval = "" if estimate.low is None else figures.number_range(estimate.low, estimate.high)
     note = " · ".join(filter(None, [f"n={estimate.n:,}", interval]))
     heat = estimate.mean if tinted and 0 <= estimate.mean <= 1 else None
-    return Cell(figures.number(estimate.mean), note, scope.chains_url(group, has=score), heat=heat)
+    # For a name such as "cost", `has` means the usage.
+    href = scope.chains_url(group, **{"has_score" if score in USAGE else "has": score})
+    return Cell(figures.number(estimate.mean), note, href, heat=heat)
 
 
 def check_cell(scope: Scope, group: Group, name: str) -> Cell:

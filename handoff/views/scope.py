@@ -1,7 +1,7 @@
 """What every page of an experiment starts from: its chains, within the address's filter."""
 
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -13,8 +13,8 @@ from django.utils.http import urlencode
 
 from handoff.models import Experiment
 from handoff.queries import experiments
-from handoff.queries.results import MISSING, Results, load
-from handoff.queries.selection import Selection
+from handoff.queries.results import Results, load
+from handoff.queries.selection import ALSO, OPTIONS, Selection
 from handoff.queries.tables import Group
 from handoff.views.tabs import TABS
 from scoring.statistics.units import Codes
@@ -83,17 +83,7 @@ class Scope:
 
     def chips(self) -> list[Link]:
         """Each part of the filter, with the query that drops it."""
-        selection = self.selection
-        chips = []
-        for name, levels in selection.where.items():
-            rest = {other: v for other, v in selection.where.items() if other != name}
-            text = f"{name}: {' or '.join(level or MISSING for level in levels)}"
-            chips.append(Link(text, self._requery(replace(selection, where=rest))))
-        for name, value in selection.options.items():
-            others = {other: v for other, v in selection.options.items() if other != name}
-            text = f"{name.replace('_', ' ')}: {value}"
-            chips.append(Link(text, self._requery(replace(selection, options=others))))
-        return chips
+        return [Link(text, self._requery(rest)) for text, rest in self.selection.parts()]
 
     def filter_choices(self) -> list[tuple[str, list[str]]]:
         """The factors to offer in a filter, with their levels."""
@@ -112,6 +102,6 @@ class Scope:
         return reverse("chains", args=[self.experiment.slug])
 
     def _requery(self, selection: Selection) -> str:
-        dropped = {"where", "page", *self.selection.options}
+        dropped = {"where", "page", ALSO, *OPTIONS}
         kept = [(name, values) for name, values in self.query.lists() if name not in dropped]
         return "?" + urlencode([*selection.parameters(), *kept], doseq=True)
