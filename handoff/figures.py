@@ -1,6 +1,7 @@
 """Numbers as people read them, the same on pages and in the terminal. Missing is a dash."""
 
 DASH = "–"
+BOUNDED = "A rate given as a span runs from every unscored chain failing to every one passing."
 WEIGHTED = "A “weighted” rate is not its plain ratio: tasks ran unequally often, and weigh alike."
 
 
@@ -14,6 +15,11 @@ def percent(value: float | None) -> str:
         return DASH
     text = f"{value:.1%}".replace(".0%", "%")
     return {"0%": "<0.1%", "100%": ">99.9%"}.get(text, text) if 0 < value < 1 else text
+
+
+def bounds(least: float | None, most: float | None) -> str:
+    """A rate, or all that it may yet be where chains are unscored."""
+    return percent(least) if least == most else f"{percent(least)} to {percent(most)}"
 
 
 def share(part: int, whole: int, rate: float | None) -> str:

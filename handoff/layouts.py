@@ -12,18 +12,22 @@ Column = tuple[str, Callable[[Row], str]]
 
 
 def experiment_sheet(listed: dict[str, Any]) -> Sheet:
-    counts = ("chains", "scored", "passed", "errors", "on_claims", "disagreements")
+    counts = ("chains", "scored", "passed", "errors", "unscored", "on_claims", "disagreements")
     return lay_out(listed["experiments"], [_text("slug"), *map(_count, counts)], 1, [])
 
 
 def table_sheet(table: dict[str, Any]) -> Sheet:
     rows = table["rows"]
     columns = [_level(name) for name in table["by"]] + [_count("chains")]
+    is_bounded = _any(rows, "scored") and _any(rows, "unscored")
     if _any(rows, "scored"):
         columns += [
             ("passed", lambda row: figures.share(row["passed"], row["scored"], row["rate"])),
-            ("rate", lambda row: figures.percent(row["rate"])),
-            ("95% interval", lambda row: figures.percent_range(row["low"], row["high"])),
+            ("rate", lambda row: figures.bounds(row["least"], row["most"])),
+            (
+                f"95% interval{' of the scored' * is_bounded}",
+                lambda row: figures.percent_range(row["low"], row["high"]),
+            ),
         ]
     if (k := min((len(row["pass_hat_k"]) for row in rows), default=0)) > 1:
         columns.append((f"pass^{k}", lambda row: figures.percent(row["pass_hat_k"][str(k)])))
@@ -42,7 +46,7 @@ def table_sheet(table: dict[str, Any]) -> Sheet:
     if _any(rows, "cost_n"):
         columns.append(("cost", lambda row: _total(row, figures.number, "cost", "cost_n")))
     columns += [_score(name) for name in dict.fromkeys(n for row in rows for n in row["scores"])]
-    notes = list(table["warnings"])
+    notes = table["warnings"] + [figures.BOUNDED] * is_bounded
     if on_claims := sum(row["on_claims"] for row in rows):
         notes.append(f"Verdicts taken from the file's claims, not recomputed: {on_claims:,}.")
     if labelled := sum(row["model_labelled"] for row in rows):
@@ -63,8 +67,8 @@ def comparison_sheet(table: dict[str, Any]) -> Sheet:
         ("Holm p", lambda row: figures.p_value(row["p_holm"])),
     ]
     notes = [" ".join([row["sentence"], *row["caveats"]]) for row in rows]
-    notes += table["warnings"] if rows else []
-    return lay_out(rows, columns, 3, notes or [f"There are not two levels of {table['by']}."])
+    notes = notes or [f"There are not two levels of {table['by']}."]
+    return lay_out(rows, columns, 3, notes + table["warnings"])
 
 
 def score_sheet(scored: dict[str, Any]) -> Sheet:

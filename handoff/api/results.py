@@ -47,6 +47,7 @@ class ExperimentSummary(Plain):
     scored = s.IntegerField()
     passed = s.IntegerField()
     errors = s.IntegerField()  # type: ignore[assignment]
+    unscored = s.IntegerField()
     on_claims = s.IntegerField()
     disagreements = tally()
 
@@ -77,6 +78,8 @@ class TableRow(Rate):
     chains = s.IntegerField()
     errors = s.IntegerField()  # type: ignore[assignment]
     unscored = s.IntegerField()
+    least = s.FloatField(allow_null=True, help_text="The rate if every unscored chain failed.")
+    most = s.FloatField(allow_null=True, help_text="The rate if every unscored chain passed.")
     claims = s.IntegerField()
     claimed_passed = tally()
     recomputed = s.IntegerField()

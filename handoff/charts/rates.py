@@ -5,7 +5,6 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from handoff import figures
 from handoff.charts.figure import (
     LEGEND,
     PALETTE,
@@ -30,6 +29,7 @@ class Point:
     estimate: Estimate
     caption: str
     href: str
+    figure: str
 
     @property
     def level(self) -> str:
@@ -54,7 +54,11 @@ def rate_bars(title: str, points: list[Point], score: str | None) -> Chart:
         go.Scatter(x=[], y=[], yaxis="y2"),
     ]
     names = [point.level for point in points]
-    counts = [f"n={point.estimate.n:,}" for point in points]
+    counts = [
+        f"n={p.estimate.n:,}"
+        + (f", {p.group.unscored:,} unscored" if p.group.unscored and not score else "")
+        for p in points
+    ]
     return chart(
         title,
         traces,
@@ -98,13 +102,9 @@ def heat_map(title: str, points: list[Point], levels: list[str], score: str | No
     outers = list(dict.fromkeys(point.outer for point in points))
     at = {(point.outer, point.level): point for point in points}
     cells = [[at.get((outer, level)) for level in levels] for outer in outers]
-    show = figures.number if score else figures.percent
     trace = go.Heatmap(
         z=[[p and p.estimate.mean for p in row] for row in cells],
-        text=[
-            [f"{show(p.estimate.mean)}<br>n={p.estimate.n:,}" if p else "" for p in row]
-            for row in cells
-        ],
+        text=[[f"{p.figure}<br>n={p.estimate.n:,}" if p else "" for p in row] for row in cells],
         hovertext=[[p and p.hover for p in row] for row in cells],
         customdata=[[p and p.href for p in row] for row in cells],
         texttemplate="%{text}",

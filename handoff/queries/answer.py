@@ -10,13 +10,15 @@ from handoff.queries.comparisons import (
     Finding,
     as_family,
     compare_levels,
+    not_compared,
+    recorded_levels,
     short,
 )
 from handoff.queries.results import Results
 from handoff.queries.tables import Group, group_by
 from scoring.statistics.distributions import ALPHA
 from scoring.statistics.significance import FEWEST_FLIPS
-from scoring.statistics.units import Codes
+from scoring.statistics.units import ROUNDING, Codes
 from scoring.statistics.wording import format_p
 
 MAX_LISTED = 3
@@ -35,27 +37,33 @@ class Answer:
 
 def answer(results: Results, rows: Codes, by: str, score: str | None) -> Answer | None:
     """None where nothing is measured."""
-    if (count := len(results.levels(by).present(rows))) > MAX_PAIRS + 1:
+    if (count := len(recorded_levels(results, rows, by))) > MAX_PAIRS + 1:
         return Answer(
             f"There are {count:,} levels of {by}, too many to rank.",
             "Filter them, or name pairs to compare.",
         )
-    groups = ranked(results, rows, by, score)
+    levels = group_by(results, rows, [by])
+    # Chains without a level are in the answer only where no others have a result.
+    if any(group.codes[by] >= 0 and group.estimate(score).n for group in levels):
+        levels = [group for group in levels if group.codes[by] >= 0]
+    groups = _highest_first(levels, score)
     if not groups:
         return None
     leader, *rest = groups
+    rivals = [] if score else [g for g in levels if g is not leader and _may_pass(g, leader)]
+    caveats = not_compared(results, rows, by, []) if leader.codes[by] >= 0 else []
     claimed = not score and all(g.on_claims == g.rate.estimate.n for g in groups)
     source = "By the files' own verdicts, " if claimed else ""
     name, figure = short(leader.levels[by]), _figure(leader, score)
     measure = f"mean {short(score)}" if score else "pass rate"
-    if not rest:
+    if not rest and not rivals:
         subject = f"{source}the" if source else "The"
         alone = f"Only {name} has results" if count > 1 else f"There is no second {by}"
-        return Answer(f"{subject} {measure} is {figure}.", f"{alone}, so no gap can be tested.")
+        headline = f"{subject} {measure}{f' of {name}' if caveats else ''} is {figure}."
+        return Answer(headline, f"{alone}, so no gap can be tested.", caveats)
 
-    baseline = leader.levels[by] if count > ALL_PAIRS_UP_TO else None
+    baseline = leader.levels[by] if count > ALL_PAIRS_UP_TO and leader.codes[by] >= 0 else None
     findings = compare_levels(results, rows, by, (), score, baseline)
-    caveats = []
     if baseline:
         possible = math.comb(len(groups), 2)
         findings = as_family(findings, possible)
@@ -63,6 +71,8 @@ def answer(results: Results, rows: Codes, by: str, score: str | None) -> Answer 
             f"The highest of {len(groups):,} levels was picked after the fact, so Holm p here "
             f"allows for all {possible:,} possible pairs."
         )
+    if rivals:
+        return Answer(*_undecided([leader, *rivals], by), caveats, findings, baseline)
     against = {
         other: finding
         for finding in findings
@@ -90,8 +100,34 @@ def answer(results: Results, rows: Codes, by: str, score: str | None) -> Answer 
 
 def ranked(results: Results, rows: Codes, by: str, score: str | None) -> list[Group]:
     """The levels that have a result, highest first."""
-    groups = [group for group in group_by(results, rows, [by]) if group.estimate(score).n]
-    return sorted(groups, key=lambda group: -_mean(group, score))
+    return _highest_first(group_by(results, rows, [by]), score)
+
+
+def _highest_first(groups: list[Group], score: str | None) -> list[Group]:
+    measured = (group for group in groups if group.estimate(score).n)
+    return sorted(measured, key=lambda group: -_mean(group, score))
+
+
+def _may_pass(other: Group, leader: Group) -> bool:
+    """Whether unscored chains could bring the other level up to the leader, or past it."""
+    if not (other.unscored or leader.unscored) or other.most.mean is None:
+        return False
+    return other.most.mean >= (leader.least.mean or 0.0) - ROUNDING
+
+
+def _undecided(groups: list[Group], by: str) -> tuple[str, str]:
+    count = sum(group.unscored for group in groups)
+    spans = [
+        f"{short(group.levels[by])} passes {figures.bounds(group.least.mean, group.most.mean)}"
+        for group in groups[: MAX_LISTED + 1]
+    ]
+    if len(groups) > len(spans):
+        spans.append(f"{len(groups) - len(spans):,} more could lead")
+    return (
+        f"No {by} can be said to lead: {count:,} unscored chain{'s' * (count > 1)} could change "
+        "the order.",
+        f"Depending on how {'they turn' if count > 1 else 'it turns'} out, {'; '.join(spans)}.",
+    )
 
 
 def _against_the_rest(by: str, beaten: list[str], others: int) -> str:
@@ -113,6 +149,8 @@ def _verdict(finding: Finding, runner_up: str, tests: int) -> str:
     if lead <= 0:
         standing = f"{gap} below" if lead else "level"
         return f"{subject} does not hold like for like: it is {standing} {basis} ({p})."
+    if found.is_open:
+        return f"{subject} rests on unscored chains: {gap} {basis} ({p})."
     if finding.is_clear:
         has_rival_cause = found.confounded or not (found.paired or found.single_task)
         verdict = (
@@ -142,7 +180,8 @@ def _figure(group: Group, score: str | None) -> str:
     estimate = group.estimate(score)
     if score:
         return f"{figures.number(estimate.mean)} (n={estimate.n:,})"
-    return f"{figures.percent(estimate.mean)} ({group.rate.share})"
+    unscored = f" scored, and {group.unscored:,} unscored" if group.unscored else ""
+    return f"{figures.bounds(group.least.mean, group.most.mean)} ({group.rate.share}{unscored})"
 
 
 def _amount(size: float, score: str | None) -> str:

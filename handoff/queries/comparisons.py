@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from handoff.errors import BadQuery
-from handoff.queries.results import Results, is_derived
+from handoff.queries.results import MISSING, Results, is_derived
 from handoff.queries.tables import Group, group_by, provenance
 from scoring.statistics import wording
 from scoring.statistics.comparison import Comparison, compare, holm
 from scoring.statistics.distributions import ALPHA
+from scoring.statistics.intervals import UNBOUNDED
 from scoring.statistics.units import Codes, occurring
 from scoring.values import as_name, excerpt
 
@@ -23,7 +24,7 @@ MAX_PAIRS = 200
 MAX_NAME = 70
 _FIELDS = (
     *("test", "paired", "pairs", "a_only", "b_only", "n_a", "n_b", "mean_a", "mean_b"),
-    *("difference", "low", "high", "p", "detectable", "left_out"),
+    *("difference", "low", "high", "p", "detectable", "left_out", "unscored", "least", "most"),
 )
 
 
@@ -37,13 +38,17 @@ class Finding:
     family_caveat: str = ""
 
     @property
-    def is_clear(self) -> bool:
+    def is_significant(self) -> bool:
         return self.p_holm is not None and self.p_holm < ALPHA
 
     @property
+    def is_clear(self) -> bool:
+        return self.is_significant and not self.comparison.is_open
+
+    @property
     def is_regression(self) -> bool:
-        """Whether b is clearly below a."""
-        return self.is_clear and (self.comparison.difference or 0) < 0
+        """Whether b is clearly below a among the scored. Unscored chains do not open the gate."""
+        return self.is_significant and (self.comparison.difference or 0) < 0
 
     @property
     def sentence(self) -> str:
@@ -66,6 +71,7 @@ class Finding:
             "b": self.b,
             **{name: getattr(self.comparison, name) for name in _FIELDS},
             "p_holm": self.p_holm,
+            "open": self.comparison.is_open,
             "regression": self.is_regression,
             "sentence": self.sentence,
             "caveats": self.caveats,
@@ -84,16 +90,17 @@ def compare_levels(
     if by == "outcome" and not score:
         raise BadQuery("The outcome is what is being measured. Compare by a factor instead.")
     names = level_names(results, rows, by)
+    recorded = recorded_levels(results, rows, by)
     typed = [text for text in pairs if text.strip()]
     if typed and baseline:
         raise BadQuery("Give a baseline or pairs, not both.")
     if baseline:
         first = known_level(results.spellings.level(by, baseline), by, names)
-        chosen = [(first, name) for name in names if name != first]
+        chosen = [(first, name) for name in recorded if name != first]
     else:
         levels = {spelt: name for name in names for spelt in results.spellings.stored_as(by, name)}
         parsed = (pair for text in typed for pair in _parse_pairs(text, by, levels))
-        chosen = list(dict.fromkeys(parsed)) or _default_pairs(names)
+        chosen = list(dict.fromkeys(parsed)) or _default_pairs(recorded)
     if len(chosen) > MAX_PAIRS:
         raise BadQuery(
             f"{len(chosen):,} comparisons of {by} are over the limit of {MAX_PAIRS}. "
@@ -115,7 +122,12 @@ def compare_pairs(
         both = np.concatenate((members[a], members[b]))
         in_b = np.arange(both.size) >= members[a].size
         others = {name: codes[both] for name, codes in factors.items()}
-        found = compare(values[both], results.tasks[both], ~in_b, in_b, others, binary=not score)
+        found = compare(
+            *(values[both], results.tasks[both], ~in_b, in_b, others),
+            binary=not score,
+            within=results.score_range(score) if score else UNBOUNDED,
+            unscored=None if score else results.unscored[both],
+        )
         findings.append(Finding(a, b, score, found))
     return as_family(findings)
 
@@ -147,8 +159,17 @@ def comparison_table(
         "by": by,
         "score": score,
         "comparisons": [finding.as_json() for finding in findings],
-        "warnings": provenance(Group(results, rows, {}), score),
+        "warnings": provenance(Group(results, rows, {}), score)
+        + not_compared(results, rows, by, findings),
     }
+
+
+def not_compared(results: Results, rows: Codes, by: str, findings: list[Finding]) -> list[str]:
+    """Says so where chains were left out for having no level."""
+    count = int((results.levels(by).codes[rows] < 0).sum())
+    if count in (0, len(rows)) or any(MISSING in (f.a, f.b) for f in findings):
+        return []
+    return [f"Chains with no {by}, shown as {MISSING}, are not compared: {count:,}."]
 
 
 def gate_failures(table: dict[str, Any]) -> list[str]:
@@ -171,7 +192,9 @@ def default_factor(results: Results, rows: Codes) -> str:
     order = ["experiment", "condition", *varying]
     if not _shares_tasks(results, rows, "condition") and _shares_tasks(results, rows, "model"):
         order.insert(1, "model")
-    return next((name for name in order if name in varying), "condition")
+    order = [name for name in order if name in varying]
+    testable = (name for name in order if len(recorded_levels(results, rows, name)) > 1)
+    return next(testable, order[0] if order else "condition")
 
 
 def _shares_tasks(results: Results, rows: Codes, factor: str) -> bool:
@@ -181,6 +204,12 @@ def _shares_tasks(results: Results, rows: Codes, factor: str) -> bool:
 def level_names(results: Results, rows: Codes, by: str) -> list[str]:
     levels = results.levels(by)
     return [levels.name(code) for code in levels.present(rows)]
+
+
+def recorded_levels(results: Results, rows: Codes, by: str) -> list[str]:
+    """Without "(none)": having no value is not a level to test, unless it is asked for."""
+    levels = results.levels(by)
+    return [levels.name(code) for code in levels.present(rows) if code >= 0]
 
 
 def known_level(text: str, by: str, names: list[str]) -> str:

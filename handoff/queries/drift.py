@@ -13,7 +13,7 @@ from handoff.models import Call, ScoringRun
 from handoff.queries.results import Objects, Results
 from handoff.queries.trails import in_running_order, kept_with_results
 from handoff.store import sql
-from scoring.statistics.intervals import Estimate, estimate_mean
+from scoring.statistics.intervals import Bounds, Estimate, estimate_mean, range_of
 from scoring.statistics.units import Codes
 
 
@@ -25,11 +25,12 @@ class Point:
     score: str
     stage: str
     hops: pd.DataFrame
+    within: Bounds
 
     @cached_property
     def estimate(self) -> Estimate:
         tasks = self.results.tasks[self.hops["row"].to_numpy()]
-        return estimate_mean(self.hops["value"].to_numpy(), tasks)
+        return estimate_mean(self.hops["value"].to_numpy(), tasks, self.within)
 
     def as_json(self) -> dict[str, Any]:
         e = self.estimate
@@ -52,7 +53,8 @@ def score_names(results: Results, rows: Codes) -> list[str]:
 def points(results: Results, rows: Codes, score: str) -> list[Point]:
     """In the order that the stages ran."""
     at_stages = _hops(results, rows, score).groupby("stage", observed=True)
-    return [Point(results, score, str(stage), at_stage) for stage, at_stage in at_stages]
+    within = range_of(_load(results)[score]["value"].to_numpy())
+    return [Point(results, score, str(stage), hops, within) for stage, hops in at_stages]
 
 
 def lowest_first(results: Results, rows: Codes, score: str, stage: str) -> pd.DataFrame:

@@ -26,6 +26,7 @@ def overview() -> list[dict[str, Any]]:
         scored=Count("pk", filter=Q(outcome__in=["pass", "fail"])),
         passed=Count("pk", filter=Q(outcome="pass")),
         errors=Count("pk", filter=Q(outcome="error")),
+        unscored=Count("pk", filter=Q(outcome="unscored")),
         on_claims=Count("pk", filter=Q(basis__in=["claimed", "mixed"])),
         audited=Count("pk", filter=_AUDITED),
         disagreements=Count("pk", filter=Q(disagrees=True)),
@@ -41,6 +42,7 @@ def overview() -> list[dict[str, Any]]:
                 "page": experiment.get_absolute_url(),
                 "created": experiment.created,
                 **{n: row.get(n, 0) for n in ("chains", "scored", "passed", "errors", "on_claims")},
+                "unscored": row.get("unscored", 0),
                 "disagreements": row["disagreements"] if row.get("audited") else None,
             }
         )

@@ -17,6 +17,7 @@ from handoff.models import Experiment, Verdict
 from handoff.queries.spellings import Spellings
 from handoff.store import sql
 from scoring.spellings import Alike
+from scoring.statistics.intervals import range_of
 from scoring.statistics.units import Codes, Floats, Mask, occurring, renumber
 from scoring.values import as_name
 
@@ -130,6 +131,7 @@ class Results:
         self.numbers = lru_cache(None)(self._numbers)
         self.score = lru_cache(64)(self._score)
         self.is_binary = lru_cache(None)(self._is_binary)
+        self.score_range = lru_cache(None)(lambda name: range_of(self.score(name)))
         self.check = lru_cache(64)(self._check)
 
     def __len__(self) -> int:
@@ -139,6 +141,10 @@ class Results:
     def passed(self) -> Floats:
         """1 for a pass, 0 for a fail, and NaN for an error or an unscored chain."""
         return np.asarray(self.frame["outcome"].map(_PASSED), dtype=np.float64)
+
+    @cached_property
+    def unscored(self) -> Mask:
+        return self.has("outcome", "unscored")
 
     @cached_property
     def tasks(self) -> Codes:

@@ -66,6 +66,16 @@ class Group:
         return self._rate(self.results.passed)
 
     @cached_property
+    def least(self) -> Estimate:
+        """The pass rate if every unscored chain failed."""
+        return self._rate_if_unscored(0.0)
+
+    @cached_property
+    def most(self) -> Estimate:
+        """The pass rate if every unscored chain passed."""
+        return self._rate_if_unscored(1.0)
+
+    @cached_property
     def errors(self) -> int:
         return self._count("outcome", "error")
 
@@ -107,8 +117,10 @@ class Group:
 
     def score(self, name: str) -> Estimate:
         """A score that is only ever 0 or 1 is a rate: a t interval would run past both."""
-        estimate = estimate_rate if self.results.is_binary(name) else estimate_mean
-        return estimate(self.results.score(name)[self.rows], self.results.tasks[self.rows])
+        values, tasks = self.results.score(name)[self.rows], self.results.tasks[self.rows]
+        if self.results.is_binary(name):
+            return estimate_rate(values, tasks)
+        return estimate_mean(values, tasks, self.results.score_range(name))
 
     def estimate(self, score: str | None) -> Estimate:
         """The mean of the graded score or, for None, the pass rate."""
@@ -128,6 +140,8 @@ class Group:
         return levels | {
             "chains": self.chains,
             **self.rate.as_json(),
+            "least": self.least.mean,
+            "most": self.most.mean,
             "errors": self.errors,
             "unscored": self.unscored,
             "tasks": self.rate.estimate.tasks,
@@ -156,6 +170,13 @@ class Group:
 
     def _count(self, column: str, *values: str) -> int:
         return int(self.results.levels(column).among(values, self.rows).sum())
+
+    def _rate_if_unscored(self, verdict: float) -> Estimate:
+        if not self.unscored:
+            return self.rate.estimate
+        results, rows = self.results, self.rows
+        values = np.where(results.unscored[rows], verdict, results.passed[rows])
+        return estimate_rate(values, results.tasks[rows])
 
     def _rate(self, verdicts: Floats) -> Rate:
         values = verdicts[self.rows]

@@ -6,7 +6,14 @@ from typing import Any
 
 from handoff import figures
 from handoff.charts.forest import forest
-from handoff.queries.comparisons import ALL_PAIRS_UP_TO, Finding, compare_levels, short
+from handoff.queries.comparisons import (
+    ALL_PAIRS_UP_TO,
+    Finding,
+    compare_levels,
+    not_compared,
+    recorded_levels,
+    short,
+)
 from handoff.queries.tables import group_by
 from handoff.views import grids
 from handoff.views.comparing import Comparing
@@ -24,6 +31,8 @@ def table(scope: Comparing) -> dict[str, Any]:
     common = [note for note in findings[0].caveats if all(note in f.caveats for f in findings)]
     grid = _grid(scope, findings)
     grid.notes = [*grids.basis_notes(scope, scope.score), *common]
+    grid.notes += not_compared(scope.results, scope.rows, scope.by, findings)
+    levels = recorded_levels(scope.results, scope.rows, scope.by)
     tested = [finding for finding in findings if finding.comparison.p is not None]
     links = [_evidence_url(scope, finding) for finding in tested]
     plotted = 0 < len(tested) <= MAX_PLOTTED
@@ -34,7 +43,7 @@ def table(scope: Comparing) -> dict[str, Any]:
         "clear": sum(finding.is_clear for finding in findings),
         "tested": len(tested),
         "any_paired": any(finding.comparison.paired for finding in findings),
-        "against_first": not any([baseline, *pairs]) and len(scope.levels) > ALL_PAIRS_UP_TO,
+        "against_first": not any([baseline, *pairs]) and len(levels) > ALL_PAIRS_UP_TO,
     }
 
 
@@ -92,6 +101,8 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Grid:
             return Cell("no result", kind="quiet")
         others = short(", ".join(found.confounded))
         note = f"also differs in {others}" if others else ""
+        if found.is_open:
+            return Cell("open", f"{found.unscored:,} unscored could change it", kind="quiet")
         if finding.is_clear:
             return Cell(f"b is {'higher' if found.difference > 0 else 'lower'}", note, kind="clear")
         return Cell("not clear", note, kind="quiet")

@@ -1,7 +1,7 @@
 """Groups of chains as tables for a page. Every figure links to the chains that it counts."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from handoff import figures
 from handoff.charts.rates import Point
@@ -100,24 +100,25 @@ def rows_left_out(scope: Scope, count: int) -> list[str]:
 
 
 def basis_notes(scope: Scope, score: str | None) -> list[str]:
-    return provenance(scope.whole, score)
+    notes, whole = provenance(scope.whole, score), scope.whole
+    if whole.unscored and whole.rate.estimate.n and not score:
+        notes.append(f"Chains that are unscored: {whole.unscored:,} of {whole.chains:,}.")
+    return notes
 
 
 def point(scope: Scope, group: Group, score: str | None) -> Point:
     """A group's figure for a chart, with the words and the link of its cell in a table."""
     cell = measure_cell(scope, group, score)
-    return Point(group, group.estimate(score), f"{cell.text} · {cell.note}", cell.href)
+    estimate, caption = group.estimate(score), f"{cell.text} · {cell.note}"
+    if group.unscored and not score:
+        estimate = replace(estimate, low=group.least.low, high=group.most.high)
+        caption += f" · {group.unscored:,} unscored"
+    return Point(group, estimate, caption, cell.href, cell.text)
 
 
 def measure_cell(scope: Scope, group: Group, score: str | None, tinted: bool = False) -> Cell:
     if score is None:
-        cell = _rate_cell(group.rate, scope.chains_url(group, outcome="scored"), tinted)
-        if not tinted or not (group.errors or group.unscored):
-            return cell
-        left_out = [(group.errors, "error"), (group.unscored, "unscored")]
-        notes = [cell.note, *(f"{count:,} {what}" for count, what in left_out if count)]
-        href = cell.href or scope.chains_url(group)
-        return Cell(cell.text, " · ".join(filter(None, notes)), href, heat=cell.heat)
+        return _pass_rate_cell(scope, group, tinted)
     estimate = group.score(score)
     if estimate.mean is None:
         return Cell()
@@ -132,6 +133,25 @@ def measure_cell(scope: Scope, group: Group, score: str | None, tinted: bool = F
 def check_cell(scope: Scope, group: Group, name: str) -> Cell:
     href = scope.chains_url(group, check=name, check_outcome="scored")
     return _rate_cell(group.check(name), href)
+
+
+def _pass_rate_cell(scope: Scope, group: Group, tinted: bool) -> Cell:
+    """Chains that fail a rule are decided before the rest, so the scored alone can mislead."""
+    cell = _rate_cell(group.rate, scope.chains_url(group, outcome="scored"), tinted)
+    if group.unscored and group.rate.estimate.n:
+        least, most = group.least, group.most
+        cell = replace(
+            cell,
+            text=figures.bounds(least.mean, most.mean),
+            note=f"{group.rate.share} · {figures.percent_range(least.low, most.high)}",
+            heat=least.mean if tinted else None,
+        )
+    if not tinted or not (group.errors or group.unscored):
+        return cell
+    left_out = [(group.errors, "error"), (group.unscored, "unscored")]
+    notes = [cell.note, *(f"{count:,} {what}" for count, what in left_out if count)]
+    href = cell.href or scope.chains_url(group)
+    return replace(cell, note=" · ".join(filter(None, notes)), href=href)
 
 
 def _rate_cell(rate: Rate, href: str, tinted: bool = False) -> Cell:

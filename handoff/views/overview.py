@@ -46,6 +46,7 @@ def summary(scope: Scope) -> dict[str, Any]:
         "score": score,
         "scores": results.scores.names_in(rows),
         "mean": grids.measure_cell(scope, scope.whole, score) if score else None,
+        "pass_rate": grids.measure_cell(scope, scope.whole, None),
         "tasks": scope.whole.estimate(score).tasks,
         "answer": found,
         "unfinished": unfinished(scope.experiment),

@@ -1,13 +1,13 @@
 """Compare two levels of a factor, by the test that the design of the data allows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
 
 from scoring.statistics import differences, significance
-from scoring.statistics.intervals import rate_interval, t_interval
+from scoring.statistics.intervals import UNBOUNDED, Bounds, rate_interval, t_interval
 from scoring.statistics.matching import Pairs, pair_up, uneven_factors
 from scoring.statistics.units import ROUNDING, Codes, Floats, Mask, group_means, mean, number_units
 
@@ -39,8 +39,19 @@ class Comparison:
     unmatched: int = 0  # chains of paired tasks, at factor levels that the other side lacks
     single_task: bool = False  # one task, or none recorded
     confounded: tuple[str, ...] = ()
+    unscored: int = 0  # chains whose verdict is still open
+    least: float | None = None  # the difference if those all went a's way
+    most: float | None = None  # and if they all went b's
     a_better: Codes = field(default_factory=_no_tasks, compare=False)
     b_better: Codes = field(default_factory=_no_tasks, compare=False)
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the unscored chains could change the order of the two sides."""
+        if self.least is None or self.most is None or self.difference is None:
+            return False
+        gaps = (self.least, self.difference, self.most)
+        return len({np.sign(gap) for gap in gaps}) > 1
 
 
 def compare(
@@ -51,8 +62,29 @@ def compare(
     others: Mapping[str, Codes],
     *,
     binary: bool,
+    within: Bounds = UNBOUNDED,
+    unscored: Mask | None = None,
 ) -> Comparison:
-    """Compare the chains of `in_b` with those of `in_a`, matched on task and on `others`."""
+    """Compare the chains of `in_b` with those of `in_a`, matched on task and on `others`.
+
+    `within` is the range of a graded score. `unscored` marks verdicts that could go either way.
+    """
+    found = _compare_scored(values, tasks, in_a, in_b, others, binary)
+    if found.low is not None and found.high is not None:
+        width = within[1] - within[0]
+        found = replace(found, low=max(found.low, -width), high=min(found.high, width))
+    if unscored is None or not (count := int((unscored & (in_a | in_b)).sum())):
+        return found
+    least, most = (
+        _compare_scored(np.where(unscored, passing, values), tasks, in_a, in_b, others, binary)
+        for passing in (in_a, in_b)
+    )
+    return replace(found, unscored=count, least=least.difference, most=most.difference)
+
+
+def _compare_scored(
+    values: Floats, tasks: Codes, in_a: Mask, in_b: Mask, others: Mapping[str, Codes], binary: bool
+) -> Comparison:
     scored = np.isfinite(values)
     rows_a, rows_b = np.flatnonzero(in_a & scored), np.flatnonzero(in_b & scored)
     rows = np.concatenate((rows_a, rows_b))

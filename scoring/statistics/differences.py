@@ -6,9 +6,8 @@ from statistics import NormalDist
 import numpy as np
 
 from scoring.statistics.distributions import ALPHA, Z, t_critical
+from scoring.statistics.intervals import Bounds
 from scoring.statistics.units import Floats, mean, standard_error
-
-Bounds = tuple[float, float]
 
 
 def paired_rates(differences: Floats) -> Bounds:

@@ -11,6 +11,9 @@ from scoring.statistics.units import Codes, Floats, group_means, mean, number_un
 # Imagined all-or-nothing tasks, which keep a few tasks that happen to agree from looking certain.
 CAUTIOUS_TASKS = 2
 
+Bounds = tuple[float, float]
+UNBOUNDED = (-math.inf, math.inf)
+
 
 @dataclass(frozen=True)
 class Estimate:
@@ -36,14 +39,21 @@ def estimate_rate(values: Floats, tasks: Codes) -> Estimate:
     return Estimate(units.size, task_count, rate, low, high, method)
 
 
-def estimate_mean(values: Floats, tasks: Codes) -> Estimate:
+def range_of(values: Floats) -> Bounds:
+    """Scores that all lie in 0 to 1 are taken to have that range. Others have none."""
+    return UNBOUNDED if ((values < 0) | (values > 1)).any() else (0.0, 1.0)
+
+
+def estimate_mean(values: Floats, tasks: Codes, within: Bounds = UNBOUNDED) -> Estimate:
     """The mean of graded scores. Scores that do not vary say nothing of their spread."""
     scored = np.isfinite(values)
     if not scored.any():
         return NO_ESTIMATE
     units, task_count = number_units(tasks[scored])
     means = group_means(values[scored], units)
-    low, high = t_interval(means) or (None, None)
+    bounds = t_interval(means)
+    # The true mean lies in the range, so cutting the interval to it costs no coverage.
+    low, high = (max(bounds[0], within[0]), min(bounds[1], within[1])) if bounds else (None, None)
     if low is None:
         method = "no interval: " + ("one score" if units.size == 1 else "no spread to measure")
     else:

@@ -32,6 +32,8 @@ def describe(
     if p_holm is not None and format_p(p_holm) != evidence:
         evidence += f" (Holm {format_p(p_holm)})"
     finding = f"{_gap(comparison, difference, a, b, score)} {_basis(comparison)}, {evidence}."
+    if comparison.is_open:
+        return f"No order can be given while chains are unscored. Of the scored alone, {finding}"
     if (p if p_holm is None else p_holm) < ALPHA:
         return finding
     lead = "No clear difference"
@@ -43,6 +45,12 @@ def describe(
 def caveats(comparison: Comparison) -> list[str]:
     """What a reader must know before trusting the finding, a sentence each."""
     notes = []
+    if comparison.is_open:
+        least, most = (f"{(gap or 0) * 100:+.1f}" for gap in (comparison.least, comparison.most))
+        notes.append(
+            f"With {comparison.unscored:,} unscored, the difference could be anything from "
+            f"{least.replace('-', '−')} to {most.replace('-', '−')} points."
+        )
     if count := comparison.left_out:
         notes.append(f"{_left_out(count, 'task')}, with no matching scored chain on one side.")
     if count := comparison.unmatched:
