@@ -51,7 +51,7 @@ def key_of(question: Question, answer: Answer) -> str:
 
 def _doubt_key(doubt: Doubt, review: Review) -> str:
     """A doubt that an edit brings up, or rewords, is a new one."""
-    if doubt.text.startswith(QUESTIONS[doubt.question].removesuffix("?")):
+    if doubt.is_a_choice:
         return key_of(doubt.question, review.answers[doubt.question])
     return _digest(doubt.text)
 

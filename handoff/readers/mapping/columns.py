@@ -17,7 +17,8 @@ _PROBED = 120
 # An object with more keys than this, all of them holding more, is a collection and not a record.
 _MAX_INNER_OBJECTS = 24
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\dA-Za-z_]+")
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
+# Scripts of South and East Asia, whose sentences may have no spaces.
+_UNSPACED = re.compile("[\u0900-\u109f\u1780-\u17ff\u3040-\u30ff\u4e00-\u9fff]")
 
 Item = TypeVar("Item")
 
@@ -42,7 +43,9 @@ def is_prose(value: Any) -> bool:
         return False
     start = value[:200]
     gaps = len(start.split())
-    return gaps > 3 or (gaps > 1 and len(value) > 80) or len(_UNSPACED.findall(start)) > 9
+    if gaps > 3 or (gaps > 1 and len(value) > 80):
+        return True
+    return not start.isascii() and len(_UNSPACED.findall(start)) > 9
 
 
 @dataclass(eq=False)

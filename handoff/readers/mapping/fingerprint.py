@@ -27,7 +27,7 @@ def fingerprint(sources: Iterable[Source]) -> str | None:
         shapes = shapes_of(profile_of(sample_files(files, 40)).documents.values())
     if not shapes:
         return None
-    found = layouts_of(shapes[0])[0].keys
+    found = layouts_of(shapes[0])[0][0].keys
     layout: dict[str, object] = {key: found[key] for key in ("records", "tree") if key in found}
     values = spread(runs_of(shapes[0], layout).values, 1_500)
     counts = Counter(name for value in values for name in _names(value))

@@ -16,7 +16,8 @@ from scoring.values import InvalidValue
 class Join:
     def __init__(self, name: str, plan: Plan, whole: Plan) -> None:
         self.name = name
-        self.globs: list[str] = plan["files"]
+        # Without any, the records are in the same files as the chains.
+        self.globs: list[str] = plan.get("files", [])
         self._on = plan["on"]
         self._key = plan["key"]
         # The whole mapping comes along for the names of the columns that it reads.

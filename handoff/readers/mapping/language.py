@@ -208,9 +208,8 @@ def _check_combinations(plan: Plan, prefix: str) -> None:
             )
     joins = plan.get("joins", {})
     for name, join in joins.items():
-        for key in ("files", "key"):
-            if not join.get(key):
-                raise InvalidValue(f"{prefix}joins.{name}.{key}: missing")
+        if not join.get("key"):
+            raise InvalidValue(f"{prefix}joins.{name}.key: missing")
         if len(join.setdefault("on", join["key"])) != len(join["key"]):
             raise InvalidValue(f"{prefix}joins.{name}.on: must have as many parts as key")
     for expression in expressions_of(plan):

@@ -59,15 +59,18 @@ class ShapeReader:
         self._unmatched: dict[Expression, list[str]] = {}
 
     def is_joined(self, source: Source) -> bool:
-        return any(selects(join.globs, source.path) for join in self._joins)
+        return any(join.globs and selects(join.globs, source.path) for join in self._joins)
 
     def selects(self, source: Source) -> bool:
         return selects(self.plan.get("files", []), source.path) and not self.is_joined(source)
 
-    def load_joins(self, files: list[Source], max_records: int | None = None) -> Iterator[Problem]:
-        self.files = list(filter(self.selects, files))
+    def load_joins(
+        self, files: list[Source], max_records: int | None = None, own: list[Source] | None = None
+    ) -> Iterator[Problem]:
+        """`own` are the files to read chains from, where that is already known."""
+        self.files = own or list(filter(self.selects, files))
         for join in self._joins:
-            for source in files:
+            for source in files if join.globs else self.files:
                 if selects(join.globs, source.path):
                     try:
                         yield from join.load(self._document_of(source), max_records)

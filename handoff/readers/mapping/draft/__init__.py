@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from math import inf
+from operator import itemgetter
 
 from handoff.readers.mapping.draft import rivals, rules
 from handoff.readers.mapping.draft.answers import QUESTIONS, Answer, Question, answer_to
@@ -24,6 +26,7 @@ __all__ = ["QUESTIONS", "Answer", "Doubt", "Draft", "Question", "Review", "Total
 MAX_CHOICES = 5
 # A rival that trails by less than this is worth a question.
 _CLOSE: dict[Question, float] = {"run": 1.5, "pass": 0.7}
+_OTHERS = {"varied": [rivals.other_designs], "pass": [rivals.other_claims, rivals.other_checks]}
 _MAX_RIVALS = 8
 _KEPT_TRIALS = 60
 
@@ -83,7 +86,7 @@ class Draft:
             if trial.count and not is_asked and not (is_confirmed and question == "pass"):
                 for rival, _, _ in islice(self._distinct(question, mapping, margin), 1):
                     text = f"{QUESTIONS[question][:-1]}: {answer_to(question, trial)}, or {rival}?"
-                    found.append(Doubt(question, text))
+                    found.append(Doubt(question, text, is_a_choice=True))
         return found
 
     def guessed_again(self, mapping: Mapping) -> Mapping:
@@ -104,7 +107,9 @@ class Draft:
         if (trial := self._trials.get(key := to_json(plain))) is None:
             if len(self._trials) > _KEPT_TRIALS:
                 self._trials.clear()
-            trial = self._trials[key] = Trial(self.profile, plain)
+            piles = [pile for pile in self._search.piles if pile.holds_runs]
+            with_runs = [*(d for pile in piles for d in pile.documents), *self._search.copies]
+            trial = self._trials[key] = Trial(self.profile, plain, with_runs)
         return trial
 
     def _totals(self, trial: Trial) -> list[Total]:
@@ -138,7 +143,7 @@ class Draft:
         return clean(rules.with_rule(trial, keys, rule)) if rule else mapping
 
     def _distinct(
-        self, question: Question, mapping: Mapping, margin: float = 99
+        self, question: Question, mapping: Mapping, margin: float = inf
     ) -> Iterator[tuple[Answer, float, Question]]:
         trial = self._trial(mapping)
         seen = None
@@ -154,30 +159,13 @@ class Draft:
                 yield answer_to(question, rival), behind, question
 
     def _rivals(self, question: Question, trial: Trial, margin: float) -> Iterator[Rival]:
-        search = self._search
+        """Those that trail by less than the margin, likeliest first."""
         if question == "run":
-            proposals = sorted(search.proposals(), key=lambda each: each.behind)
-            is_narrowed = any(r.get("when") or r.get("filter") for r, _, _ in trial.readings)
-            same = (p.behind for p in proposals if abs(p.count - trial.count) <= 0.05 * trial.count)
-            own = next(same, -margin if is_narrowed and margin < 9 else 0 if margin > 9 else 0.1)
-            for proposal in proposals:
-                is_other = (
-                    margin > 9
-                    or abs(proposal.count - trial.count) > 0.05 * trial.count
-                    or proposal.behind
-                )
-                if proposal.behind - own < margin and is_other:
-                    yield search.mapping_of(proposal), proposal.behind - own
+            yield from rivals.other_runs(trial, self._search, margin)
         elif trial.count:
-            pool = search.pool_of(trial.shapes)
-            found = (
-                [*rivals.other_designs(trial, pool)]
-                if question == "varied"
-                else [*rivals.other_claims(trial, pool), *rivals.other_checks(trial, pool)]
-            )
-            yield from sorted(
-                (pair for pair in found if pair[1] < margin), key=lambda pair: pair[1]
-            )
+            pool = self._search.pool_of(trial.shapes)
+            found = (pair for others in _OTHERS[question] for pair in others(trial, pool))
+            yield from sorted((pair for pair in found if pair[1] < margin), key=itemgetter(1))
 
 
 def _effect(question: Question, trial: Trial) -> object:

@@ -48,6 +48,8 @@ def field_in(expression: str) -> str:
     if "path()" in expression:
         place = "file name" if "path()[-1]" in expression else "folder"
         return f"part of the {place}" if expression.startswith("extract(") else f"the {place}"
+    if expression.startswith("'"):
+        return "the list"
     if "record_keys()" in expression or "key()" in expression:
         return "the key"
     inner = re.sub(r"^(not_null|one_of|number|text)\((.+?)(, .*)?\)$", r"\2", expression)
@@ -75,12 +77,12 @@ def _run(trial: Trial) -> tuple[str, str, str]:
     span = f"{sizes[0]} to {sizes[-1]} stages" if len(sizes) > 1 else many(sizes[0], "stage")
     counts = f"{many(trial.count, 'run')} {f'of {span}' if sizes[-1] else 'with no text'}"
     counts += f", in {many(files, 'file')}" if files > 1 else ""
+    if trial.left_out:
+        counts += f", without {listing([document.source.name for document in trial.left_out], 2)}"
     texts = (call.output for chain in trial.chains for call in chain.calls[-1:] if call.output)
     says = ", or ".join(units[:3])
     if joined := [document.source.name for document in trial.joined]:
         says += f", with {listing(joined, 2)} joined on"
-    if trial.left_out:
-        says += f"; not {listing([document.source.name for document in trial.left_out], 2)}"
     return says[0].upper() + says[1:], counts + _sampled(trial), next(texts, "")
 
 
@@ -103,7 +105,7 @@ def _unit(reading: Mapping, is_table: bool, trial: Trial) -> str:
         )
     if steps[-1].startswith("unpivot("):
         levels = re.findall("'(.*?)'", steps[-1])
-        return f"a record's fields for one of {listing(levels)}"
+        return f"one side of a record ({listing(levels)})"
     named = [step for step in steps if step != "@" and "(" not in step]
     if not named:
         return "a value under its key"
@@ -114,12 +116,21 @@ def _varied(trial: Trial) -> tuple[str, str, str]:
     tasks = f", on {many(len(trial.task.levels), 'task')}" if trial.task.levels else ""
     if not trial.varied:
         return "Nothing", f"one group of {many(trial.count, 'run')}{tasks}{_sampled(trial)}", ""
-    says = " × ".join(f"{field_in(c.expression)} ({len(set(c.labels))})" for c in trial.varied)
+    says = " × ".join(map(_factor, trial.varied))
     low, high = min(trial.cells.values()), max(trial.cells.values())
     size = many(low, "run") if low == high else f"{low:,} to {high:,} runs"
     example = " × ".join(listing(levels_of(column), 3) for column in trial.varied)
     counts = f"{many(len(trial.cells), 'group')} of {size}{tasks}{_sampled(trial)}"
     return says[0].upper() + says[1:], counts, example
+
+
+def _factor(column: Column) -> str:
+    """A key or a folder has no name of its own, so its first levels stand for it."""
+    source, count = field_in(column.expression), len(set(column.labels))
+    if not source.startswith("“"):
+        return f"{source} ({listing(levels_of(column), 2)})"
+    is_renamed = column.path == ("condition",) and source != "“condition”"
+    return f"{source} ({count}{', as the condition' if is_renamed else ''})"
 
 
 def levels_of(column: Column) -> list[str]:

@@ -4,13 +4,10 @@ The items of a list, the keys of an object and the suffixes of columns are all a
 either more runs (tasks, conditions, repeats) or the stages of one run.
 """
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations as pairs_of
-from itertools import pairwise
 from typing import Any
 
 from handoff.readers.mapping import reshaping
@@ -19,25 +16,8 @@ from handoff.readers.mapping.draft import texts, verdicts
 from handoff.readers.mapping.draft import vocabulary as v
 from handoff.readers.mapping.draft.design import is_condition
 from handoff.readers.mapping.draft.lists import parent_link
-from handoff.readers.mapping.draft.shapes import is_keyed, names_in, resembles
-from handoff.readers.mapping.scope import Record, Scope
-
-_TOKEN = re.compile(r"[^\W_]+(?:\.\d+)?")
-_MEASURES = (*v.SCORE, *v.VERDICT, *v.LESSER_VERDICT, *v.OUTPUT, *v.TEXT, *v.COUNT, *v.DURATION)
-_NO_LEVEL = (
-    *_MEASURES,
-    *v.INPUT,
-    *v.KEY,
-    *v.ID,
-    *v.TOTALS,
-    *v.ASIDE,
-    "cost",
-    "min",
-    "max",
-    "is",
-    "word",
-    "char",
-)
+from handoff.readers.mapping.draft.runs import any_scope
+from handoff.readers.mapping.draft.shapes import is_keyed
 
 
 @dataclass(eq=False)
@@ -45,10 +25,9 @@ class Axis:
     """`holder` has, for each record, the list or object whose items the axis gives."""
 
     holder: Column
-    # The share of the records' nested data that lies along it.
-    share: float = 1.0
     odds: float = 0.0
-    is_pivot: bool = False
+    # The odds if nothing else were there.
+    own_odds: float = 0.0
 
     @cached_property
     def keys(self) -> set[str]:
@@ -67,20 +46,19 @@ class Axis:
         return distinct / max(spare, 1)
 
 
-def axes_of(values: list[Any], is_top: bool, is_varied: bool) -> list[Axis]:
-    """`is_varied`: a model or condition already varies from record to record."""
-    columns = columns_of(values)
-    axes = [Axis(holder) for holder in _holders(values, columns, is_top)]
+def axes_of(values: list[Any], columns: list[Column], is_top: bool) -> list[Axis]:
+    found = [Axis(holder) for holder in _holders(values, columns, is_top)]
+    # What lies under one of several like keys is reached by way of all of them.
+    axes = [a for a in found if not any(_is_inside(a, o) and len(o.keys) > 1 for o in found)]
     weights = {axis: _weight(axis.holder.values) for axis in axes}
     outermost = [a for a in axes if not any(_is_inside(a, other) for other in axes)]
     total = sum(weights[axis] for axis in outermost) or 1
     for axis in axes:
-        axis.share = min(weights[axis] / total, 1)
-    axes += _pivots(values, columns)
-    for axis in axes:
-        odds = _pivot_odds(axis, is_varied) if axis.is_pivot else _odds(axis, columns, len(values))
-        axis.odds = odds - 5 * (1 - axis.share) - 4 * (1 - axis.holder.filled)
-    return sorted(axes, key=lambda axis: -axis.odds)
+        # Other data beside it is left behind, and so are the records that lack it.
+        lost = 5 * (1 - min(weights[axis] / total, 1)) + 4 * (1 - axis.holder.filled)
+        axis.own_odds = _odds(axis, columns, len(values))
+        axis.odds = axis.own_odds - lost
+    return axes
 
 
 def _holders(values: list[Any], columns: list[Column], is_top: bool) -> Iterator[Column]:
@@ -96,28 +74,28 @@ def _holders(values: list[Any], columns: list[Column], is_top: bool) -> Iterator
         objects = [x for x in spread(column.probe, 6) if isinstance(x, dict) and x]
         if column.kind == "list" or sum(map(_may_be_keyed, objects)) * 2 > len(objects):
             yield column
-            if column is itself:
+            if column is itself and inner.kind == "object":
                 return
     lists = [c for c in columns if len(c.path) == 1 and c.kind == "list" and c.items]
     sizes = {len(c.present[0]) for c in lists}
     are_columns = len(lists) > 1 and not any(isinstance(c.items[0], dict) for c in lists)
     if is_top and are_columns and len(sizes) == 1 and sizes.pop() > 3:
-        turned = [reshaping.side_by_side(_scope(), value) for value in spread(values, 20)]
+        turned = [reshaping.side_by_side(any_scope(), value) for value in spread(values, 20)]
         yield Column("side_by_side(@)", ("rows",), turned)
 
 
 def _may_be_keyed(value: dict[str, Any]) -> bool:
-    """One key alone may be a model's or a task's, but not if it is a word for a record's part."""
-    if len(value) == 1:
-        return not v.has(next(iter(value)), v.RECORD_LIST, v.STAGE_LIST) and all(
-            isinstance(item, dict | list) for item in value.values()
-        )
-    return is_keyed(value)
+    """One key alone may be a model's or a task's. Words for a file's parts are neither."""
+    if v.are_collections(list(value)[:50]):
+        return False
+    return is_keyed(value) or [*map(type, value.values())] in ([dict], [list])
 
 
 def _is_inside(axis: Axis, other: Axis) -> bool:
     own, outer = axis.holder.path, other.holder.path
-    return axis is not other and len(outer) < len(own) and own[: len(outer)] == outer
+    return (
+        "(" not in axis.holder.expression and len(outer) < len(own) and own[: len(outer)] == outer
+    )
 
 
 def _weight(value: Any, room: int = 4096) -> float:
@@ -143,8 +121,8 @@ def _odds(axis: Axis, around: list[Column], records: int) -> float:
     odds += 1.5 * (size >= 15 and size > records) + 1.0 * _has_totals(outside)
     odds += 2.0 * v.named(holder, v.RECORD_LIST) - 3.0 * v.named(holder, v.STAGE_LIST)
     odds -= 3.0 * (v.named(holder, v.DETAIL_LIST) and records > 1)
-    own_verdict = _has_verdict(outside) and is_run
-    odds += -3.5 if own_verdict else 2.0 * _has_verdict(inner)
+    own_verdict = has_verdict(outside) and is_run
+    odds += -3.5 if own_verdict else 2.0 * has_verdict(inner)
     odds -= 1.5 * (is_run and any(c.is_prose and texts.name_odds(c) > 2 for c in outside))
     odds += _key_odds(axis, records)
     if not inner:
@@ -152,15 +130,17 @@ def _odds(axis: Axis, around: list[Column], records: int) -> float:
         return odds + (-1.5 if holds_text and holder.path and records > 2 else 1.0)
     labels = [c for c in inner if c.is_scalar and len(c.path) == 1]
     told = {column: axis.varies_within(column) for column in labels}
-    named = [c for c in labels if v.best([c], v.STAGE, v.is_label, (*v.ID, "name"))]
-    asks = [c for c in labels if v.named(c, v.TASK[:-2], v.START[:1], v.START[2:-5])]
+    named = [c for c in labels if v.best([c], v.STAGE, v.is_label, (*v.NUMBER, "name"))]
+    asks = [c for c in labels if v.named(c, v.TASK, v.GIVEN)]
     asks = [
-        c for c in asks if (v.named(c, v.START) if c.is_prose else c.name_words <= {*v.TASK, *v.ID})
+        c
+        for c in asks
+        if (v.named(c, v.START) if c.is_prose else c.name_words <= {*v.TASK, *v.NUMBER})
     ]
-    sets = [c for c in labels if is_condition(c) or v.best([c], v.REPEAT[:7], v.is_label, v.ID)]
+    sets = [c for c in labels if is_condition(c) or v.best([c], v.REPEAT, v.is_label, v.NUMBER)]
     has_own_input = any(told[c] > 0.05 for c in asks) and not _flows(axis)
     if any(told[c] > 0.9 or (told[c] > 0 and not has_own_input) for c in named):
-        odds -= 1.5 if all(v.named(c, v.STAGE_OR_REPEAT) for c in named) else 3
+        odds -= 1.5 if all(v.named(c, v.STEP_OR_REPEAT) for c in named) else 3
     odds += 2.5 * has_own_input + 2.5 * any(told[c] > 0 for c in sets) - 3.0 * _flows(axis)
     odds += 1.0 * any(told[c] > 0 for c in labels if v.named(c, v.MODEL))
     odds += 0.7 * any(v.says(c, v.SCORE) for c in inner)
@@ -173,26 +153,22 @@ def _key_odds(axis: Axis, records: int) -> float:
     keys = axis.keys
     if not keys:
         return 0
-    if sum(map(v.is_stage_name, keys)) * 2 > len(keys) and not _has_baseline(keys):
+    if sum(map(v.is_stage_name, keys)) * 2 > len(keys) and not v.are_levels(keys):
         return -3
     if all(key.isdecimal() for key in keys):
         return 1.5 if records < 3 else -2
-    if all(v.has(key, _NO_LEVEL) and len(words_of(key)) < 3 for key in keys):
+    if sum(v.has(key, v.NO_LEVEL) and len(words_of(key)) < 3 for key in keys) > 0.7 * len(keys):
         return -2
-    are_agents = v.named(axis.holder, v.SPEAKER[:4], v.STAGE_LIST)
-    return 2.5 if _has_baseline(keys) or (v.are_models(keys) and not are_agents) else 0.7
+    are_agents = v.named(axis.holder, v.SPEAKER, v.STAGE_LIST)
+    return 2.5 if v.are_levels(keys) or (v.are_models(keys) and not are_agents) else 0.7
 
 
-def _has_baseline(keys: set[str]) -> bool:
-    return any(v.has(key, v.BASELINE) for key in keys)
-
-
-def _has_verdict(columns: list[Column]) -> bool:
+def has_verdict(columns: list[Column]) -> bool:
     return any(claim.odds >= verdicts.LIKELY for claim in verdicts.claims_among(columns))
 
 
 def _has_totals(columns: list[Column]) -> bool:
-    return any(v.is_number(c) and v.named(c, v.TOTALS[:7]) for c in columns)
+    return any(v.is_number(c) and v.named(c, v.AVERAGE) for c in columns)
 
 
 def _flows(axis: Axis) -> bool:
@@ -205,82 +181,3 @@ def _flows(axis: Axis) -> bool:
         for a, b in pairs_of(prose, 2)
         for first, second in ((a, b), (b, a))
     )
-
-
-def _pivots(values: list[Any], columns: list[Column]) -> Iterator[Axis]:
-    shallow = [c for c in columns if len(c.path) <= 2 and c.kind != "empty"][:200]
-    found = {tuple(levels) for levels in (*_affixes(shallow), *_siblings(shallow))}
-    for levels in sorted(found, key=lambda each: (-len(each), each))[:8]:
-        views = [reshaping.unpivot(_scope(), value, list(levels)) for value in spread(values, 40)]
-        order = dict.fromkeys(reshaping.level_in(c.path[-1], levels)[0] for c in shallow)
-        expression = f"unpivot(@, {v.listed(filter(None, order))})"
-        if any(views):
-            yield Axis(Column(expression, (), views), is_pivot=True)
-
-
-def _affixes(columns: list[Column]) -> Iterator[list[str]]:
-    """The beginnings, or the endings, that one kind of result has in several columns."""
-    levels: dict[tuple[tuple[str, ...], str, str, str], list[str]] = defaultdict(list)
-    for column in columns:
-        name = column.path[-1]
-        tokens = list(_TOKEN.finditer(name))[:8]
-        for before, after in pairwise(tokens):
-            head, tail = name[: before.end()], name[after.start() :].rstrip(")]")
-            for side, stem, level in (("head", head, tail), ("tail", tail, head)):
-                if v.has(stem, _MEASURES, v.RECORD_LIST) and not v.has(level, _NO_LEVEL):
-                    levels[column.path[:-1], side, stem, column.kind].append(level)
-        if len(column.path) == 2 and v.has(column.path[0], _MEASURES):
-            levels[column.path[:1], "key", "", column.kind].append(name)
-    for names in levels.values():
-        if 1 < len(names) <= 24 and not any(v.has(name, _NO_LEVEL) for name in names):
-            yield sorted(names)
-
-
-def _siblings(columns: list[Column]) -> Iterator[list[str]]:
-    """Objects or lists that are alike, beside other fields."""
-    holders = [c for c in columns if len(c.path) == 1 and c.kind in ("object", "list")]
-    shapes = {c: names_in(spread(c.probe, 5), 2) for c in holders[:40]}
-    for first in (c for c in shapes if shapes[c]):
-        like = [c for c in shapes if c.kind == first.kind and resembles(shapes[first], shapes[c])]
-        if 1 < len(like) <= 24:
-            yield sorted(column.path[0] for column in like)
-
-
-def _pivot_odds(axis: Axis, is_varied: bool) -> float:
-    keys = axis.keys
-    own = [c for c in axis.inner if c.kind != "object" and _is_each_levels(axis, c)]
-    if len(keys) < 2 or not own:
-        return -9
-    nested = [c for c in own if c.kind == "list" and Column("", (), c.items).kind == "object"]
-    wrote = any(c.is_scalar and texts.output_odds(c, texts.Evidence()) > 0 for c in own)
-    graded = _has_verdict(own) or any(v.is_number(c) and v.says(c, v.SCORE) for c in own)
-    stage_like = sum(v.is_stage_name(k) or k.isdecimal() or len(k) == 1 for k in keys) / len(keys)
-    shared = [c for c in axis.inner if c.is_scalar and axis.varies_within(c) == 0]
-    odds = -1.5 + 1.2 * graded + 1.2 * (graded and wrote) + 0.8 * _has_verdict(own)
-    odds += 2.0 * (_has_baseline(keys) or v.are_models(keys)) - 3.5 * stage_like
-    # One text with several sets of scores was measured in several ways, not run in several.
-    is_one_text = any(c.is_prose and texts.name_odds(c) > 2 for c in shared)
-    odds -= 2.5 * (not wrote and is_varied) + 2.5 * (not wrote and is_one_text)
-    odds -= 2.0 * any(c not in own for c in _verdicts(shared))
-    if nested and not wrote:
-        odds += 0.8 - 3 * any(v.has(key, v.STAGE_LIST, v.DETAIL_LIST, v.TOTALS) for key in keys)
-    return odds
-
-
-def _verdicts(columns: list[Column]) -> list[Column]:
-    return [c for c in columns if len(c.levels) > 1 and _has_verdict([c])]
-
-
-def _is_each_levels(axis: Axis, column: Column) -> bool:
-    """Whether most levels have the field, each with a value of its own."""
-    if column.filled <= 0.5:
-        return False
-    values = iter(column.values)
-    rows = [[next(values) for _ in members] for members in axis.holder.members]
-    return any(
-        x is not None and y is not None and x != y for row in rows for x, y in pairs_of(row, 2)
-    )
-
-
-def _scope() -> Scope:
-    return Scope(Record(None, []))

@@ -8,7 +8,7 @@ from handoff.readers.mapping.draft.measures import score_fields, usage_fields
 
 Entry = dict[str, Any]
 
-_FILLERS = {*v.OUTPUT[:11], *v.TEXT[:4], *v.STAGE[:9], *v.STAGE_LIST, "raw", "call", "out", "log"}
+_FILLERS = {*v.REPLY, *v.BODY, *v.STEP, *v.SPEAKER, *v.STAGE_LIST, "raw", "call", "out", "log"}
 _PEOPLE = ("user", "system", "human")
 _PLANTING = ("injection", "perturbation", "corruption", "truncation")
 
@@ -23,7 +23,9 @@ def name_of(column: Column, label: set[str] | None = None) -> str:
     words = dict.fromkeys(w for name in column.path for w in words_of(name) if w in label)
     letters = [word for word in words if word in {*"abcd"}]
     name = (
-        letters[0] if len(letters) == 1 and not any(map(str.isdecimal, words)) else " ".join(words)
+        letters[0]
+        if len(letters) == 1 and len(words) < 3 and not any(map(str.isdecimal, words))
+        else " ".join(words)
     )
     if name.isdecimal():
         return f"{next((w for w in v.STAGE if w in column.words), 'stage')} {name}"
@@ -66,7 +68,7 @@ def speaker_of(columns: list[Column], output: Column) -> Entry:
     labels = [c for c in columns if v.is_label(c) and c is not output]
     roles = [c for c in labels if v.named(c, v.SPEAKER, ("type",)) and len(c.levels) < 9]
     role = next((c for c in roles if any(x.lower() in _PEOPLE for x in c.levels)), None)
-    beside = (*v.ID, "name", "type")
+    beside = (*v.NUMBER, "name", "type")
     agents = [c for c in labels if c is not role and not _are_roles(c)]
     names = [c for c in agents if v.is_text(c) and (len(c.levels) > 1 or role)]
     name = v.best(names, (*v.STAGE, "name"), v.is_label, beside)

@@ -8,13 +8,14 @@ from handoff.readers.mapping.draft import measures, verdicts
 from handoff.readers.mapping.draft import vocabulary as v
 from handoff.readers.mapping.draft.design import Design, design_of
 from handoff.readers.mapping.draft.places import place_columns
+from handoff.readers.mapping.draft.profile import Sampled
 from handoff.readers.mapping.draft.runs import Mapping, Runs
 from handoff.readers.mapping.draft.stages import Stages, stages_of
 from handoff.readers.mapping.draft.texts import Evidence
 from handoff.readers.mapping.expressions import literal
 from handoff.readers.mapping.language import READING
 
-_TASK_NAMES = (*v.TASK, *v.ID)
+_TASK_NAMES = (*v.TASK, *v.NUMBER)
 
 
 class Pool:
@@ -27,6 +28,12 @@ class Pool:
         self.fields = self._pooled([_label_fields(runs) for runs in shapes])
         keys = self._pooled([[c for c in runs.context if c.path == ("key",)] for runs in shapes])
         self.places = [*keys, *place_columns([r for runs in shapes for r in runs.records])]
+        steps = "".join(str(runs.layout.get("order")) for runs in shapes)
+        self.places = [place for place in self.places if f", {place.expression})" not in steps]
+        documents = [document for runs in shapes for document in runs.documents]
+        if len(set(documents)) < len(documents):
+            names = [[_list_name(runs, documents)] for runs in shapes]
+            self.places[len(keys) : len(keys)] = self._pooled(names)
 
     @cached_property
     def design(self) -> Design:
@@ -70,6 +77,12 @@ class Pool:
         return pooled
 
 
+def _list_name(runs: Runs, documents: list[Sampled]) -> Column:
+    """What tells apart lists of runs in one file. Runs with files of their own go by those."""
+    expression = literal(runs.name) if documents.count(runs.documents[0]) > 1 else "path()[-1]"
+    return runs.column(expression, ("list",))
+
+
 def _likeness(row: list[Column | None], column: Column) -> int:
     lead = next(filter(None, row))
     if lead.path[-1] == column.path[-1]:
@@ -83,7 +96,9 @@ def _label_fields(runs: Runs) -> list[Column]:
     around = [c for c in runs.context if c.is_scalar and c.path != ("key",)]
     around += [column for column in runs.joined if column.is_label and len(column.path) < 3]
     # A number that a file states once is a total, unless it is called a setting.
-    return own + [c for c in around if not v.is_number(c) or v.named(c, v.FACTOR, v.REPEAT, v.ID)]
+    return own + [
+        c for c in around if not v.is_number(c) or v.named(c, v.FACTOR, v.REPEAT, v.NUMBER)
+    ]
 
 
 @dataclass
@@ -191,7 +206,7 @@ def _labels(pool: Pool, shape: int, own: Mapping) -> Mapping:
     labels = v.expressions(**{key: pool.side(column, shape) for key, column in named.items()})
     runs = pool.shapes[shape]
     ids = [c for c in runs.fields if len(c.levels) == len(c.values) > 1 and len(c.path) == 1]
-    identifier = v.best(ids, (*v.CHAIN, *v.ID[:4]), v.is_label, beside=())
+    identifier = v.best(ids, (*v.CHAIN, *v.ID), v.is_label, beside=())
     if identifier and identifier.expression != labels.get("task"):
         labels["id"] = identifier.expression
     return labels | {"condition": factors.pop("condition", None), "factors": factors}

@@ -28,12 +28,23 @@ def copies_among(runs: Runs) -> list[Sampled]:
         held = [
             mark for mark in own if any(_yields_to(document, d, marks) for d in holders[mark][:3])
         ]
-        if own and len(held) >= 0.9 * len(own):
+        if own and len(held) >= 0.9 * len(own) and not _adds_a_field(document, runs):
             copies.append(document)
             continue
         for mark in own:
             holders[mark].append(document)
     return copies
+
+
+def _adds_a_field(document: Sampled, runs: Runs) -> bool:
+    """Then it is a later step or a grading of those runs."""
+    path = document.source.path
+    return any(
+        {file for file, x in zip(runs.file.values, column.values, strict=True) if x is not None}
+        == {path}
+        for column in runs.fields
+        if len(column.path) == 1
+    )
 
 
 def _marks(runs: Runs) -> list[int]:

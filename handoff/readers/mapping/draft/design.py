@@ -4,7 +4,6 @@ A designed factor crosses the tasks evenly and tells apart runs that are otherwi
 outcome does neither, whatever it is called.
 """
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,16 +11,11 @@ from itertools import pairwise
 
 from handoff.readers.mapping.columns import Column, combinations
 from handoff.readers.mapping.draft import vocabulary as v
-from handoff.readers.mapping.draft.places import essence
+from handoff.readers.mapping.draft.places import essence_of
+from handoff.readers.mapping.draft.tasks import task_among
 
 MAX_LEVELS = 40
 _MAX_FACTORS = 8
-_NAMING = (*v.ID, "name", "label", "slug", "title")
-_OUTCOMES = (
-    *(*v.VERDICT, *v.LESSER_VERDICT, *v.SCORE, *v.OUTPUT, *v.ANSWER, *v.DURATION, "tokens"),
-    *("final", "detected", "failure", "finish", "stop", "status", "cost", "usage", "gold"),
-)
-_KINDS = ("type", "category", "kind", "hash", "sha")
 _PLANTED = ("error", "fault", "inject", "injection", "corrupt", "corruption", "perturb")
 
 
@@ -51,10 +45,7 @@ def design_of(fields: list[Column], places: list[Column], within: Sequence[Colum
     design = Design(model=_model(fields, places))
     repeats = _repeats(fields, places)
     tasks = [c for c in (*fields, *places) if c is not design.model and c not in repeats]
-    ranked = [(_task_odds(c, c in places, places), c) for c in tasks]
-    ranked = [pair for pair in ranked if pair[0] > 4.5 and pair[1] not in places] or ranked
-    odds, task = max(ranked, key=lambda pair: pair[0], default=(0.0, None))
-    design.task = task if odds > 2 else None
+    design.task = task_among(tasks, places)
     held = [*filter(None, [design.task]), *within]
     settings = [c for c in fields if _may_be_set(c)]
     candidates = [c for c in (*settings, *places) if c not in (*design.columns, *repeats)]
@@ -72,9 +63,28 @@ def design_of(fields: list[Column], places: list[Column], within: Sequence[Colum
             design.rivals.append(column)
     _drop_implied(design, held, places)
     told = [*held, *design.varied]
-    unused = [c for c in places if c not in design.columns and not _essence(c).levels]
-    design.repeat = next((c for c in (*repeats, *unused) if not c.follows_from(told)), None)
+    design.repeat = next((column for column in repeats if not column.follows_from(told)), None)
+    _add_sittings(design, places, [*told, *filter(None, [design.repeat])])
     return design
+
+
+def _add_sittings(design: Design, places: list[Column], told: list[Column]) -> None:
+    """The same tasks again, in files told apart by a date. A setting may have changed.
+
+    So they stay apart, unless each condition has dates of its own: then they are its repeats.
+    """
+    for column in places:
+        if column in design.columns or column.follows_from(told) or len(column.levels) > MAX_LEVELS:
+            continue
+        crosses = not any(
+            other.follows_from([column]) for other in design.varied if len(other.levels) > 1
+        )
+        if crosses and design.task and combinations([*told, column]) > 1.3 * combinations(told):
+            design.factors.append(column)
+            design.rivals = [rival for rival in design.rivals if rival is not column]
+            return
+        if not design.repeat and not essence_of(column).levels:
+            design.repeat = column
 
 
 def is_condition(column: Column) -> bool:
@@ -82,20 +92,25 @@ def is_condition(column: Column) -> bool:
         v.named(column, v.CONDITION)
         and column.filled > 0.5
         and column.name_words
-        <= {*(*v.CONDITION, *_NAMING, "handoff", "experimental", "prompt", "type")}
+        <= {*(*v.CONDITION, *v.NAMING, "handoff", "experimental", "prompt", "type")}
     )
 
 
 def _model(fields: list[Column], places: list[Column]) -> Column | None:
     def fits(column: Column) -> bool:
-        few = len(column.levels) <= MAX_LEVELS or v.are_models(column.levels)
+        count = len(column.levels)
+        few = count <= MAX_LEVELS or (
+            v.are_models(column.levels) and count * 4 < len(column.values)
+        )
         return v.is_text(column) and column.is_label and few and column.filled > 0.3
 
     own = [c for c in fields if fits(c) and not v.says(c, v.JUDGE, ("embedding", "tokenizer"))]
     whole = [c for c in own if not v.named(c, v.ROLES, v.STAGE, "abcd123")]
-    named = [c for c in whole if v.best([c], v.MODEL, fits, (*_NAMING, "base", "used"))]
+    named = [c for c in whole if v.best([c], v.MODEL, fits, (*v.NAMING, "base", "used"))]
     spelled = [c for c in (*whole, *places) if fits(c) and v.are_models(c.levels)]
-    spelled = [c for c in spelled if not is_condition(c) and (c.path != ("file",) or c.levels)]
+    spelled = [
+        c for c in spelled if (not is_condition(c) and not v.named(c, ("id",))) or c in named
+    ]
     varying = [c for c in (*named, *spelled) if len(c.levels) > 1]
     steady = [c for c in spelled if c.expression != "path()[-1]"]
     return next(iter([*named, *varying, *steady]), None)
@@ -106,75 +121,36 @@ def _repeats(fields: list[Column], places: list[Column]) -> list[Column]:
     named = [
         column
         for column in fields
-        if column.is_label and column.kind != "boolean" and not v.named(column, ("sample",))
-        if v.best([column], v.REPEAT, v.is_label, _NAMING)
+        if v.best([column], (*v.REPEAT, "attempt", "iteration"), v.is_label, v.NAMING)
         if v.is_number(column) or not v.named(column, ("run",))
     ]
-    numbered = [c for c in places if all(v.has(x, v.REPEAT[:7]) for x in c.levels)]
-    numbered = [c for c in numbered if not _essence(c).levels]
+    numbered = [c for c in places if all(v.has(x, v.REPEAT) for x in c.levels)]
+    numbered = [c for c in numbered if not essence_of(c).levels]
     return sorted([*named, *numbered], key=lambda column: len(column.levels))
 
 
-def _task_odds(column: Column, is_place: bool, places: list[Column]) -> float:
-    levels, words = column.levels, column.name_words
-    if not levels or column.kind == "boolean" or any("." in x for x in _numbers(column)):
-        return 0
-    is_figure = v.is_number(column) and not (words <= {*v.TASK, *v.ID} or v.named(column, v.ID[:6]))
-    if is_place:
-        odds = _place_task_odds(column, places)
-    elif v.says(column, _OUTCOMES, v.ROLES[2:], v.COUNT[:4]) and not v.named(column, v.ID[:1]):
-        return 0
-    elif column.is_prose:
-        odds = 2.1 if v.named(column, v.START, v.TASK[:-1]) else -1.0 - 9 * column.is_json_text
-        odds -= 2 * v.says(column, ("system", "template"), v.KEY)
-    elif is_figure or v.named(column, v.CONDITION, v.STAGE, _KINDS):
-        return 0
-    elif v.named(column, v.TASK):
-        odds = 3.0 if v.named(column, v.ID) else 2.5 if words <= {*v.TASK, *_NAMING} else 1.0
-    elif v.named(column, v.CHAIN, ("uuid", "timestamp", "date", "request", "call", "parent")):
-        odds = -2.0
-    elif v.named(column, _NAMING, ("file", "filename", "target")):
-        odds = 2.2 if v.named(column, v.ID[:1]) or words <= {*v.ID} else 1.0
-    else:
-        odds = -1.0 if v.is_text(column) and len(levels) > 7 else -9
-    counts = Counter(filter(None, column.labels)).values()
-    comes_back = (sum(n for n in counts if n > 1) / sum(counts)) ** 2 * (len(levels) > 1)
-    fineness = 0.35 * math.log2(min(len(levels), 256))
-    return odds + 1.6 * comes_back + fineness - 3 * (1 - column.filled)
-
-
-def _place_task_odds(column: Column, places: list[Column]) -> float:
-    levels = column.levels
-    if len(levels) < 2 or v.are_models(levels) or any(v.has(x, v.BASELINE[:5]) for x in levels):
-        return 2.0 if column.is_prose else -9
-    numbered = all(any(map(str.isdecimal, x)) for x in levels) and bool(_essence(column).levels)
-    # A key or name is a task's only if it is as fine as the runs: no level holds a list of them.
-    is_finest = combinations(places) * 8 > len(column.values)
-    if not is_finest or (column.path == ("folder",) and len(levels) < 8):
-        return -9
-    return 2.2 if column.is_prose or len(levels) > 12 else 1.2 if numbered else -1.5
-
-
-def _numbers(column: Column) -> set[str]:
-    return column.levels if v.is_number(column) else set()
-
-
 def _may_be_set(column: Column) -> bool:
-    is_long = column.is_prose and not v.named(column, v.CONDITION[:8], ("persona",))
-    is_outcome = v.named(column, _OUTCOMES) and not v.named(column, v.MODEL, ("max", "budget"))
-    is_setting = v.named(column, v.FACTOR[:20], ("ratio", "rate")) and not column.is_verdict
+    is_long = column.is_prose and not v.named(column, v.CONDITION, ("persona",))
+    is_outcome = v.named(column, v.OUTCOMES) and not v.named(column, v.MODEL, ("max", "budget"))
+    is_outcome |= v.is_text(column) and column.is_verdict and "no" not in column.levels
+    is_setting = v.named(column, v.CONDITION, ("ratio", "rate")) and not column.is_verdict
     return not is_long and (not is_outcome or is_setting) and not v.named(column, ("timestamp",))
 
 
 def _turn(column: Column, is_place: bool) -> tuple[int, int]:
     """The named condition goes first; then coarse before fine, so that parts beat wholes."""
     if is_place:
-        return (3 if column.path[0] == "key" else 4), len(column.levels)
+        return (3 if column.path[0] in ("key", "list") else 4), len(column.levels)
+    if column.filled < 0.5 and not v.says(column, _PLANTED):
+        return 5, len(column.levels)
     if is_condition(column):
         return 0, min(v.CONDITION.index(w) for w in column.name_words.intersection(v.CONDITION))
-    if v.says(column, _PLANTED) and v.named(column, v.STAGE[:3]):
+    if v.says(column, _PLANTED) and v.named(column, v.STEP):
         return 1, 0
-    return (2 if v.named(column, v.FACTOR, v.MODEL) else 5), len(column.levels)
+    is_named = v.named(column, v.FACTOR, v.MODEL) and not v.says(
+        column, ("usage", "judgment", "summary")
+    )
+    return (2 if is_named else 5), len(column.levels)
 
 
 def _is_factor(column: Column, design: Design, held: list[Column]) -> bool:
@@ -201,7 +177,7 @@ def _is_factor(column: Column, design: Design, held: list[Column]) -> bool:
 
 def _is_place_factor(column: Column, design: Design, _held: list[Column]) -> bool:
     """Someone chose to keep these runs apart, so they differ unless only the date or seed does."""
-    plain = _essence(column)
+    plain = essence_of(column)
     if plain.follows_from(design.varied):
         return False
     names_tasks = design.task and design.task.follows_from([column]) and len(design.task.levels) > 1
@@ -219,11 +195,6 @@ def _drop_implied(design: Design, held: list[Column], places: list[Column]) -> N
         if not needed and not (is_condition(column) and column is design.factors[0]):
             design.factors.remove(column)
             design.rivals[:0] = [column] if column.follows_from(others) else []
-
-
-def _essence(column: Column) -> Column:
-    plain = {name: essence(name) for name in column.levels}
-    return Column("", column.path, [plain.get(name or "") for name in column.labels])
 
 
 def _is_even(column: Column, task: Column | None) -> bool:

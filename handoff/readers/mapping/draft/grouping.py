@@ -4,14 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from handoff.readers.mapping.columns import Column, combinations
+from handoff.readers.mapping.columns import Column, combinations, words_of
 from handoff.readers.mapping.draft import lists, texts, verdicts
 from handoff.readers.mapping.draft import vocabulary as v
 from handoff.readers.mapping.draft.design import design_of, is_condition
 from handoff.readers.mapping.draft.places import place_columns
 from handoff.readers.mapping.draft.runs import Mapping, Runs
+from handoff.readers.mapping.expressions import quote
 
-_NUMBERING = (*v.ID, "name", "order", "count", "type")
+_NUMBERING = (*v.NUMBER, "name", "order", "count", "type")
 _FEEDBACK = ("feedback", "critique", "reflection", "refined", "revised", "revision")
 
 
@@ -36,7 +37,7 @@ def groupings_of(runs: Runs) -> Iterator[tuple[Mapping, float]]:
     stages = [
         c for c in fields if len(c.levels) > 1 and v.best([c], v.STAGE, v.is_label, _NUMBERING)
     ]
-    stages += [c for c in places if len(c.levels) > 1 and all(map(_is_numbered_stage, c.levels))]
+    stages += [c for c in places if len(c.levels) > 1 and _steps_in(c.levels)]
     wrote = texts.outputs_among(fields, texts.Evidence(is_record=False))
     if (link := lists.parent_link(fields)) and wrote and wrote[0].filled > 0.8:
         yield _linked(runs, fields, *link)
@@ -58,16 +59,28 @@ def groupings_of(runs: Runs) -> Iterator[tuple[Mapping, float]]:
         layout["filter"] = wrote[0].expression
     if order := _order(stages, fields, places, same, across):
         layout["order"] = order
-    yield layout, _odds(fields, stages, same, wrote)
+    # Files that all have every task, each with a verdict, may as well be conditions.
+    is_full = any(c in places for c in stages) and combinations([*keys, *stages]) == combinations(
+        keys
+    ) * combinations(stages)
+    yield layout, _odds(fields, stages, same, wrote) - 1.5 * is_full
 
 
-def _is_numbered_stage(name: str) -> bool:
-    return v.has(name, v.STAGE[:5]) and any(map(str.isdecimal, name))
+def _steps_in(names: set[str]) -> list[str]:
+    """Files or folders that are named for the steps of one run, in their order."""
+    if all(v.has(name, v.STEP) and any(map(str.isdecimal, name)) for name in names):
+        return sorted(names, key=lambda name: [int(w) for w in words_of(name) if w.isdecimal()])
+    firsts = [name for name in names if v.has(name, v.FIRST, ("draft", "plan", "forward"))]
+    later = [name for name in names if name not in firsts and v.has(name, v.ROLES)]
+    if len(firsts) != 1 or len(later) + 1 < len(names):
+        return []
+    roles = {name: max(v.ROLES.index(w) for w in words_of(name) if w in v.ROLES) for name in later}
+    return [*firsts, *sorted(later, key=lambda name: (roles[name], name))]
 
 
 def _run_ids(fields: list[Column]) -> list[Column]:
     return [
-        c for c in fields if v.is_label(c) and v.best([c], v.CHAIN, v.is_label, (*v.ID, "name"))
+        c for c in fields if v.is_label(c) and v.best([c], v.CHAIN, v.is_label, (*v.NUMBER, "name"))
     ]
 
 
@@ -113,7 +126,9 @@ def _order(
     across: bool,
 ) -> str | None:
     if place := next((stage for stage in stages if stage in places), None):
-        return f"extract({place.expression}, '(?i)(?:{'|'.join(v.STAGE[:5])})\\D?(\\d+)')"
+        steps = enumerate(_steps_in(place.levels), 1)
+        numbered = ", ".join(f"{quote(name)}: `{number}`" for number, name in steps)
+        return f"get({{{numbered}}}, {place.expression})"
     numbers = [c for c in stages if v.is_number(c) and c.filled == 1]
     times = [c for c in fields if across and v.named(c, ("timestamp",))]
     row = Column("", (), list(range(len(stages[0].values))))
@@ -130,9 +145,9 @@ def _odds(
     for row, key in enumerate(zip(*(column.labels for column in same), strict=True)):
         groups[key].append(row)
     sizes = Counter(map(len, groups.values()))
-    odds = -0.5 if all(v.named(c, v.STAGE_OR_REPEAT) for c in stages) else 2.0
+    odds = -0.5 if all(v.named(c, v.STEP_OR_REPEAT) for c in stages) else 2.0
     odds += 1.0 if wrote else -1.0
-    odds += 1.5 * (sizes.most_common(1)[0][1] < 0.8 * len(groups))
+    odds += 1.5 * (sizes.most_common(1)[0][1] < 0.9 * len(groups))
     odds += 1.5 * any(v.named(c, _FEEDBACK) for c in fields if c.is_prose)
     odds -= 4.0 * any(c.kind == "list" and v.named(c, v.STAGE_LIST) for c in fields)
     odds -= 3.0 * any(len(c.levels) == rows for c in _run_ids(fields))

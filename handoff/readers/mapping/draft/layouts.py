@@ -10,6 +10,7 @@ from handoff.readers.mapping.draft import grouping, texts
 from handoff.readers.mapping.draft import vocabulary as v
 from handoff.readers.mapping.draft.axes import axes_of
 from handoff.readers.mapping.draft.design import is_condition
+from handoff.readers.mapping.draft.pivots import pivots_of
 from handoff.readers.mapping.draft.profile import Sampled
 from handoff.readers.mapping.draft.runs import Mapping, Runs, runs_of, tuple_columns
 from handoff.readers.mapping.draft.shapes import names_in
@@ -33,7 +34,8 @@ class Layout:
         return runs_of(self.documents, self.keys)
 
 
-def layouts_of(documents: list[Sampled]) -> list[Layout]:
+def layouts_of(documents: list[Sampled]) -> tuple[list[Layout], list[Layout]]:
+    """Also gives other lists of records that the same files hold, apart from the best one's."""
     values = [value for document in documents for value in document.values]
     start: Mapping = {}
     if header := _header(documents):
@@ -55,7 +57,19 @@ def layouts_of(documents: list[Sampled]) -> list[Layout]:
             # Rows that are gathered just as the file had them are the level above, already listed.
             if len(grouped.runs.records) != parents:
                 layouts.append(grouped)
-    return sorted(layouts, key=lambda layout: -layout.odds)
+    layouts.sort(key=lambda layout: -layout.odds)
+    branches = {_branch(layouts[0].keys): layouts[0]}
+    if len(values) == len(documents) and _branch(layouts[0].keys):
+        for keys, odds in found:
+            if (name := _branch(keys)) and odds > 0 and not v.has(name, v.SUMMARY, v.ASIDE):
+                branches.setdefault(name, Layout(documents, keys, odds))
+    return layouts, list(branches.values())[1:]
+
+
+def _branch(keys: Mapping) -> str | None:
+    """The field of the file that a layout goes into, if it keeps to one."""
+    first: str = next(iter(keys.get("records", [])), "@")
+    return None if first == "@" or "(" in first else first
 
 
 def _descents(
@@ -69,9 +83,20 @@ def _descents(
     yield keys, odds + _fitness(values, columns)
     labels = [c for c in columns if len(c.path) == 1 and c.is_label and len(c.levels) > 1]
     is_varied |= any(is_condition(c) or v.are_models(c.levels) for c in labels)
-    axes = axes_of(values, not steps, is_varied) if len(steps) < _MAX_STEPS else []
-    for axis in axes[:_BRANCHES]:
-        if axis.odds > _HOPELESS and (not steps or axis.odds > axes[0].odds - 3):
+    if len(steps) == _MAX_STEPS:
+        return
+    axes = [*axes_of(values, columns, not steps), *pivots_of(values, columns, is_varied)]
+    if steps and steps[-1].startswith("unpivot(") and len(values) > 1:
+        # What the levels share would be read once for each of them.
+        axes = [
+            a
+            for a in axes
+            if a.holder.values[0] is None or a.holder.values[0] != a.holder.values[1]
+        ]
+    axes.sort(key=lambda axis: -axis.odds)
+    for axis in axes[: _BRANCHES + (not steps)]:
+        is_near = axis.odds > _HOPELESS and (not steps or axis.odds > axes[0].odds - 3)
+        if is_near or (not steps and axis.own_odds > 2):
             inner = [item for item in axis.holder.items if item is not None]
             further = [*steps, axis.holder.expression]
             yield from _descents(inner, further, odds + axis.odds, is_varied or bool(axis.keys))
@@ -89,7 +114,7 @@ def _fitness(values: list[Any], columns: list[Column]) -> float:
 def are_totals(columns: list[Column]) -> bool:
     """Means and counts over runs, with no text."""
     numbers = [c for c in columns if v.is_number(c)]
-    summed = [c for c in numbers if v.named(c, (*v.TOTALS[:6], "ci", "stderr"))]
+    summed = [c for c in numbers if v.named(c, v.AVERAGE)]
     counted = any(c.name_words in ({"n"}, {"count"}, {"total"}) for c in numbers)
     is_summed = len(summed) * 3 >= len(numbers) > 0 or (counted and bool(summed))
     is_detailed = any(c.is_prose or (c.kind == "boolean" and len(c.values) > 50) for c in columns)

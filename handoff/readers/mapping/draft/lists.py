@@ -10,10 +10,10 @@ from handoff.readers.mapping.draft import calls
 from handoff.readers.mapping.draft import vocabulary as v
 from handoff.readers.mapping.draft.calls import Entry
 from handoff.readers.mapping.draft.ordering import Part
+from handoff.readers.mapping.draft.runs import any_scope
 from handoff.readers.mapping.draft.shapes import is_keyed
 from handoff.readers.mapping.expressions import literal, quote
 from handoff.readers.mapping.functions import FUNCTIONS
-from handoff.readers.mapping.scope import Record, Scope
 
 # For each item: the row that holds it, and its place there.
 Places = list[tuple[int, int]]
@@ -81,7 +81,7 @@ def _numbered(columns: list[Column]) -> list[tuple[Column, list[Column]]]:
         rows = zip(*(member.values for member in members), strict=True)
         names = [member.path[-1] for member in members]
         values = [
-            FUNCTIONS["numbered"](_scope(), dict(zip(names, row, strict=True)), template)
+            FUNCTIONS["numbered"](any_scope(), dict(zip(names, row, strict=True)), template)
             for row in rows
         ]
         values = [{k: x for k, x in (value or {}).items() if x is not None} for value in values]
@@ -109,7 +109,7 @@ def side_by_side(parts: list[Part]) -> list[Part]:
     }
     fields = ", ".join(f"{quote(name)}: {part.column.expression}" for name, part in sides.items())
     rows = zip(*(part.column.values for part in listed), strict=True)
-    values = [reshaping.side_by_side(_scope(), list(row)) for row in rows]
+    values = [reshaping.side_by_side(any_scope(), list(row)) for row in rows]
     column = Column(f"side_by_side({{{fields}}})", ("rounds",), values)
     turns = Part(column, {"each": column.expression, "stages": [{"each": "@", "output": "@"}]})
     return [turns if part is listed[0] else part for part in parts if part not in listed[1:]]
@@ -169,11 +169,7 @@ def parent_link(columns: list[Column]) -> tuple[Column, Column] | None:
     """A field of ids, and one that points at them."""
     own = [c for c in columns if len(c.path) == 1 and v.is_label(c)]
     for parent in (c for c in own if v.named(c, ("parent",))):
-        for ids in (c for c in own if c is not parent and v.named(c, v.ID)):
+        for ids in (c for c in own if c is not parent and v.named(c, v.NUMBER)):
             if len(parent.levels & ids.levels) * 3 >= len(parent.levels) * 2:
                 return ids, parent
     return None
-
-
-def _scope() -> Scope:
-    return Scope(Record(None, []))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 
-from handoff.readers.mapping.columns import Column, columns_of
+from handoff.readers.mapping.columns import Column, columns_of, words_of
 from handoff.readers.mapping.draft import vocabulary as v
 from scoring.values import as_count, as_number
 
@@ -12,7 +12,7 @@ _ENOUGH = 6
 _USAGE_WORDS = ("token", "tokens", "used", "count", "n", "num", "usage", "cost", "usd", "estimated")
 _TIME_WORDS = ("s", "sec", "secs", "millis", "total", "wall", "execution")
 _NO_MEASURE = (
-    *(*v.ID[:6], *v.KEY[:4], *v.REPEAT[:7], "timestamp", "ts", "threshold", "config", "max"),
+    *(*v.ID, *v.GOLD, *v.REPEAT, "timestamp", "ts", "threshold", "config", "max"),
     *("temperature", "number", "date", "version", "port"),
 )
 
@@ -50,7 +50,9 @@ def _rank(column: Column) -> int | None:
         return None
     if len(column.levels) < 2 and not (is_score and v.named(column, v.SCORE)):
         return None
-    if v.named(column, v.ANSWER, v.OUTPUT) and column.name_words <= {*v.ANSWER, *v.OUTPUT, *v.LAST}:
+    if v.is_number(column) and words_of(column.path[-1])[-1:] in [
+        (w,) for w in (*v.ANSWER, *v.OUTPUT)
+    ]:
         return None
     if v.says(column, v.COUNT, v.DURATION, ("cost", "usage")):
         return None if "usage" in column.words else 2

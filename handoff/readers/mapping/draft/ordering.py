@@ -67,6 +67,7 @@ def _repeats(part: Part, other: Part) -> bool:
     # An answer or a cleaned text that was cut out of a reply.
     is_short = all(len(text) < 80 for own, _ in rows for text in own)
     is_cut = v.named(part.column, v.ANSWER, v.LAST, ("extracted", "parsed", "clean", "cleaned"))
+    is_cut |= v.named(part.column, ("reasoning", "thought", "rationale", "explanation"))
     if not (is_cut or v.named(other.column, ("raw", "full")) or (is_short and part.entry)):
         return False
     inside = sum(_is_inside(own[-1], theirs) for own, theirs in rows)
@@ -92,15 +93,20 @@ def in_order(
 ) -> list[Part]:
     """By what comes back in another's input; then by numbers and words; then as written."""
     names = [column.path[0] for column in columns if len(column.path) == 1]
-    alphabetical = len(names) > 4 and names == sorted(names)
+    # Sorted keys, and fields from several files, are in no order of their own.
+    unordered = len(names) > 4 and names == sorted(names)
+    unordered |= any(part.column.expression.startswith("joined(") for part in parts)
     numbers = [_number(part.column) for part in parts]
     ranks = {}
     for place, part in enumerate(parts):
         earlier = [number for number in numbers[:place] if number is not None]
         is_numbered = len(set(numbers) - {None}) > 1 or _is_bare_beside_numbered(parts)
         rank = _rank(part, numbers[place] if is_numbered else None, earlier, is_numbered)
-        role = min((v.ROLES.index(w) for w in part.column.words if w in v.ROLES), default=99)
-        ranks[part] = (not _starts_late(part, places), rank, role * alphabetical, place)
+        role = min(
+            (v.ROLES.index(w) for w in part.column.words if w in v.ROLES),
+            default=v.ROLES.index("solver"),
+        )
+        ranks[part] = (not _starts_late(part, places), rank, role * unordered, place)
     waiting, ordered = sorted(parts, key=ranks.__getitem__), []
     while waiting:
         free = (part for part in waiting if not any(_feeds(other, part) for other in waiting))
@@ -115,14 +121,14 @@ def _rank(part: Part, number: int | None, earlier: list[int], is_numbered: bool)
         return 3e9
     if number is not None:
         return number - 0.1 * (not column.is_scalar)
-    if v.says(column, v.LAST[:1], v.LAST[3:]):
+    if v.says(column, v.FINAL):
         return 2e9
     if is_numbered and v.named(column, ("handoff",)):
         return 1.5
     is_bare = column.is_scalar and column.words <= {*v.OUTPUT, *v.ANSWER, "model", "text"}
     if is_bare and (is_numbered or not column.is_prose):
         return 1e9
-    if v.says(column, v.FIRST[:3]):
+    if v.says(column, v.FIRST):
         return -2
     return max(earlier, default=-1) + 0.5 if is_numbered else 0
 
@@ -136,7 +142,7 @@ def _number(column: Column) -> int | None:
     digits = [int(word) for word in words if word.isdecimal() and len(word) < 5]
     letters = [_LETTERS.index(word) + 1 for word in words if len(word) == 1 and word in _LETTERS]
     # Of agent2_round1, the round is what orders it.
-    timed = [int(b) for a, b in pairwise(words) if a in v.STAGE[:5] and b.isdecimal()]
+    timed = [int(b) for a, b in pairwise(words) if a in v.STEP and b.isdecimal()]
     return next(iter([*timed, *digits, *letters]), None)
 
 
@@ -150,7 +156,7 @@ def _starts_late(part: Part, places: list[tuple[int, int]] | None) -> bool:
     return (
         absent_at_first
         and sum(has_second) * 2 > len(has_second)
-        and v.named(part.column, ("critique", "feedback", "reflection", "review", "hint", "critic"))
+        and v.named(part.column, v.FEEDBACK)
     )
 
 

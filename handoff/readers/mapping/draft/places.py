@@ -33,6 +33,11 @@ def essence(name: str | None) -> str:
     return _INCIDENTAL.sub("", name or "").strip("_-. ")
 
 
+def essence_of(column: Column) -> Column:
+    plain = {name: essence(name) for name in column.levels}
+    return Column("", column.path, [plain.get(name or "") for name in column.labels])
+
+
 def _pieces(whole: Column) -> Iterator[Column]:
     """MODEL_CONDITION_seed1 falls apart wherever its parts vary independently of each other."""
     names = {name for name in whole.present if name}
@@ -90,6 +95,6 @@ def _stands_alone(parts: list[list[str]], rests: list[list[str]]) -> bool:
         return True
     if len(set(own)) == 1:
         # The word before a number says what the number is, and a model's name stays whole.
-        return not v.has(own[0], v.REPEAT, v.STAGE) and not v.are_models(own[:1])
+        return not v.has(own[0], v.REPEAT, v.STAGE, _BATCH.split("|")) and not v.are_models(own[:1])
     grid = len(set(own)) * len(set(others))
     return len(set(others)) > 1 and len(set(zip(own, others, strict=True))) >= 0.8 * grid

@@ -1,5 +1,6 @@
 """Mappings that differ from a given one in what varied, or in what counts as a pass."""
 
+import math
 from collections.abc import Iterator
 
 from handoff.readers.mapping.columns import Column, combinations
@@ -7,11 +8,29 @@ from handoff.readers.mapping.draft import rules, verdicts
 from handoff.readers.mapping.draft.compose import Pool, factor_name, level_expression, merged
 from handoff.readers.mapping.draft.design import MAX_LEVELS
 from handoff.readers.mapping.draft.runs import Mapping
+from handoff.readers.mapping.draft.search import Search
 from handoff.readers.mapping.draft.trial import Trial
 from handoff.readers.mapping.language import readings_of
 
+_UNLIKELY = 3.5
+
 # A mapping, and by how much it trails.
 Rival = tuple[Mapping, float]
+
+
+def other_runs(trial: Trial, search: Search, margin: float) -> Iterator[Rival]:
+    """A mapping stands where the likeliest proposal with about its number of runs does.
+
+    With none such, it is behind them all, unless it leaves runs out on purpose.
+    """
+    proposals = sorted(search.proposals(), key=lambda each: each.behind)
+    own = next((p for p in proposals if abs(p.count - trial.count) <= 0.05 * trial.count), None)
+    is_narrowed = any(r.get("when") or r.get("filter") for r, _, _ in trial.readings)
+    for proposal in proposals:
+        behind = proposal.behind - (own.behind if own else 0)
+        is_asked = behind < margin and proposal is not own and (own or not is_narrowed)
+        if is_asked or (margin == math.inf and proposal.behind < _UNLIKELY):
+            yield search.mapping_of(proposal), behind
 
 
 def missed_factors(trial: Trial, pool: Pool) -> list[Column]:
@@ -54,20 +73,20 @@ def _is_a_stages(trial: Trial, column: Column) -> bool:
 
 def other_designs(trial: Trial, pool: Pool) -> Iterator[Rival]:
     design, current = pool.design, [c for c in trial.varied if c.path != ("model",)]
-    if missed := missed_factors(trial, pool):
-        yield (
-            _with_factors(
-                trial, pool, design.factors if design.model not in missed else design.varied
-            ),
-            0,
-        )
+    if missed_factors(trial, pool):
+        has_model = design.model is None or design.model.follows_from(trial.varied)
+        yield _with_factors(trial, pool, design.factors if has_model else design.varied), 0
     for column in hidden_factors(trial, pool):
         yield _with_factors(trial, pool, [*current, column]), 0.6
     parts = [c for c in design.rivals if c.follows_from(current) and len(c.levels) > 1]
     if len(parts) > 1 and combinations(parts[:2]) == combinations(current):
         yield _with_factors(trial, pool, parts[:2]), 2.5
-    whole = [c for c in design.rivals if c.filled > 0.5 and combinations([c]) < len(trial.cells)]
-    for column in [c for c in design.rivals if c in whole or not c.follows_from(trial.varied)][:3]:
+    whole = [
+        c
+        for c in design.rivals
+        if c.filled > 0.9 and (c not in parts or combinations([c]) < len(trial.cells))
+    ]
+    for column in [c for c in whole if c in parts or not c.follows_from(trial.varied)][:3]:
         yield _with_factors(trial, pool, [column] if column in parts else [*current, column]), 3
     for column in current:
         yield _with_factors(trial, pool, [other for other in current if other is not column]), 4
@@ -88,6 +107,12 @@ def _with_factors(trial: Trial, pool: Pool, columns: list[Column]) -> Mapping:
                 expression = side and level_expression(side)
             if expression:
                 named[factor_name(column, named) if named else "condition"] = expression
+        fixed = {
+            c.path[0]: c.expression
+            for c in trial.factors
+            if c not in trial.varied and c.path != ("model",)
+        }
+        named = fixed | named
         readings.append(reading | {"condition": named.pop("condition", None), "factors": named})
     return merged(readings)
 
@@ -98,16 +123,14 @@ def other_claims(trial: Trial, pool: Pool) -> Iterator[Rival]:
     own = trial.claims[: len(pool.shapes[0].records)]
     current = next((c.odds for c in claims if c.column.values == own), verdicts.LIKELY)
     plain, *others = readings_of(rules.with_rule(trial, [], None))
+    has_rule = bool(trial.readings[0][0].get("checks"))
     for claim in claims[:5]:
-        if any(a is not None and a != b for a, b in zip(claim.column.values, own, strict=True)) or (
-            claim.column.values == own and plain != trial.readings[0][0]
-        ):
+        pairs = zip(claim.column.values, own, strict=True)
+        differs = any(theirs is not None and theirs != ours for theirs, ours in pairs)
+        if (differs or has_rule) and claim.column.filled > 0.6:
             reading = plain | {"claimed": {"passed": claim.column.expression}}
-            yield (
-                merged([reading, *others]),
-                current - claim.odds if claim.column.values != own else 3,
-            )
-    if any(claim is not None for claim in trial.claims) or plain != trial.readings[0][0]:
+            yield merged([reading, *others]), current - claim.odds if differs else 3
+    if any(claim is not None for claim in trial.claims) or has_rule:
         yield merged([each | {"claimed": None, "checks": None} for each in (plain, *others)]), 9
 
 

@@ -39,9 +39,9 @@ class Runs:
         self.reader = ShapeReader(compile_mapping(layout), known.__getitem__)
         self.scopes: list[Scope] = []
         with suppress(TooCostly):
-            for _problem in self.reader.load_joins(list(known)):
+            own = [document.source for document in documents]
+            for _problem in self.reader.load_joins(list(known), own=own):
                 continue
-            self.reader.files = [document.source for document in documents]
             self.scopes.extend(self._kept(self._found()))
         self.records = [scope.record for scope in self.scopes]
 
@@ -68,6 +68,13 @@ class Runs:
     @cached_property
     def values(self) -> list[Any]:
         return [record.value for record in self.records]
+
+    @property
+    def name(self) -> str:
+        """The field of their file that holds the runs."""
+        return (
+            str(next(iter(self.layout.get("records") or []), "runs")).partition(".")[0].strip('"')
+        )
 
     @cached_property
     def has_rows(self) -> bool:
@@ -152,6 +159,11 @@ def value_of(expression: Expression, scope: Scope) -> Any:
         return expression.evaluate(scope.record.value, fresh(scope))
     except (InvalidValue, TooCostly):
         return None
+
+
+def any_scope() -> Scope:
+    """For calling one of the language's functions on a value."""
+    return Scope(Record(None, []))
 
 
 def fresh(scope: Scope) -> Scope:

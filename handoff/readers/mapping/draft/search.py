@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from handoff.readers.mapping.draft import companions
+from handoff.readers.mapping.draft import companions, globs
 from handoff.readers.mapping.draft.companions import Part, Pile
 from handoff.readers.mapping.draft.compose import Pool, compose
 from handoff.readers.mapping.draft.copies import copies_among
@@ -14,6 +14,8 @@ from handoff.readers.mapping.draft.runs import Mapping, Runs, runs_of
 from handoff.readers.mapping.draft.shapes import shapes_of, variants_of
 from handoff.readers.sources import Source
 from scoring.values import clean
+
+_FEW_FILES = 50
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,7 @@ class Search:
             ]
             if index and pile.holds_runs:
                 others: list[Part] = ["runs", "joined", "left out"]
-                others = [p for p in others if p != part and (p != "joined" or pile.join)]
+                others = [p for p in others if p != part and (p != "joined" or pile.joins)]
                 rivals += [
                     (p, first, (0.5 if pile.is_unsure else 3) + n) for n, p in enumerate(others)
                 ]
@@ -61,16 +63,16 @@ class Search:
         return self._mappings[proposal]
 
     def _composed(self, proposal: Proposal) -> Mapping:
-        read = [layout for _, part, layout in proposal.parts if part == "runs"]
-        shapes = [layout.runs for layout in read]
+        read = {pile: layout for pile, part, layout in proposal.parts if part == "runs"}
         joined = [pile for pile, part, _ in proposal.parts if part == "joined"]
-        if joined:
-            joins = {self._join_name(pile, joined): self._join(pile) for pile in joined}
-            joinable = tuple(document for pile in joined for document in pile.documents)
-            shapes[0] = runs_of(read[0].documents, read[0].keys | {"joins": joins}, joinable)
-        files = [
-            self._globs(layout, len(read) > 1 and index > 0) for index, layout in enumerate(read)
-        ]
+        shapes = []
+        for target, layout in read.items():
+            own = [pile for pile in joined if target in pile.joins]
+            joins = {self._join_name(pile, joined): self._join(pile, target) for pile in own}
+            joinable = tuple(d for pile in own for d in pile.documents if d not in layout.documents)
+            keys = layout.keys | ({"joins": joins} if joins else {})
+            shapes.append(runs_of(layout.documents, keys, joinable))
+        files = [self._globs(layout, index > 0) for index, layout in enumerate(read.values())]
         mapping: Mapping = clean(compose(self.pool_of(shapes), files))
         return mapping
 
@@ -80,14 +82,16 @@ class Search:
         return self._pools[tuple(shapes)]
 
     def _piles(self, documents: list[Sampled]) -> Iterator[Pile]:
-        layouts = layouts_of(documents)
+        layouts, beside = layouts_of(documents)
         if not layouts[0].runs.records:
             layouts = layouts[1:] or layouts
-        copies = copies_among(layouts[0].runs)
+        copies = copies_among(runs_of(documents, _ungathered(layouts[0].keys)))
         self.copies += copies
         for variant in variants_of(layouts[0].runs):
             if own := [document for document in variant if document not in copies]:
                 yield Pile([Layout(own, each.keys, each.odds) for each in layouts])
+        for layout in beside if not copies and len(documents) < _FEW_FILES else []:
+            yield Pile([layout], share=0.01)
 
     def _others(self, documents: list[Sampled]) -> list[Source]:
         own = {document.source for document in documents}
@@ -97,7 +101,7 @@ class Search:
         """Files that were not looked at go with the main shape."""
         others = [s for s in self._others(layout.documents) if not self._is_broken(s) or by_name]
         by_name &= len(self.profile.documents) < len(self.profile.sources)
-        name = companions.names_for if by_name else companions.globs_for
+        name = globs.names_for if by_name else globs.globs_for
         return name(layout.documents, others)
 
     def _is_broken(self, source: Source) -> bool:
@@ -105,11 +109,23 @@ class Search:
         document = self.profile.documents[source]
         return bool(document.found) and not document.values
 
-    def _join(self, pile: Pile) -> Mapping:
-        files = companions.names_for(pile.documents, self._others(pile.documents))
-        return {"files": files} | {key: value for key, value in pile.join.items() if value}
+    def _join(self, pile: Pile, target: Pile) -> Mapping:
+        is_beside = pile.documents == target.documents
+        files = not is_beside and globs.names_for(pile.documents, self._others(pile.documents))
+        return {
+            key: value for key, value in {"files": files, **pile.joins[target]}.items() if value
+        }
 
     def _join_name(self, pile: Pile, joined: list[Pile]) -> str:
-        stems = [PurePosixPath(each.documents[0].source.path).stem[-40:] for each in joined]
+        stems = [
+            each.runs.name
+            if each.share < 1
+            else PurePosixPath(each.documents[0].source.path).stem[-40:]
+            for each in joined
+        ]
         stem = stems[joined.index(pile)]
         return stem if stems.count(stem) == 1 else f"{stem} {joined.index(pile) + 1}"
+
+
+def _ungathered(keys: Mapping) -> Mapping:
+    return {k: x for k, x in keys.items() if k not in ("group", "order", "across_files", "links")}

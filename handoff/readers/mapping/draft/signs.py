@@ -23,6 +23,8 @@ class Doubt:
 
     question: Question
     text: str
+    # True where it only asks which of two close answers is meant.
+    is_a_choice: bool = False
 
 
 def doubts_about(trial: Trial, search: Search, totals: list[Total]) -> Iterator[Doubt]:
@@ -45,7 +47,14 @@ def _files(trial: Trial, search: Search) -> Iterator[str]:
     if left := [d.source.name for pile in wanted for d in pile.documents if d not in used]:
         yield f"The runs in {listing(left, 3)} are left out. Do they belong in the table?"
     for pile in search.piles:
-        joined = listing([d.source.name for d in pile.documents if d in trial.joined], 3)
+        joined = listing(
+            [
+                d.source.name
+                for d in pile.documents
+                if d in trial.joined and d not in trial.documents
+            ],
+            3,
+        )
         if joined and pile.part == "runs" and not pile.is_unsure:
             yield f"{joined} is joined on, but has results of its own. Is it another condition?"
     if twice := [document.source.name for document in search.copies if document in trial.documents]:
@@ -84,7 +93,8 @@ def _unread_text(trial: Trial) -> Iterator[str]:
     for chain in trial.chains:
         for extra in (chain.extra, *(call.extra for call in chain.calls[:20])):
             for path, text in _prose_in(extra, ()):
-                left[path].add(text)
+                if not any(text[:200] in call.output for call in chain.calls[:20]):
+                    left[path].add(text)
     fields = {c.path: c for runs in trial.shapes[:1] for c in runs.fields}
     evidence = texts.Evidence(trial.task if len(trial.shapes) == 1 else None)
     joins = {
@@ -160,8 +170,8 @@ def _design(trial: Trial, pool: Pool) -> Iterator[str]:
 
 def _verdicts(trial: Trial, pool: Pool, totals: list[Total]) -> Iterator[str]:
     rates = [total for total in totals if total.is_pass_rate] or totals
-    if trial.is_whole and rates and not any(total.matches for total in rates):
-        first = rates[0]
+    if trial.is_whole and rates and sum(total.matches for total in rates) * 3 < len(rates):
+        first = next(total for total in rates if not total.matches)
         yield (
             f"{first.file} gives {first.place} as {first.stored:g}, but these runs give "
             f"{first.found:.4g}. Are they all the runs, and is this the verdict that was counted?"

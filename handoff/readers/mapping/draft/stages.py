@@ -35,15 +35,15 @@ def stages_of(columns: list[Column], given: list[Column], evidence: Evidence) ->
     entries = [part.entry for part in parts]
     if start and entries:
         _give_first_input(entries[0], start.expression)
-    elif len(parts) > 1 and _may_be_source(parts[0].column):
+    elif len(parts) > 1 and _may_be_source(parts[0].column, evidence):
         entries[0]["written_by"] = "'user'"
     return Stages(entries, answer, sources)
 
 
-def _may_be_source(first: Column) -> bool:
+def _may_be_source(first: Column, evidence: Evidence) -> bool:
     """With no input on record, a first text that nothing calls a model's is the source."""
-    is_called = texts.name_odds(first) > 1 or v.named(first, v.TEXT[4:]) or v.says(first, "abcd123")
-    return first.is_prose and not is_called
+    is_called = texts.name_odds(first) > 1 or v.named(first, v.WORK) or v.says(first, "abcd123")
+    return first.is_prose and not is_called and evidence.is_same_for_task(first) is not False
 
 
 def entry_for_list(column: Column, around: list[Column], depth: int = 0) -> Entry | None:
@@ -162,7 +162,7 @@ def _name_lists(parts: list[Part], columns: list[Column]) -> None:
 def _as_spoken(entry: Entry, speaker: Entry) -> Entry:
     """One of several texts of a turn is named for its speaker too, where that has a name."""
     name = speaker.get("name_from")
-    if "each" in entry or not name or v.has(name, v.STAGE[:8], v.STAGE_OR_REPEAT):
+    if "each" in entry or not name or v.has(name, v.TURN):
         return entry
     return entry | {"name_from": f"concat(' ', {name}, {literal(entry['name'])})"}
 

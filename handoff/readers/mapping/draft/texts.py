@@ -31,6 +31,8 @@ class Evidence:
         pairs = zip(self.task.labels, column.labels, strict=True)
         both = [(task, text) for task, text in pairs if task is not None and text is not None]
         tasks = len({task for task, _ in both})
+        if not self.is_record and column.values[0] is None:
+            return None  # what a run is given, its first step has
         return None if len(both) < 1.3 * tasks + 1 else len(set(both)) <= 1.05 * tasks
 
 
@@ -72,7 +74,10 @@ def output_odds(column: Column, evidence: Evidence) -> float:
     if len(column.present) > 5 and combinations([column]) == 1 and name_odds(column) < 3:
         odds -= 3.5
     same = evidence.is_same_for_task(column)
-    return odds + (0 if same is None else -2.5 if same else 1.5 * column.is_prose)
+    if same is None:
+        return odds
+    # A first stage is often run once for a task, and handed to every second one.
+    return odds + (1.5 * column.is_prose if not same else -2 if evidence.is_record else -2.5)
 
 
 def name_odds(column: Column) -> float:
@@ -88,16 +93,16 @@ def name_odds(column: Column) -> float:
         return -5
     if words[-1] in v.OUTPUT or words[0] in v.OUTPUT:
         return 3.6 if v.says(column, v.ROLES, v.STAGE) else 3
-    if any(map(_REWRITTEN.fullmatch, words)) and not v.named(column, v.HANDOFF, v.INPUT[:4]):
+    if outer and outer <= {*v.TASK}:
+        return -2.4
+    if any(map(_REWRITTEN.fullmatch, words)) and not v.named(column, v.HANDOFF, v.RECEIVED):
         return 2.6
     if v.named(column, v.INPUT):
         return -3
-    if v.named(column, v.ROLES[2:], ("handoff",)) or (column.words & {*v.ROLES[2:], *v.STAGE}):
+    if v.named(column, v.ROLES, ("handoff",)) or (column.words & {*v.ROLES, *v.STAGE}):
         return 2.6 if v.named(column, v.OUTPUT, v.TEXT) and len(column.words) > 1 else 1.2
-    if v.named(column, v.START[:-5], v.ASIDE, v.FACTS, v.HANDOFF[4:6]) or outer & {
-        *v.DETAIL_LIST,
-        *v.ASIDE,
-    }:
+    is_aside = not outer.isdisjoint((*v.DETAIL_LIST, *v.ASIDE))
+    if is_aside or v.named(column, v.GIVEN, v.ASIDE, v.FACTS, v.PLANTED):
         return -2.4
     return 1 if v.named(column, v.TEXT, v.OUTPUT) else -0.9 if v.named(column, v.START) else 0
 
@@ -137,7 +142,7 @@ def starting_text(
     columns: list[Column], evidence: Evidence, outputs: list[Column]
 ) -> Column | None:
     given = [c for c in columns if c.is_prose and c not in outputs and len(c.path) <= 2]
-    given = [c for c in given if not v.says(c, v.KEY, ("system", "template"), v.ROLES[2:])]
+    given = [c for c in given if not v.says(c, v.KEY, ("system", "template"), v.ROLES)]
     varied = [c for c in given if len(c.levels) > 1] or given
     same = [c for c in varied if evidence.is_same_for_task(c) and not v.says(c, v.ASIDE, v.ANSWER)]
     return v.best(varied, v.START, v.is_text) or next(iter(same), None)

@@ -20,7 +20,7 @@ _NEUTRAL = {
     *(*_MEAN, *v.RECORD_LIST, *v.CONDITION, *v.MODEL, "summary", "metrics", "stats", "statistics"),
     *("by", "per", "total", "aggregate", "num", "n", "count", "is", "eval", "evaluation"),
 }
-_PASSING = {*v.VERDICT[:7], "accuracy", "acc", "success", "exact", "match"}
+_PASSING = {*v.PASSED, "accuracy", "acc", "success", "exact", "match"}
 _FIGURE = re.compile(r"-?\d{1,9}(\.(\d+))?%?")
 
 
@@ -168,7 +168,11 @@ def _figures(profile: Profile, trial: Trial) -> Iterator[_Figure]:
             inside.update(id(record.parents[-1]) for record in runs.records)
     flat = {d for runs in trial.shapes if not runs.layout.get("records") for d in runs.documents}
     for document in profile.documents.values():
-        if document not in flat and len(values := document.values) <= _MAX_ITEMS:
+        if (
+            document not in flat
+            and document not in trial.left_out
+            and len(values := document.values) <= _MAX_ITEMS
+        ):
             for value in values:
                 yield from _figures_in(value, document.source.path, (), (), inside)
 
@@ -178,7 +182,7 @@ def _figures_in(
 ) -> Iterator[_Figure]:
     if id(value) in runs or len(keys) > 5 or not isinstance(value, dict) or len(value) > 200:
         return
-    if any((v.has(key, v.ID[:1]) and v.has(key, v.TASK)) or key == "id" for key in value):
+    if any((v.has(key, ("id",)) and v.has(key, v.TASK)) or key == "id" for key in value):
         return
     labels = [x for x in value.values() if isinstance(x, str) and 0 < len(x) < 80]
     beside = (*beside, *(x for x in labels if not _FIGURE.fullmatch(x)))

@@ -1,7 +1,7 @@
 """Any mapping, run on the profile: its runs' labels and outcomes, and some of its chains whole."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -22,9 +22,11 @@ SCORED = 3_000
 
 
 class Trial:
-    """Raises InvalidMapping."""
+    """`with_runs` are the files that could be read as runs. Raises InvalidMapping."""
 
-    def __init__(self, profile: Profile, mapping: Mapping) -> None:
+    def __init__(
+        self, profile: Profile, mapping: Mapping, with_runs: Collection[Sampled] = ()
+    ) -> None:
         self.mapping = mapping
         self.joined: list[Sampled] = []
         # For each reading that has runs: its keys as written, as compiled, and the runs.
@@ -32,7 +34,7 @@ class Trial:
         plans = readings_of(compile_mapping(mapping))
         for reading, plan in zip(readings_of(mapping), plans, strict=True):
             documents = profile.documents.values()
-            globs = [join["files"] for join in plan.get("joins", {}).values()]
+            globs = [join["files"] for join in plan.get("joins", {}).values() if "files" in join]
             joined = tuple(d for d in documents if any(selects(g, d.source.path) for g in globs))
             own = [d for d in documents if selects(plan.get("files", []), d.source.path)]
             own = [document for document in own if document not in joined]
@@ -44,9 +46,7 @@ class Trial:
         self.shapes = [runs for _, _, runs in self.readings]
         self.documents = [document for runs in self.shapes for document in runs.documents]
         used = {*self.documents, *self.joined}
-        self.left_out = [
-            document for document in profile.documents.values() if document not in used
-        ]
+        self.left_out = [document for document in with_runs if document not in used]
         self.count = sum(len(runs.records) for runs in self.shapes)
         self.is_whole = profile.is_whole and not any(runs.is_thinned for runs in self.shapes)
         self.refusals: list[str] = []

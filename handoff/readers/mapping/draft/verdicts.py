@@ -51,21 +51,16 @@ def last_items(holder: Column) -> list[Column]:
 def _claim(column: Column) -> Claim | None:
     if not column.is_label or not column.path or not 0 < len(column.levels) <= 12:
         return None
-    if v.named(column, _ABOUT_SOMETHING_ELSE, v.KEY[:7], v.CONDITION) or v.says(column, v.CHECKS):
+    if v.named(column, _ABOUT_SOMETHING_ELSE, v.GOLD, v.CONDITION) or v.says(column, v.CHECKS):
         return None
     words = {level: set(words_of(level)) for level in column.levels}
     passes = [x for x, said in words.items() if said & {*v.PASS_WORDS} and not said & _NEGATIONS]
     passes = [x for x in passes if not words[x] & {*v.FAIL_WORDS}]
     spelled = bool(passes) and any(said & {*v.FAIL_WORDS} for said in words.values())
-    odds = _name_odds(column) + 2 * spelled
+    odds = _name_odds(column) + (2.7 if column.is_verdict else 2.2) * spelled
     if column.is_verdict:
         # A right answer that happens to be 0 or 1, or yes or no, is no verdict.
-        if (
-            v.named(column, v.ANSWER)
-            and column.kind != "boolean"
-            and column.name_words & {"correct"}
-        ):
-            odds -= 3 * (words_of(column.path[-1])[-1] in v.ANSWER)
+        odds -= 3 * (column.kind != "boolean" and words_of(column.path[-1])[-1:] == ("answer",))
         reading = {level: as_verdict(level, "") for level in column.levels}
         expression = column.expression
     elif passes and (spelled or odds >= 1) and not v.named(column, v.OUTPUT):
@@ -83,17 +78,19 @@ def _claim(column: Column) -> Claim | None:
 def _name_odds(column: Column) -> float:
     known = (*v.VERDICT, *v.LESSER_VERDICT, *v.GRADE)
     if v.named(column, v.VERDICT):
-        odds = 3.2 if v.named(column, v.VERDICT[:7]) else 2.9
+        odds = 3.2 if v.named(column, v.PASSED) else 2.9
     elif v.named(column, v.LESSER_VERDICT):
         odds = 2.6
     elif v.named(column, v.GRADE):
-        odds = 2.0 if v.named(column, v.GRADE[:4]) else 1.0
+        odds = 2.0 if v.named(column, v.RESULT) else 1.0
     else:
         odds = 1.5 * v.says(column, v.VERDICT, v.LESSER_VERDICT)
     others = column.name_words - {*known, *v.LAST, "is", "was", "exact", "answer", "task", "all"}
-    early = v.says(column, (*v.FIRST[:3], "before", "pre", "baseline"))
+    early = v.says(column, (*v.FIRST, "before", "pre", "baseline"))
     number = max((int(w) for w in column.words if w.isdecimal() and len(w) < 3), default=0)
-    late = 1.0 * v.says(column, ("final", "after", "post")) - 0.4 * (column.path[0] == "last")
+    late = 1.0 * v.says(
+        column, ("final", "after", "post", "revised", "refined", "corrected")
+    ) - 0.4 * (column.path[0] == "last")
     return odds - 0.3 * min(len(others), 2) - 0.6 * early + late + 0.01 * number
 
 
@@ -149,7 +146,9 @@ def listed_checks(columns: list[Column]) -> list[dict[str, Any]]:
         members, inner = Column("@", (), column.items), columns_of(column.items)
         verdict = v.best(inner, (*v.VERDICT, *v.LESSER_VERDICT, *v.GRADE), lambda c: c.is_verdict)
         expected = v.best(inner, (*v.KEY, "value"), lambda c: c.is_scalar, beside=("value",))
-        name = v.best(inner, ("name", "check", "fact", *v.ID, "criterion"), lambda c: c.is_scalar)
+        name = v.best(
+            inner, ("name", "check", "fact", *v.NUMBER, "criterion"), lambda c: c.is_scalar
+        )
         # A list such as facts_kept is an outcome: it is not what was to be carried.
         wanted = column.name_words <= {*v.FACTS, *v.KEY, "key"}
         carried = {"rule": {"type": "contains"}, "carried": True}

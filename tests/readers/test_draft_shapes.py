@@ -1,0 +1,26 @@
+from collections import defaultdict
+
+import pytest
+
+from handoff.readers.mapping.draft import draft_mapping
+from scoring.score import score_chain
+from tests.readers.shapes import RUNS, SHAPES, said
+from tests.readers.support import read_sources, sources_of
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_every_way_of_writing_the_experiment_gives_its_table_with_no_doubt(shape):
+    sources = sources_of({f"upload/{name}": content for name, content in SHAPES[shape].items()})
+    mapping = draft_mapping(sources)
+    chains, problems = read_sources(sources, mapping)
+    assert [problem for problem in problems if problem.startswith("refused")] == []
+    outputs = sorted([call.output for call in chain.calls] for chain in chains)
+    assert outputs == sorted(said(*run) for run in RUNS), mapping
+    groups = defaultdict(list)
+    for chain in chains:
+        groups[chain.model, chain.condition, *chain.factors.values()].append(chain)
+    passes = [sum(score_chain(c).outcome == "pass" for c in group) for group in groups.values()]
+    assert sorted(passes) == [5, 9], mapping
+    assert [len({chain.task for chain in group}) for group in groups.values()] == [12, 12], mapping
+    assert len({chain.task for chain in chains}) == 12, mapping
+    assert mapping.get("doubts") is None
