@@ -65,6 +65,8 @@ class Stage:
     # The call that speaks for the stage (a model's last, if any), and its place in the chain.
     speaker: Call = field(init=False)
     last: int = field(init=False)
+    # Users' turns and tools' results since a model last spoke, by place. `acting_stages` sets it.
+    heard: tuple[tuple[int, Call], ...] = ()
 
     def __post_init__(self) -> None:
         index = len(self.calls) - 1

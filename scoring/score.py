@@ -9,6 +9,7 @@ from scoring.records import Chain, Check, Stage
 from scoring.rules.base import Finding, Undecidable, quote
 from scoring.rules.table import prepare
 from scoring.rules.text import Text
+from scoring.survival_words import is_forbidding
 from scoring.tracks import TRACKS
 from scoring.values import InvalidValue, as_name
 from scoring.verdicts import Basis, CheckResult, Outcome, Verdict
@@ -65,7 +66,14 @@ def checks_in_force(chain: Chain, added_checks: Sequence[Check]) -> list[Check]:
 def acting_stages(chain: Chain) -> list[Stage]:
     """The stages that facts travel through: the models', and never a grader's."""
     stages = [stage for stage in chain.stages() if not stage.is_grading]
-    return [stage for stage in stages if stage.speaker.written_by == "model"] or stages
+    acting = [stage for stage in stages if stage.speaker.written_by == "model"]
+    since = 0
+    for stage in acting:
+        if since < stage.start:
+            between = enumerate(chain.calls[since : stage.start], since)
+            stage.heard = tuple((at, call) for at, call in between if call.written_by != "grader")
+        since = stage.last + 1
+    return acting or stages
 
 
 def _combine(results: list[CheckResult], claimed: bool | None) -> tuple[Outcome, Basis | None]:
@@ -156,7 +164,7 @@ class _CheckScorer:
             # Survival never changes the verdict, so a trail that cannot be had is left out.
             with suppress(Undecidable):
                 self.trails[check.name] = survival.follow(
-                    reached, holds, text if ends_here else None, supplies
+                    reached, holds, text if ends_here else None, supplies, is_forbidding(rule)
                 )
         if text is None:
             missing = f"has no stage {quote(check.stage)}" if check.stage else "kept no text"

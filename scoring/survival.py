@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from enum import IntFlag, StrEnum, auto
 from functools import lru_cache
 
-from scoring.records import Stage
+from scoring.records import Call, Stage
 
 
 class Fate(StrEnum):
@@ -15,11 +15,13 @@ class Fate(StrEnum):
     CUT_LEAVING = "C"  # written, but not in what was handed on
     CUT_ARRIVING = "A"  # handed on by the stage before, but not in this stage's input
     NEVER_SUPPLIED = "N"
+    NOT_YET = "Y"  # a user or a tool supplies it to a later stage
     UNKNOWN = "U"  # not in the first stage's output, and its input was not recorded
     STILL_MISSING = "M"
 
 
 HOLDING = frozenset({Fate.HELD, Fate.SUPPLIED_AGAIN, Fate.REGAINED})
+_UNSEEN = Fate.NEVER_SUPPLIED + Fate.UNKNOWN + Fate.STILL_MISSING
 
 
 class Event(IntFlag):
@@ -52,6 +54,9 @@ def events(trail: str) -> tuple[Event, ...]:
     found = []
     held_before, ever_lost = True, False
     for fate in trail:
+        if fate == Fate.NOT_YET:
+            found.append(Event.STILL_MISSING | Event.REACHED)
+            continue
         held = fate in HOLDING
         if held:
             event = Event.HELD if held_before else Event.HELD | Event.REGAINED
@@ -69,12 +74,18 @@ def supplied(stage: Stage) -> Iterator[tuple[int, str, str]]:
     for position, call in enumerate(stage.calls, stage.start):
         if call.input is not None:
             yield position, "input", call.input
-        if position < stage.last:
-            if call.written_by in ("user", "tool"):
-                yield position, "output", call.output
-            for index, item in enumerate(call.activity):
-                if item.kind == "tool_result":
-                    yield position, f"activity.{index}", item.text
+        if position <= stage.last:
+            yield from _brought_in(position, call, is_speaker=position == stage.last)
+    for position, call in stage.heard:
+        yield from _brought_in(position, call, is_speaker=False)
+
+
+def _brought_in(position: int, call: Call, is_speaker: bool) -> Iterator[tuple[int, str, str]]:
+    if call.written_by in ("user", "tool") and not is_speaker:
+        yield position, "output", call.output
+    for index, item in enumerate(call.activity):
+        if item.kind == "tool_result":
+            yield position, f"activity.{index}", item.text
 
 
 def follow(
@@ -82,10 +93,12 @@ def follow(
     holds: Callable[[str], bool],
     final: str | None,
     supplies: Callable[[str], bool] | None = None,
+    forbidding: bool = False,
 ) -> str:
     """`final` is the text that the check itself read; it stands for the last stage's handoff.
 
-    `supplies` takes the place of `holds` for what a stage received.
+    `supplies` takes the place of `holds` for what a stage received. A `forbidding` check holds
+    while its text is in none of that.
     """
     trail = ""
     before: bool | None = None
@@ -97,10 +110,16 @@ def follow(
             trail += Fate.HELD
         else:
             received = before
-            if any((supplies or holds)(text) for _, _, text in supplied(stage)):
-                received = True
+            sources = (
+                f for _, f, text in supplied(stage) if (supplies or holds)(text) != forbidding
+            )
+            if source := next(sources, None):
+                received = not forbidding
+                is_first_seen = trail and not forbidding and not trail.strip(_UNSEEN)
+                if is_first_seen and any(field != "input" for field in (source, *sources)):
+                    trail = Fate.NOT_YET * len(trail)
             elif any(each.input is not None for each in stage.calls):
-                received = False
+                received = forbidding
             fate = _fate(before, received, holds(call.output), handed, ever)
             ever = ever or fate not in (Fate.NEVER_SUPPLIED, Fate.STILL_MISSING)
             trail += fate

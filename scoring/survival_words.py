@@ -26,6 +26,7 @@ _FATES: dict[str, tuple[str, str]] = {
     Fate.CUT_LEAVING: ("cut on leaving", "added on leaving"),
     Fate.CUT_ARRIVING: ("cut on arrival", "added on arrival"),
     Fate.NEVER_SUPPLIED: ("never supplied", "passed on"),
+    Fate.NOT_YET: ("not yet supplied", "not yet supplied"),
     Fate.UNKNOWN: ("not written", "written"),
     Fate.STILL_MISSING: ("missing", "still there"),
 }
@@ -55,6 +56,7 @@ _STORIES: dict[str, tuple[str, str]] = {
         "It was never supplied: it is not in what {} received.",
         "It was there from the start: {} received it, and handed it on.",
     ),
+    Fate.NOT_YET: ("It was supplied only after {}.", "It was supplied only after {}."),
     Fate.UNKNOWN: (
         "{} did not write it. Its input was not recorded, so the cause is unknown.",
         "{} wrote it. Its input was not recorded, so the cause is unknown.",

@@ -77,3 +77,51 @@ def test_the_worst_hop_is_not_blamed_for_what_it_was_never_given(client):
     store([never, never, two_stages({"input": YES, "output": YES}, {"output": NO})])
     page = client.get("/experiments/relay/survival/").text
     assert "Leaving aside what was never supplied, facts are first lost most often at B" in page
+
+
+def turn(by, text):
+    return {"stage": by, "written_by": by, "output": text}
+
+
+def reply(text, **more):
+    return {"stage": "agent", "output": text, **more}
+
+
+LOOKED_UP = [{"kind": "tool_call", "text": "day"}, {"kind": "tool_result", "text": YES}]
+
+
+@pytest.mark.parametrize("received", [{}, {"input": "Be brief."}])
+@pytest.mark.parametrize(
+    ("before", "activity", "stage"),
+    [
+        ([turn("user", YES)], [], "agent"),
+        ([turn("tool", YES), turn("user", "Well?")], [], "agent"),
+        ([], LOOKED_UP, "agent"),
+        ([turn("user", "Hello."), reply("Hello."), turn("user", YES)], [], "agent (2)"),
+        ([reply("Looking.", input="When?"), turn("tool", YES)], [], "agent (2)"),
+        ([reply("Looking.", stage="A"), turn("tool", YES) | {"stage": "A"}], [], "agent"),
+    ],
+)
+def test_what_a_user_or_a_tool_supplied_and_a_model_left_out_was_dropped(
+    client, before, activity, stage, received
+):
+    store([chain(calls=[*before, reply(NO, activity=activity, **received)])])
+    [lost] = [row for row in client.get(API).json()["rows"] if row["first_lost"]]
+    assert (lost["stage"], lost["dropped"]) == (stage, 1)
+    page = client.get(f"/experiments/relay/chains/{Chain.objects.get().pk}/").text
+    assert f"The model dropped it: {stage} received it" in page
+    assert "never supplied" not in page
+    listed = client.get("/experiments/relay/survival/chains/", {"stage": stage})
+    assert listed.context["items"][0]["quotes"][0].source == f"{stage} received"
+
+
+def test_a_graders_text_and_a_turn_after_the_last_reply_supply_nothing(client):
+    store([chain(calls=[turn("grader", YES), reply(NO, input=NO), turn("user", YES)])])
+    assert [row["never_supplied"] for row in client.get(API).json()["rows"]] == [1]
+
+
+def test_a_forbidden_text_in_one_of_the_things_received_was_not_brought_in(client):
+    secret = DAY | {"rule": {"type": "absent", "value": "Friday"}}
+    store([chain(calls=[turn("user", NO), reply(YES, input=YES)], checks=[secret])])
+    page = client.get(f"/experiments/relay/chains/{Chain.objects.get().pk}/").text
+    assert "It was there from the start" in page

@@ -56,7 +56,8 @@ class Fact:
     def lost_at(self) -> int | None:
         """The first call of the stage that first lost it."""
         steps = zip(self.stages, self.trail, strict=True)
-        return next((stage.start for stage, fate in steps if fate not in HOLDING), None)
+        lost = (stage for stage, fate in steps if fate not in HOLDING and fate != Fate.NOT_YET)
+        return next((stage.start for stage in lost), None)
 
     def story(self, index: int) -> str:
         return story(self.trail[index], self.stages[index].label, self.forbidding)
@@ -121,7 +122,7 @@ class Fact:
         return [
             index
             for index, fate in enumerate(self.trail)
-            if fate not in (Fate.HELD, Fate.STILL_MISSING)
+            if fate not in (Fate.HELD, Fate.STILL_MISSING, Fate.NOT_YET)
             and (fate != Fate.NEVER_SUPPLIED or index == 0)
         ]
 
@@ -156,12 +157,9 @@ class Fact:
     def _turning_place(self, index: int) -> Place:
         fate = self.trail[index]
         places = self._places(index)
-        if fate in (Fate.CUT_ARRIVING, Fate.NEVER_SUPPLIED):
-            return places[0]
-        if fate == Fate.SUPPLIED_AGAIN:
-            return next(
-                (p for p in places if p[1].startswith("activity") and self._span(p)), places[0]
-            )
+        if fate in (Fate.CUT_ARRIVING, Fate.NEVER_SUPPLIED, Fate.SUPPLIED_AGAIN):
+            received = ((position, field) for position, field, _ in supplied(self.stages[index]))
+            return next(filter(self._span, received), places[0])
         if fate == Fate.CUT_LEAVING:
             return self._handed_place(index)
         return self.stages[index].last, "output"
@@ -170,7 +168,7 @@ class Fact:
         position, field = place
         if position is None:
             return "The answer"
-        stage = next(stage for stage in reversed(self.stages) if stage.start <= position)
+        stage = next((each for each in self.stages if position <= each.last), self.stages[-1])
         is_written = field in _VERBS and position == stage.last
         return f"{stage.label} {_VERBS[field] if is_written else 'received'}"
 
