@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from handoff.queries import search
@@ -62,15 +64,33 @@ def test_every_kind_of_text_is_searched_but_not_the_json_around_it(client):
             chain("answer", answer="a needle"),
             chain("error", error="a needle"),
             chain("other field", remark="a needle"),
+            saying("instructions", "", instructions="a needle"),
+            saying("blame", "", blame="a needle"),
+            chain("nested", notes={"by": [{"said": "a\nneedle", "at": 1234.5}]}),
+            chain("claim", claimed={"passed": True, "why": "a needle"}),
+            chain("needle"),
         ]
     )
     hits = client.get(ROUTE, {"q": "NEEDLE"}).json()["results"]
     assert [(hit["task"], hit["snippet"]["field"]) for hit in hits] == [
         *[("input", "input"), ("handoff", "handoff"), ("activity", "tool_call")],
         *[("call error", "error"), ("answer", "answer"), ("error", "error")],
+        *[("other field", "remark"), ("instructions", "instructions"), ("blame", "blame")],
+        *[("nested", "notes"), ("claim", "claimed")],
     ]
     assert found(client, '"needle"') == ["activity"]
-    assert found(client, "kind") == found(client, "nnow") == []
+    assert found(client, "kind") == found(client, "nnow") == found(client, "passed") == []
+    assert found(client, "1234.5") == ["nested"]
+    opened = client.get(hits[7]["page"], {"q": "needle"}).text
+    assert re.search(r"<details[^>]* open><summary>instructions.*?>needle</mark>", opened, re.S)
+
+
+def test_spaces_around_a_search_count(client):
+    store([saying("pet", "The cat sat."), saying("join", "Now concatenate them.")])
+    assert (found(client, " cat "), found(client, "cat")) == (["pet"], ["pet", "join"])
+    assert found(client, "  ") == ["pet", "join"]
+    [listed] = client.get("/experiments/relay/chains/", {"q": " cat "}).context["chains"]
+    assert "> cat </mark>" in client.get(listed["hit_href"]).text
 
 
 def test_a_search_combines_with_the_filter_and_the_order(client):

@@ -16,8 +16,16 @@ from handoff.queries import chains, search
 
 
 class ListQuery(FilterQuery):
-    q = optional_text("Text to find in the transcripts: literally, in any case.")
+    q = s.CharField(
+        required=False,
+        allow_blank=True,
+        trim_whitespace=False,
+        help_text="Text to find in the transcripts: literally, spaces included, in any case.",
+    )
     sort = optional_text("A factor, score, `tokens`, `latency_ms` or `cost`; `-` first descends.")
+
+    def validate_q(self, text: str) -> str:
+        return search.typed(text)
 
 
 class ChainsQuery(ListQuery):

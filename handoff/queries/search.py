@@ -34,6 +34,13 @@ _SCANNED: list[tuple[Any, str, tuple[str, ...], tuple[str, ...]]] = [
     (Call, "chain_id", ("output", "input", "handoff"), ("activity", "details")),
     (Chain, "pk", ("answer",), ("details",)),
 ]
+# Labels, which the filter finds, and figures. Any other field is text that a transcript shows.
+_NOT_TEXT = {
+    Call: {"stage", "model", "written_by", "scores", "activity", "latency_ms", "cost"}
+    | {"tokens_in", "tokens_out", "tokens_total"},
+    Chain: {"id", "task", "model", "condition", "repeat", "factors", "scores", "total_usage"}
+    | {"calls", "checks"},
+}
 
 Ids = NDArray[np.int64]
 # Paging, and stepping through the hits' transcripts, repeat the last search.
@@ -42,7 +49,7 @@ _latest: WeakKeyDictionary[Results, tuple[object, Codes]] = WeakKeyDictionary()
 
 @dataclass(frozen=True)
 class Snippet:
-    """A chain's first hit. `call` and `stage` are None in its answer or its own error."""
+    """A chain's first hit. `call` and `stage` are None in its answer or its own fields."""
 
     call: int | None
     stage: str | None
@@ -75,10 +82,15 @@ def snippets(chain_ids: Sequence[int], text: str) -> dict[int, Snippet]:
         batch = Chain.objects.filter(pk__in=chain_ids[start : start + _SNIPPET_BATCH])
         for pk, chain in chains.load_json(batch).items():
             for call, stage, field, whole in _texts(chain):
-                if hit := pattern.search(whole or ""):
+                if hit := pattern.search(whole):
                     found[pk] = Snippet(call, stage, field, *_around(hit))
                     break
     return found
+
+
+def typed(text: str | None) -> str:
+    """Spaces around the text count, so " cat " is not in "concatenate". Alone, they do not."""
+    return storable(text) if text and text.strip() else ""
 
 
 def pattern_of(text: str) -> re.Pattern[str]:
@@ -148,7 +160,7 @@ def _scan(needle: _Needle, ids: Ids) -> Iterator[int]:
             rows = sql.fetch(candidates.annotate(is_sure=Q(in_text)), key, "is_sure", *structured)
             for pk, is_sure, *values in rows:
                 # In JSON the database may have found a key, or a field that is not searched.
-                if is_sure or any(map(needle.pattern.search, _inner_texts(values))):
+                if is_sure or any(map(needle.pattern.search, _inner_texts(model, values))):
                     yield pk
 
 
@@ -160,23 +172,44 @@ def _lookups(ids: Ids) -> list[dict[str, Any]]:
     return [{"in": ids[start : start + _MAX_LISTED_IDS].tolist()} for start in starts]
 
 
-def _inner_texts(values: list[str | None]) -> Iterator[str]:
-    """The texts of a call's activity, which is a list, and the error among its details."""
+def _inner_texts(model: Any, values: list[str | None]) -> Iterator[str]:
+    """The texts of a call's activity, which is a list, and of a call's or a chain's details."""
     for data in map(json.loads, filter(None, values)):
-        if isinstance(data, list):
-            yield from (item.get(part) or "" for item in data for part in ("name", "text"))
-        else:
-            yield data.get("error") or ""
+        found = _activity(data) if isinstance(data, list) else _fields(model, data)
+        yield from (text for _, text in found)
 
 
-def _texts(chain: dict[str, Any]) -> Iterator[tuple[int | None, str | None, str, str | None]]:
+def _texts(chain: dict[str, Any]) -> Iterator[tuple[int | None, str | None, str, str]]:
     for position, call in enumerate(chain["calls"]):
-        at = position, call["stage"]
-        yield *at, "input", call.get("input")
-        for item in call.get("activity", ()):
-            yield from ((*at, item["kind"], item.get(part)) for part in ("name", "text"))
-        yield from ((*at, field, call.get(field)) for field in ("output", "handoff", "error"))
-    yield from ((None, None, field, chain.get(field)) for field in ("answer", "error"))
+        received = [("input", call["input"])] if "input" in call else []
+        rest = {name: value for name, value in call.items() if name != "input"}
+        for field, text in (*received, *_activity(call.get("activity", [])), *_fields(Call, rest)):
+            yield position, call["stage"], field, text
+    first = {"answer": None, "error": None}
+    yield from ((None, None, field, text) for field, text in _fields(Chain, first | chain))
+
+
+def _activity(items: list[dict[str, Any]]) -> Iterator[tuple[str, str]]:
+    return ((item["kind"], item.get(part) or "") for item in items for part in ("name", "text"))
+
+
+def _fields(model: Any, data: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for name, value in data.items():
+        if name == "claimed" and model is Chain:
+            value = [claim for key, claim in value.items() if key != "passed"]
+        if name not in _NOT_TEXT[model]:
+            yield from ((name, text) for text in _leaves(value))
+
+
+def _leaves(value: Any) -> Iterator[str]:
+    """A nested field is shown as JSON, so its keys and numbers can be read there too."""
+    if isinstance(value, dict):
+        yield from _leaves([*value, *value.values()])
+    elif isinstance(value, list):
+        for item in value:
+            yield from _leaves(item)
+    elif value is not None:
+        yield value if isinstance(value, str) else to_json(value)
 
 
 def _around(hit: re.Match[str]) -> tuple[str, str, str]:

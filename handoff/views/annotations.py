@@ -1,10 +1,10 @@
 """What a transcript adds to its texts: evidence, the facts it follows, and a search's hits."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import islice
 
+from handoff.queries import search
 from handoff.views.facts import Fact
 from handoff.views.passages import Mark, Passage, marked
 from handoff.views.places import Place, text_url
@@ -45,7 +45,7 @@ class Annotations:
         self.followed = [self.chosen] if self.chosen else lost[:MAX_FOLLOWED]
         self.texts_url = texts_url
         self.texts: list[ShownText] = []
-        self._sought = re.compile(re.escape(sought), re.IGNORECASE) if sought else None
+        self._sought = search.pattern_of(sought) if sought else None
         self._evidence: defaultdict[Place, list[Mark]] = defaultdict(list)
         for index, check in enumerate(verdict.checks):
             if check.span:
@@ -59,12 +59,15 @@ class Annotations:
                 note = self._notes[place].setdefault(story, Note(story, is_held))
                 note.names.append(fact.check.name)
 
+    def hits(self, text: str) -> list[Mark]:
+        matches = islice(self._sought.finditer(text), _MAX_HITS) if self._sought else ()
+        return [Mark(*match.span(), "found", "what you searched for") for match in matches]
+
     def shown(self, text: str, place: Place) -> ShownText:
         followed = self.followed if self.chosen or len(text) <= _MAX_UNASKED_CHARACTERS else []
         found = (fact.mark(place, anchored=fact is self.chosen) for fact in followed)
         facts = list(filter(None, found))
-        matches = islice(self._sought.finditer(text), _MAX_HITS) if self._sought else ()
-        hits = [Mark(*match.span(), "found", "what you searched for") for match in matches]
+        hits = self.hits(text)
         marks = [*self._evidence[place], *facts, *hits]
         notes = list(self._notes[place].values())
         matters = bool(notes or hits or (facts and self.chosen))

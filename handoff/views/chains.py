@@ -34,11 +34,12 @@ _REVIEW_CHOICES = {
 
 def listed_rows(scope: Scope) -> Codes:
     """The chains of the list, in its order. A transcript's previous and next follow it too."""
-    return chains.listed(scope.results, scope.rows, scope.parameter("q"), scope.parameter("sort"))
+    state = list_state(scope)
+    return chains.listed(scope.results, scope.rows, state["q"], state["sort"])
 
 
 def list_state(scope: Scope) -> dict[str, str]:
-    return {name: scope.parameter(name) for name in ("q", "sort")}
+    return {"q": search.typed(scope.query.get("q")), "sort": scope.parameter("sort")}
 
 
 def own_factors(results: Results) -> list[str]:
@@ -89,7 +90,7 @@ def chain_list(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _named(scope: Scope, text: str) -> list[Link]:
     """The tasks and ids that hold the text. A search itself reads only transcripts."""
-    links, pattern = [], search.pattern_of(text)
+    links, pattern = [], search.pattern_of(text.strip())
     for label in ("task", "id"):
         levels = scope.results.levels(label)
         names = (levels.name(code) for code in levels.present(scope.rows) if code >= 0)

@@ -3,7 +3,7 @@
 import json
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -116,7 +116,9 @@ def marked(text: str, marks: Sequence[Mark] = (), whole: str = "") -> Passage:
     return Passage(_shortened(segments), whole)
 
 
-def fields(values: dict[str, Any], whole: str) -> list[tuple[str, Passage]]:
+def fields(
+    values: dict[str, Any], whole: str, marks: Callable[[str], list[Mark]]
+) -> list[tuple[str, Passage]]:
     """Fields that the format does not know, each as text or as JSON, indented if it is nested."""
 
     def text(value: Any) -> str:
@@ -126,7 +128,8 @@ def fields(values: dict[str, Any], whole: str) -> list[tuple[str, Passage]]:
         is_nested = isinstance(value, dict | list) and any(type(i) in (dict, list) for i in items)
         return json.dumps(value, ensure_ascii=False, indent=2 if is_nested else None)
 
-    return [(name, marked(text(value), (), whole)) for name, value in values.items()]
+    texts = {name: text(value) for name, value in values.items()}
+    return [(name, marked(each, marks(each), whole)) for name, each in texts.items()]
 
 
 def difference(before: str, after: str, whole: str = "", *, fold: bool = False) -> Passage:

@@ -27,6 +27,10 @@ class ShownCall:
     more_activity: int
     fields: list[tuple[str, Passage]]
 
+    @property
+    def has_hit_in_fields(self) -> bool:
+        return any(passage.is_marked for _, passage in self.fields)
+
 
 @dataclass(frozen=True)
 class ShownStage:
@@ -108,5 +112,5 @@ def _shown(chain: Chain, position: int, notes: Annotations, json_url: str) -> Sh
             for number, item in enumerate(call.activity[:MAX_ACTIVITY])
         ],
         more_activity=max(len(call.activity) - MAX_ACTIVITY, 0),
-        fields=fields(call.extra, json_url),
+        fields=fields(call.extra, json_url, notes.hits),
     )

@@ -41,7 +41,8 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     added = parse_checks(run.checks)
     facts = facts_of(chain, verdict, added)
     json_url, texts_url = (reverse(name, args=[slug, pk]) for name in ("chain-json", "chain-text"))
-    notes = Annotations(verdict, facts, scope.parameter("follow"), scope.parameter("q"), texts_url)
+    sought = list_state(scope)["q"]
+    notes = Annotations(verdict, facts, scope.parameter("follow"), sought, texts_url)
     claims = {f"claimed.{name}": v for name, v in chain.claimed.items() if name != "passed"}
     context = {
         "row": row.chain,
@@ -55,7 +56,7 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         "blamed": [(at, call) for at, call in enumerate(chain.calls) if call.blame][:1],
         "answer": None if chain.answer is None else notes.shown(chain.answer, ANSWER),
         "as_markdown": scope.parameter("text") != "plain",
-        "fields": fields(claims | chain.extra, json_url),
+        "fields": fields(claims | chain.extra, json_url, notes.hits),
         **_stages(scope, chain, notes, json_url),
         **neighbours(scope, _listing(scope), pk),
     }
