@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 
 from django.http import QueryDict
+from django.utils.http import urlencode
 
 from handoff.cli.console import Refused, say
 from handoff.cli.lookup import find_experiment
@@ -25,7 +26,9 @@ def report(arguments: Namespace) -> None:
 
     experiment = find_experiment(arguments.slug)
     results = load(experiment)
-    scope = Scope(experiment, results, Selection.parse(results, arguments.where), QueryDict())
+    chosen = {name: getattr(arguments, name) or "" for name in ("by", "pairs", "score", "baseline")}
+    query = QueryDict(urlencode(chosen, doseq=True))
+    scope = Scope(experiment, results, Selection.parse(results, arguments.where), query)
     try:
         arguments.output.write_text(as_html(scope), encoding="utf-8", newline="\n")
     except OSError as error:

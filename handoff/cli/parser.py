@@ -91,10 +91,7 @@ def _add_experiment_commands(commands: Any) -> None:
 
     compare = add_command(commands, "compare", "compare:compare", "test the gaps between levels")
     _add_experiment(compare)
-    compare.add_argument("--by", metavar="FACTOR", help="default: condition")
-    compare.add_argument("--pairs", metavar="A:B,B:C", action="append", default=[])
-    compare.add_argument("--score", metavar="NAME", help="compare a graded score, not verdicts")
-    compare.add_argument("--baseline", metavar="LEVEL", help="compare every other level with it")
+    _add_comparison(compare, "condition")
     compare.add_argument(
         "--with",
         metavar="SLUG",
@@ -144,6 +141,14 @@ def _add_experiment_commands(commands: Any) -> None:
     report = add_command(commands, "report", "export:report", "one HTML file that works offline")
     _add_experiment(report)
     report.add_argument("--output", metavar="FILE", type=Path, required=True)
+    _add_comparison(report, "the factor that the Overview compares")
+
+
+def _add_comparison(parser: argparse.ArgumentParser, default_factor: str) -> None:
+    parser.add_argument("--by", metavar="FACTOR", help=f"default: {default_factor}")
+    parser.add_argument("--pairs", metavar="A:B,B:C", action="append", default=[])
+    parser.add_argument("--score", metavar="NAME", help="compare a graded score, not verdicts")
+    parser.add_argument("--baseline", metavar="LEVEL", help="compare every other level with it")
 
 
 def _add_paths(parser: argparse.ArgumentParser) -> None:

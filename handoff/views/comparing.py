@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from django.http import HttpRequest
+from django.http import HttpRequest, QueryDict
 from django.urls import reverse
 from django.utils.http import urlencode
 
@@ -22,16 +22,25 @@ MAX_STAGE_FACTORS = 6
 MAX_EXPERIMENT_CHOICES = 50
 
 
+def _others(query: QueryDict) -> list[Experiment]:
+    return [experiments.find(slug) for slug in dict.fromkeys(query.getlist("with")) if slug]
+
+
 @dataclass
 class Comparing(Scope):
     """Its results take in the experiments named by `with`."""
 
     @classmethod
     def of(cls, request: HttpRequest, slug: str) -> "Comparing":
-        slugs = dict.fromkeys([slug, *filter(None, request.GET.getlist("with"))])
-        found = [experiments.find(each) for each in slugs]
-        results = load(*found)
-        return cls(found[0], results, Selection.from_query(results, request.GET), request.GET)
+        experiment = experiments.find(slug)
+        results = load(experiment, *_others(request.GET))
+        return cls(experiment, results, Selection.from_query(results, request.GET), request.GET)
+
+    @classmethod
+    def beside(cls, scope: Scope) -> "Comparing":
+        others = _others(scope.query)
+        results = load(scope.experiment, *others) if others else scope.results
+        return cls(scope.experiment, results, scope.selection, scope.query)
 
     @cached_property
     def by(self) -> str:
@@ -76,6 +85,10 @@ class Comparing(Scope):
             name: list(filter(None, self.query.getlist(name))) for name in SETTINGS
         }
         return self.url("compare", *filter(None, [part]), **kept | more)
+
+    def report_url(self) -> str:
+        chosen = {name: list(filter(None, self.query.getlist(name))) for name in SETTINGS}
+        return self.url("report", **chosen | {"by": [self.by]})
 
     def chains_url(self, group: Group | None = None, **options: str) -> str:
         """An experiment's list holds only its own chains, so several share a list in this tab."""

@@ -37,6 +37,7 @@ def table(scope: Comparing) -> dict[str, Any]:
     links = [_evidence_url(scope, finding) for finding in tested]
     plotted = 0 < len(tested) <= MAX_PLOTTED
     return {
+        "made": findings,
         "grid": grid,
         "chart": forest(f"Differences by {scope.by}", tested, links) if plotted else None,
         "findings": in_words(scope, findings, common),

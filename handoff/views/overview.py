@@ -26,14 +26,16 @@ MAX_HOPS = 2
 @require_safe
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
-    return scope.render(request, "experiment/overview.html", summary(scope))
+    report_url = scope.url("report", score=scope.parameter("score"))
+    context = summary(scope) | {"report_url": report_url}
+    return scope.render(request, "experiment/overview.html", context)
 
 
-def summary(scope: Scope) -> dict[str, Any]:
+def summary(scope: Scope, factor: str = "") -> dict[str, Any]:
     results, rows = scope.results, scope.rows
     score = scope.parameter("score") or comparisons.default_score(results, rows)
     varying = results.varying(rows)
-    factor = comparisons.default_factor(results, rows)
+    factor = factor or comparisons.default_factor(results, rows)
     found = answer(results, rows, factor, score)
     has_gaps = bool(found and varying)
     by = [*([factor] if has_gaps else []), *(n for n in ("condition", "model") if n in varying)]

@@ -11,21 +11,24 @@ from django.http import HttpRequest, HttpResponseBase, QueryDict
 from django.template.loader import render_to_string
 from django.urls import path
 from django.utils import timezone
+from django.utils.http import urlencode
 from django.utils.safestring import mark_safe
 from django.views.decorators.http import require_safe
 
 from handoff import __version__
 from handoff.queries import history, survival
+from handoff.queries.answer import Answer
 from handoff.queries.results import is_derived
 from handoff.store import chains, verdicts
 from handoff.views import claims, differences, overview, stages
 from handoff.views import survival as survival_page
 from handoff.views.annotations import Annotations
 from handoff.views.attachments import attachment
-from handoff.views.comparing import Comparing
+from handoff.views.comparing import SETTINGS, Comparing
 from handoff.views.facts import facts_of
 from handoff.views.scope import Scope
 from scoring.format import parse_checks
+from scoring.statistics import wording
 from scoring.values import as_name
 
 MAX_TRANSCRIPTS = 300
@@ -40,9 +43,11 @@ def download(request: HttpRequest, slug: str) -> HttpResponseBase:
 
 
 def report(scope: Scope) -> str:
+    """Of the scope's query, it follows the settings of the Compare tab."""
     from plotly.offline import get_plotlyjs
 
-    scope = replace(scope, query=QueryDict())
+    chosen = [(name, value) for name in SETTINGS for value in scope.query.getlist(name) if value]
+    scope = replace(scope, query=QueryDict(urlencode(chosen)))
     static = settings.ASSETS / "static"
     scripts = [get_plotlyjs(), (static / "js/charts.js").read_text("utf-8")]
     hashes = (base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts)
@@ -63,21 +68,43 @@ def report(scope: Scope) -> str:
 
 def _body(scope: Scope) -> dict[str, Any]:
     results, rows = scope.results, scope.rows
-    comparing = Comparing(scope.experiment, results, scope.selection, scope.query)
-    summary = overview.summary(scope)
+    comparing = Comparing.beside(scope)
+    if len(comparing.results.slugs) > 1:
+        # The factor and the score may be another experiment's. Only the comparison takes that in.
+        scope = replace(scope, query=QueryDict())
     disputed = claims.disputed(results, rows)
     failing = rows[results.has("outcome", "fail")[rows]]
     # Evenly spaced, since files often run through one model or condition after another.
     spaced = np.linspace(0, len(failing) - 1, min(len(failing), MAX_TRANSCRIPTS)).astype(int)
     has_survival = survival.has_any(scope.experiment, results)
-    return summary | {
+    return _figures(scope, comparing) | {
         "onward": [],
-        "compared": differences.table(comparing) if summary.get("findings") else None,
         "survival": survival_page.summary(scope) if has_survival else None,
         "disputed": len(disputed),
         "disagreements": claims.listed(scope, disputed[:MAX_DISAGREEMENTS].tolist()),
         "failing": len(failing),
         "transcripts": _transcripts(scope, results.pks[failing[spaced]].tolist()),
+    }
+
+
+def _figures(scope: Scope, comparing: Comparing) -> dict[str, Any]:
+    """The overview and the comparisons, with the methods of the tests that they rest on."""
+    summary = overview.summary(scope, scope.parameter("by"))
+    found: Answer | None = summary["answer"]
+    if comparing.query.keys() & {"baseline", "pairs", "with"}:
+        # The overview's answer tests other pairs, so its p would not be the table's.
+        found = None
+    elif found and found.baseline and not scope.parameter("by"):
+        against_leader = [*comparing.settings(), ("baseline", found.baseline)]
+        comparing = replace(comparing, query=QueryDict(urlencode(against_leader)))
+    is_asked = comparing.query.keys() - {"score"} or (found and found.findings)
+    compared = differences.table(comparing) if is_asked else {}
+    findings = [*compared.get("made", []), *(found.findings if found else [])]
+    return summary | {
+        "answer": found,
+        "comparing": comparing,
+        "compared": compared,
+        "tests": wording.methods([finding.comparison for finding in findings]),
     }
 
 

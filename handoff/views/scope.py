@@ -74,7 +74,11 @@ class Scope:
         return f"{self._chains_page}?{narrowed.query()}".removesuffix("?")
 
     def render(self, request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
-        return render(request, template, {"scope": self, "experiment": self.experiment, **context})
+        shared = {"scope": self, "experiment": self.experiment, "report_url": self.report_url}
+        return render(request, template, shared | context)
+
+    def report_url(self) -> str:
+        return self.url("report")
 
     def tabs(self) -> list[tuple[str, Link]]:
         """Each page's name and link. A page that the data cannot fill has no tab."""

@@ -2,9 +2,16 @@
 
 from collections.abc import Sequence
 
-from scoring.statistics.comparison import Comparison
+from scoring.statistics.comparison import Comparison, TestName
 from scoring.statistics.distributions import ALPHA
 from scoring.statistics.significance import FEWEST_FLIPS
+
+_TESTS: dict[TestName, str] = {
+    "mcnemar": "McNemar's exact test",
+    "sign-flip": "a sign-flip test on the tasks' differences",
+    "fisher": "Fisher's exact test",
+    "permutation": "a permutation test",
+}
 
 
 def format_p(p: float | None) -> str:
@@ -84,6 +91,23 @@ def too_many(comparisons: Sequence[Comparison], tests: int) -> str:
         f"On {tasks} tasks, no gap of any size can be clear among {tests:,} comparisons. "
         "Run more tasks, or compare only the pairs that you set out to test."
     )
+
+
+def methods(comparisons: Sequence[Comparison]) -> list[str]:
+    """A sentence for each kind of test that ran."""
+    return list(dict.fromkeys(_method(c, c.test) for c in comparisons if c.test))
+
+
+def _method(comparison: Comparison, test: TestName) -> str:
+    if comparison.paired:
+        design = "Paired on the tasks that both sides ran"
+        interval = "Bonett and Price's" if comparison.binary else "Student's"
+    else:
+        design = "Unpaired, as the sides share no task"
+        if comparison.single_task:
+            design = "Unpaired, with each chain as a unit, as there is one task or none"
+        interval = "Newcombe's" if comparison.binary else "Welch's"
+    return f"{design}: {_TESTS[test]}, with {interval} interval."
 
 
 def _gap(comparison: Comparison, difference: float, a: str, b: str, score: str | None) -> str:
