@@ -120,23 +120,38 @@ def test_markdown_and_latex_keep_users_text_as_text():
     ]
 
 
-def test_each_figure_of_a_cell_gets_a_column_as_a_number():
-    cells = [
-        Cell("007", kind="label"),
-        Cell("65.5%", "1,310/2,000 · 59–72% · 2 error"),
-        Cell("−16.0", "−22.5 to −9.5"),
-        Cell("1.2 s"),
-        Cell(),
+def test_each_figure_of_a_cell_gets_a_column_and_text_stays_text():
+    cells = [Cell("007", "1/2"), Cell(">99.9%", "100–100%", values={"": 0.9998, "n": 5000}), Cell()]
+    assert sheet_of(Grid("t", ["task", "rate", "task"], [cells])).records == [
+        {"task": "007", "task (note)": "1/2", "rate": 0.9998, "rate (n)": 5000, "task'": None}
     ]
-    assert sheet_of(Grid("t", ["task", "rate", "gap", "wait", "task"], [cells])).records == [
-        {"task": "007", "rate": 0.655, "rate (count)": 1310, "rate (n)": 2000}
-        | {"rate (low)": 0.59, "rate (high)": 0.72, "rate (note)": "2 error"}
-        | {"gap": -16, "gap (low)": -22.5, "gap (high)": -9.5, "wait (ms)": 1200, "task'": None}
-    ]
+
+
+def test_a_pages_download_has_the_exact_figures_of_the_routes(client):
+    store(
+        chain(n, c, n > 0 if c == "x" else n > 6, scores={"s": n / 7})
+        for n in range(9)
+        for c in "xy"
+    )
+
+    def saved(page, table):
+        address = f"/experiments/relay/{page}"
+        return json.loads(text_of(client, address, table=table, download="json"))["rows"][0]
+
+    row, exact = saved("", "By condition"), table_rows()[0]
+    parts = ("", " (count)", " (n)", " (low)", " (high)")
+    assert [row[f"Pass rate{part}"] for part in parts] == [8 / 9, 8, 9, exact["low"], exact["high"]]
+    assert row["s (high)"] == exact["scores"]["s"]["high"]
+    row = saved("compare/", "Pass rate: b against a")
+    [exact] = client.get(f"{API}/compare/").json()["comparisons"]
+    assert (row["p"], row["95% interval (low)"]) == (0.03125, exact["low"] * 100)
+    row = saved("survival/", "Held after each stage")
+    assert (row["B"], row["B (count)"], row["B (n)"]) == (pytest.approx(10 / 18), 10, 18)
 
 
 @pytest.mark.parametrize(
-    "page", ["", "table/", "compare/", "compare/tasks/", "survival/", "chains/", "notes/"]
+    "page",
+    ["", "table/", "compare/", "compare/tasks/", "survival/", "chains/", "notes/", "claims/"],
 )
 def test_every_table_of_a_page_downloads_in_every_format(client, relay, page):
     shown = client.get(f"/experiments/relay/{page}").text
@@ -144,7 +159,12 @@ def test_every_table_of_a_page_downloads_in_every_format(client, relay, page):
     assert len(links) == 4 * shown.count("<table") > 0
     for as_csv, as_json, as_markdown, as_latex in zip(*[iter(links)] * 4, strict=True):
         count = len(records(text_of(client, as_csv)))
-        assert len(json.loads(text_of(client, as_json))["rows"]) == count > 0
+        saved = json.loads(text_of(client, as_json))["rows"]
+        assert len(saved) == count > 0
+        texts = [v for row in saved for n, v in row.items() if n not in ("id", "temperature")]
+        assert not any(
+            re.fullmatch(r"[-−+\d.,%/ ]*\d%?", text) for text in texts if isinstance(text, str)
+        )
         assert text_of(client, as_markdown).count("|\n") == count + 2
         assert text_of(client, as_latex).count("\\\\\n") == count + 1
 

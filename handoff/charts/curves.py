@@ -1,6 +1,6 @@
 """A share or a mean score from stage to stage: a curve for each group, with its intervals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import plotly.graph_objects as go
@@ -26,6 +26,7 @@ class Stop:
     figure: str
     note: str
     href: str = ""
+    counts: dict[str, int] = field(default_factory=dict)
 
 
 def held_stop(tally: Tally, href: str = "") -> Stop:
@@ -33,7 +34,8 @@ def held_stop(tally: Tally, href: str = "") -> Stop:
     held = figures.share(tally.count(Event.HELD), tally.n, e.mean)
     note = f"{held} · {figures.percent_range(e.low, e.high)}"
     chains = f" · {e.n:,} chain{'s' * (e.n != 1)}" if e.n != tally.n else ""
-    return Stop(tally.stage, e, figures.percent(e.mean), note + chains, href)
+    counts = {"count": tally.count(Event.HELD), "n": tally.n} | ({"chains": e.n} if chains else {})
+    return Stop(tally.stage, e, figures.percent(e.mean), note + chains, href, counts)
 
 
 def mean_stop(point: Point, href: str = "") -> Stop:

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 from handoff.queries import chains
 from handoff.queries.results import Results
 from handoff.views.chains import chain_cells, own_factors
-from handoff.views.grids import Cell, Grid
+from handoff.views.grids import Cell, Grid, count_cell
 from handoff.views.scope import Scope
 from scoring.statistics.units import Codes
 
@@ -75,10 +75,8 @@ def _crossed(scope: Scope) -> Grid:
     def cell(claimed: str, outcome: str) -> Cell:
         options = {"claimed": claimed, "disagrees": "no" if claimed == outcome else "yes"}
         rows = scope.selection.narrowed(None, **options).rows(scope.results)
-        if not (count := len(rows)):
-            return Cell("0", kind="quiet")
         href = scope.chains_url(None, **options)
-        return Cell(f"{count:,}", href=href, kind="" if claimed == outcome else "warn")
+        return count_cell(len(rows), href, "" if claimed == outcome else "warn")
 
     verdicts = ("pass", "fail")
     rows = [

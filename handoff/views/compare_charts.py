@@ -54,7 +54,10 @@ def reliability(scope: Comparing) -> dict[str, Any]:
                 return Cell()
             at = group.reliability[k - 1]
             href = scope.chains_url(group, outcome="scored")
-            return Cell(figures.percent(getattr(at, figure)), f"n={at.tasks:,}", href)
+            rate = getattr(at, figure)
+            return Cell(
+                figures.percent(rate), f"n={at.tasks:,}", href, values={"": rate, "n": at.tasks}
+            )
 
         rows = [
             [*grids.label_cells(scope, group), *(cell(group, k) for k in ks)]

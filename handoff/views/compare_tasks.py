@@ -87,8 +87,13 @@ def _result(scope: Comparing, group: Group | None) -> Cell:
         return Cell("error" if group.errors == group.chains else "unscored", "", href, "quiet")
     mean = float(values.mean())
     note = f"{group.chains - values.size:,} left out" if values.size < group.chains else ""
+    counts = {"n": values.size} | ({"left out": group.chains - values.size} if note else {})
     if scope.score:
-        return Cell(figures.number(mean), note or f"n={values.size:,}", href)
+        note = note or f"n={values.size:,}"
+        return Cell(figures.number(mean), note, href, values={"": mean, **counts})
     if values.size == 1:
         return Cell("✓ pass" if mean else "✗ fail", note, href, heat=mean)
-    return Cell(f"{values.sum():,.0f}/{values.size:,}", note, href, heat=mean)
+    passed = int(values.sum())
+    return Cell(
+        f"{passed:,}/{values.size:,}", note, href, heat=mean, values={"count": passed, **counts}
+    )

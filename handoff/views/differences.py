@@ -17,7 +17,7 @@ from handoff.queries.comparisons import (
 from handoff.queries.tables import group_by
 from handoff.views import grids
 from handoff.views.comparing import Comparing
-from handoff.views.grids import Cell, Grid
+from handoff.views.grids import Cell, Grid, count_cell
 
 MAX_PLOTTED = 60
 _TESTS = {"mcnemar": "McNemar", "fisher": "Fisher"}
@@ -73,23 +73,40 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Grid:
         return Cell(name, href=scope.chains_url(groups[name]), kind="label")
 
     def flipped(finding: Finding, count: int | None, side: str) -> Cell:
-        href = scope.part_url("flips", a=finding.a, b=finding.b, side=side) if count else ""
-        return Cell(figures.count(count), href=href, kind="linked" if count else "quiet")
+        href = scope.part_url("flips", a=finding.a, b=finding.b, side=side)
+        return count_cell(count, href, "linked")
+
+    def as_shown(gap: float | None) -> float | None:
+        return gap if gap is None or scope.score else gap * 100
+
+    def chains(finding: Finding) -> Cell:
+        a, b = finding.comparison.n_a, finding.comparison.n_b
+        return Cell(f"{a:,} and {b:,}", values={"a": a, "b": b})
+
+    def p_value(p: float | None) -> Cell:
+        return Cell(figures.p_value(p), values={"": p})
+
+    def detectable(finding: Finding) -> Cell:
+        size = finding.comparison.detectable
+        return Cell(gap(size).removeprefix("+"), kind="quiet", values={"": as_shown(size)})
 
     def pairs(finding: Finding) -> Cell:
         found = finding.comparison
         if not found.paired:
-            return Cell(note=f"n={found.n_a:,} and {found.n_b:,}")
-        return Cell(f"{found.pairs:,}", f"{found.left_out:,} left out" if found.left_out else "")
+            return Cell(note=f"n={chains(finding).text}")
+        note = f"{found.left_out:,} left out" if found.left_out else ""
+        return Cell(f"{found.pairs:,}", note, values={"": found.pairs, "left out": found.left_out})
 
     def difference(finding: Finding) -> Cell:
         found = finding.comparison
         means = f"{mean(found.mean_a)} → {mean(found.mean_b)}"
-        return Cell(gap(found.difference), means, _evidence_url(scope, finding))
+        values = {"": as_shown(found.difference), "mean a": found.mean_a, "mean b": found.mean_b}
+        return Cell(gap(found.difference), means, _evidence_url(scope, finding), values=values)
 
     def interval(finding: Finding) -> Cell:
         low, high = finding.comparison.low, finding.comparison.high
-        return Cell() if low is None else Cell(f"{gap(low)} to {gap(high)}")
+        values = {"low": as_shown(low), "high": as_shown(high)}
+        return Cell() if low is None else Cell(f"{gap(low)} to {gap(high)}", values=values)
 
     def test(finding: Finding) -> Cell:
         if (name := finding.comparison.test) is None:
@@ -122,17 +139,15 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Grid:
             "b only": lambda f: flipped(f, f.comparison.b_only, "b"),
         }
     else:
-        columns["Chains"] = lambda f: Cell(f"{f.comparison.n_a:,} and {f.comparison.n_b:,}")
+        columns["Chains"] = chains
     columns |= {
         "Test": test,
-        "p": lambda f: Cell(figures.p_value(f.comparison.p)),
-        "Holm p": lambda f: Cell(figures.p_value(f.p_holm)),
+        "p": lambda f: p_value(f.comparison.p),
+        "Holm p": lambda f: p_value(f.p_holm),
         "Finding": verdict,
     }
     if any(finding.comparison.detectable for finding in findings):
-        columns["Smallest gap detectable"] = lambda f: Cell(
-            gap(f.comparison.detectable).removeprefix("+"), kind="quiet"
-        )
+        columns["Smallest gap detectable"] = detectable
     cells = [[cell(finding) for cell in columns.values()] for finding in findings]
     return Grid(f"{scope.score or 'Pass rate'}: b against a", list(columns), cells, labels=2)
 

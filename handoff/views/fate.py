@@ -13,7 +13,7 @@ from handoff.queries.results import is_derived
 from handoff.views import grids
 from handoff.views.compare_tasks import failed_checks
 from handoff.views.comparing import Comparing
-from handoff.views.grids import Cell, Grid
+from handoff.views.grids import Cell, Grid, count_cell
 
 MAX_FACTOR_COLUMNS = 5
 _COLUMNS = {"pass": "Passed", "fail": "Failed", "error": "Errors", "unscored": "Unscored"}
@@ -57,12 +57,13 @@ def chain_list(scope: Comparing) -> dict[str, Any]:
         chain = chains.summary(results, row)
         name = chain["task"] or chain["id"] or f"chain {chain['number']}"
         levels = [results.levels(n).name(int(results.levels(n).codes[row])) for n in factors]
+        score = chain["scores"].get(scope.score)
         cells.append(
             [
                 Cell(name, href=chain["page"], kind="label"),
                 *(Cell(level, kind="label") for level in levels),
                 Cell(chain["outcome"], short(failed_checks(chain)), chain["page"]),
-                *([Cell(figures.number(chain["scores"].get(scope.score)))] if scope.score else []),
+                *([Cell(figures.number(score), values={"": score})] if scope.score else []),
             ]
         )
     headings = ["task", *factors, "outcome", *filter(None, [scope.score])]
@@ -87,8 +88,8 @@ def _grid(scope: Comparing, found: list[Fate], baseline: str, field: str | None)
         for outcome in shown:
             count = int(outcomes.among([outcome], group.rows).sum())
             cell = {"level": fate.level, "value": value, "ending": outcome}
-            href = scope.part_url("chains", baseline=baseline, field=field, **cell) if count else ""
-            row.append(Cell(f"{count:,}", href=href, kind="linked" if count else "quiet"))
+            href = scope.part_url("chains", baseline=baseline, field=field, **cell)
+            row.append(count_cell(count, href, "linked"))
         rows.append(row)
     labels = [scope.by, *filter(None, [field])]
     notes = grids.basis_notes(scope, None)

@@ -1,6 +1,6 @@
 """Groups of chains as tables for a page. Every figure links to the chains that it counts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from handoff import figures
@@ -8,6 +8,7 @@ from handoff.charts.rates import Point
 from handoff.queries.selection import USAGE
 from handoff.queries.tables import Group, Rate, group_by, provenance, warnings
 from handoff.views.scope import Scope
+from scoring.statistics.intervals import Estimate
 
 MAX_ROWS = 250
 MAX_MATRIX_LEVELS = 40
@@ -22,6 +23,19 @@ class Cell:
     kind: str = ""
     # From 0 to 1, for a tinted background.
     heat: float | None = None
+    # The exact figures, for a download: the cell's own under "", and the others by name.
+    values: Mapping[str, float | str | None] = field(default_factory=dict)
+
+
+def count_cell(count: int | None, href: str = "", kind: str = "") -> Cell:
+    """A count of nothing is quiet, and opens nothing."""
+    href, kind = (href, kind) if count else ("", "quiet")
+    return Cell(figures.count(count), href=href, kind=kind, values={"": count})
+
+
+def values_of(estimate: Estimate, **counts: int) -> dict[str, float | None]:
+    counts = counts or {"n": estimate.n}
+    return {"": estimate.mean, **counts, "low": estimate.low, "high": estimate.high}
 
 
 @dataclass
@@ -75,7 +89,7 @@ def matrix(scope: Scope, down: str, across: str, score: str | None, title: str) 
     cells = {
         tuple(group.codes.values()): measure_cell(scope, group, score, tinted=True)
         if measured
-        else Cell(figures.count(group.chains), href=scope.chains_url(group))
+        else count_cell(group.chains, scope.chains_url(group))
         for group in groups
     }
     rows = []
@@ -127,7 +141,7 @@ def measure_cell(scope: Scope, group: Group, score: str | None, tinted: bool = F
     heat = estimate.mean if tinted and 0 <= estimate.mean <= 1 else None
     # For a name such as "cost", `has` means the usage.
     href = scope.chains_url(group, **{"has_score" if score in USAGE else "has": score})
-    return Cell(figures.number(estimate.mean), note, href, heat=heat)
+    return Cell(figures.number(estimate.mean), note, href, heat=heat, values=values_of(estimate))
 
 
 def check_cell(scope: Scope, group: Group, name: str) -> Cell:
@@ -145,13 +159,16 @@ def _pass_rate_cell(scope: Scope, group: Group, tinted: bool) -> Cell:
             text=figures.bounds(least.mean, most.mean),
             note=f"{group.rate.share} · {figures.percent_range(least.low, most.high)}",
             heat=least.mean if tinted else None,
+            values={**cell.values, "": None, "low": least.low, "high": most.high}
+            | {"least": least.mean, "most": most.mean},
         )
     if not tinted or not (group.errors or group.unscored):
         return cell
     left_out = [(group.errors, "error"), (group.unscored, "unscored")]
     notes = [cell.note, *(f"{count:,} {what}" for count, what in left_out if count)]
     href = cell.href or scope.chains_url(group)
-    return replace(cell, note=" · ".join(filter(None, notes)), href=href)
+    values = {"": None, **cell.values, **{what: count for count, what in left_out if count}}
+    return replace(cell, note=" · ".join(filter(None, notes)), href=href, values=values)
 
 
 def _rate_cell(rate: Rate, href: str, tinted: bool = False) -> Cell:
@@ -159,20 +176,21 @@ def _rate_cell(rate: Rate, href: str, tinted: bool = False) -> Cell:
     if not estimate.n:
         return Cell()
     note = f"{rate.share} · {figures.percent_range(estimate.low, estimate.high)}"
-    return Cell(figures.percent(estimate.mean), note, href, heat=estimate.mean if tinted else None)
+    heat = estimate.mean if tinted else None
+    values = values_of(estimate, count=rate.passed, n=estimate.n)
+    return Cell(figures.percent(estimate.mean), note, href, heat=heat, values=values)
 
 
 def _outcome_columns(scope: Scope) -> list[Column]:
     def tally(count: int | None, group: Group, kind: str = "", **options: str) -> Cell:
-        if not count:
-            return Cell(figures.count(count), kind="quiet")
-        return Cell(figures.count(count), href=scope.chains_url(group, **options), kind=kind)
+        return count_cell(count, scope.chains_url(group, **options), kind)
 
     def claimed(group: Group) -> Cell:
         if group.claims is None:
             return Cell()
         text = f"{group.claims.total:,.0f}/{group.claims.n:,}"
-        return Cell(text, href=scope.chains_url(group, claimed="any"))
+        values = {"count": int(group.claims.total), "n": group.claims.n}
+        return Cell(text, href=scope.chains_url(group, claimed="any"), values=values)
 
     whole = scope.whole
     rate = "Pass rate (claimed)" if whole.on_claims == whole.rate.estimate.n else "Pass rate"
@@ -201,7 +219,9 @@ def _usage_columns(scope: Scope) -> list[Column]:
             notes = [f"{show(used.mean)} a chain"] if is_sum else []
             notes += [f"n={used.n:,}"] if used.n < group.chains else []
             text = show(used.total if is_sum else used.mean)
-            return Cell(text, " · ".join(notes), scope.chains_url(group, has=name))
+            values = {"": used.total, "mean": used.mean} if is_sum else {"ms": used.mean}
+            href = scope.chains_url(group, has=name)
+            return Cell(text, " · ".join(notes), href, values=values | {"n": used.n})
 
         return heading, cell
 

@@ -91,7 +91,8 @@ def _sound_score(scope: Scope, agent: Group) -> Cell:
     is_listed = cell.href and sound.check(_GROUNDED).passed == sound.chains
     href = scope.chains_url(agent, has="score", check=_GROUNDED, check_outcome="pass")
     note = " · ".join(filter(None, [cell.note, f"{failed:,} hard-failed"]))
-    return replace(cell, note=note, href=href if is_listed else "")
+    values = {"": None, **cell.values, "hard-failed": failed}
+    return replace(cell, note=note, href=href if is_listed else "", values=values)
 
 
 def _without_hard_fails(group: Group) -> Group:

@@ -17,7 +17,7 @@ from handoff.queries.results import Results, load
 from handoff.queries.reviews import Reviewed
 from handoff.store.reviews import MAX_NOTE, save
 from handoff.views.chains import chain_cells, own_factors
-from handoff.views.grids import Cell, Grid
+from handoff.views.grids import Cell, Grid, count_cell
 from handoff.views.scope import Scope
 
 WHOLE = "whole chain"
@@ -118,11 +118,12 @@ def _agreement(scope: Scope, found: list[Reviewed]) -> Grid | None:
         check, basis, compared = tally["check"], tally["basis"], tally["compared"]
         row = [Cell(check or WHOLE, kind="label"), Cell(basis or figures.DASH, kind="label")]
         share = f"{tally['agrees']:,}/{compared:,}"
-        row.append(Cell(figures.percent(tally["agrees"] / compared), share) if compared else Cell())
+        rate = tally["agrees"] / compared if compared else None
+        values = {"": rate, "count": tally["agrees"], "n": compared}
+        row.append(Cell(figures.percent(rate), share, values=values) if compared else Cell())
         for standing in shown:
             href = scope.url("reviews", on=check, basis=basis, standing=standing)
-            count = tally[standing]
-            row.append(Cell(f"{count:,}", href=href) if count else Cell("0", kind="quiet"))
+            row.append(count_cell(tally[standing], href))
         rows.append(row)
     headings = ["On", "The verdict on view is", "Agreement", *(_STANDINGS[s] for s in shown)]
     caveats = ["These are the chains that reviewers chose, so the others may agree more or less."]

@@ -115,8 +115,13 @@ def _results(sides: list[dict[str, Any]], headings: list[str]) -> Grid | None:
             ]
             same = values[0] == values[1]
             cells = [
-                Cell(text, href=side["page"], kind="quiet" if same else "clear")
-                for text, side in zip(texts, sides, strict=True)
+                Cell(
+                    text,
+                    href=side["page"],
+                    kind="quiet" if same else "clear",
+                    values={} if isinstance(value, str) else {"": value},
+                )
+                for text, side, value in zip(texts, sides, values, strict=True)
             ]
             rows.append((same, [Cell(name, kind="label"), *cells]))
     rows.sort(key=lambda row: row[0])

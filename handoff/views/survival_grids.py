@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from handoff import figures
 from handoff.charts.curves import Stop, held_stop, stages_of
 from handoff.queries.survival import Carried, Tally, key_of
-from handoff.views.grids import MAX_ROWS, Cell, Grid, rows_left_out
+from handoff.views.grids import MAX_ROWS, Cell, Grid, count_cell, rows_left_out, values_of
 from handoff.views.scope import Scope
 from scoring.survival import CAUSES, Event
 from scoring.survival_words import event_name
@@ -39,7 +38,9 @@ def stage_grid(
     """A cell for each curve at each stage. Many stages run down the page instead of across."""
 
     def cell(stop: Stop) -> Cell:
-        return Cell(stop.figure, stop.note, stop.href, heat=stop.estimate.mean if tinted else None)
+        heat = stop.estimate.mean if tinted else None
+        values = values_of(stop.estimate, **stop.counts)
+        return Cell(stop.figure, stop.note, stop.href, heat=heat, values=values)
 
     cells = {(name, stop.stage): cell(stop) for name, stops in curves.items() for stop in stops}
     down, across, corner = list(curves), stages_of(curves), f"{heading} ↓  stage →"
@@ -76,9 +77,7 @@ def loss_grid(scope: Scope, title: str, heading: str, parts: dict[str, Carried])
 
 def _counts(scope: Scope, tally: Tally, events: Sequence[Event]) -> list[Cell]:
     def cell(event: Event) -> Cell:
-        if not (count := tally.count(event)):
-            return Cell("0", kind="quiet")
         href = list_url(scope, tally.carried, tally.stage, event)
-        return Cell(figures.count(count), href=href, kind="warn" * (event == Event.FIRST_LOST))
+        return count_cell(tally.count(event), href, "warn" * (event == Event.FIRST_LOST))
 
     return [cell(event) for event in events]
