@@ -21,7 +21,7 @@ UNKNOWN = {"name": "odd", "rule": {"type": "no such rule"}}
 LINK = re.compile(r'<a [^>]*href="([^"]*/(?:chains|flips)/(?:\?[^"]*)?)"[^>]*>(.*?)</a>', re.S)
 PAGES = (
     *("", "?score=cost", "table/", "table/?by=outcome", "claims/", "checks/", "notes/"),
-    *("survival/", "compare/", "compare/tasks/", "compare/fate/"),
+    *("survival/", "compare/?by=model", "compare/tasks/", "compare/fate/"),
 )
 CONDITIONS = [
     *({"outcome": name} for name in ("pass", "fail", "scored", "unscored", "error")),
@@ -72,7 +72,12 @@ def opened(client, results, href):
 @pytest.mark.parametrize("page", PAGES)
 def test_under_any_filter_each_count_opens_exactly_that_many(client, mixed, page):
     draw, results, checked = random.Random(page), load(experiments.find("relay")), 0
-    filters = ["check=day&check_outcome=fail", "tag=x", *map(urlencode, draw.sample(CONDITIONS, 6))]
+    filters = [
+        "",
+        "check=day&check_outcome=fail",
+        "tag=x",
+        *map(urlencode, draw.sample(CONDITIONS, 5)),
+    ]
     for _ in range(3):
         first, second, third = draw.sample(CONDITIONS, 3)
         filters.append(urlencode(first | second | {"and": urlencode(third)}))
@@ -83,8 +88,8 @@ def test_under_any_filter_each_count_opens_exactly_that_many(client, mixed, page
         counts = [(html.unescape(href), counted(text)) for href, text in links if counted(text)]
         # Lists of other kinds take a request each, so only some of those are opened.
         others = [each for each in counts if not each[0].startswith(f"{PAGE}chains/")]
-        skipped = draw.sample(others, max(len(others) - 2, 0))
-        for href, count in (each for each in counts if each not in skipped):
+        plain = [each for each in counts if each not in others]
+        for href, count in plain + draw.sample(others, min(len(others), 3)):
             assert opened(client, results, href) == count, (query, href)
             checked += 1
     assert checked >= 8

@@ -56,17 +56,17 @@ def rate_bars(title: str, points: list[Point], score: str | None) -> Chart:
     names = [point.level for point in points]
     counts = [
         f"n={p.estimate.n:,}"
-        + (f", {p.group.unscored:,} unscored" if p.group.unscored and not score else "")
+        + (f"<br>{p.group.unscored:,} unscored" if p.group.unscored and not score else "")
         for p in points
     ]
     return chart(
         title,
         traces,
-        height=60 + row_height(names) * len(points),
+        height=60 + max(row_height(names), 37 * any("<br>" in n for n in counts)) * len(points),
         showlegend=False,
         xaxis=measure_axis(score),
         yaxis=category_axis(names),
-        yaxis2=category_axis(counts) | {"overlaying": "y", "side": "right"},
+        yaxis2=category_axis(counts) | {"ticktext": counts, "overlaying": "y", "side": "right"},
     )
 
 

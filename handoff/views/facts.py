@@ -36,7 +36,7 @@ class Quote:
 class Step:
     stage: Stage
     name: str
-    is_held: bool
+    is_held: bool | None  # None before it was supplied
     story: str
 
 
@@ -65,7 +65,8 @@ class Fact:
     def step(self, index: int) -> Step:
         fate = self.trail[index]
         name = fate_name(fate, self.forbidding)
-        return Step(self.stages[index], name, fate in HOLDING, self.story(index))
+        is_held = None if fate == Fate.NOT_YET else fate in HOLDING
+        return Step(self.stages[index], name, is_held, self.story(index))
 
     def steps(self) -> list[Step]:
         """Every stage of a short trail. Of a long one, its first turns and its end."""
