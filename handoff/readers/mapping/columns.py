@@ -129,6 +129,11 @@ class Column:
         return [list(islice(v.values() if isinstance(v, dict) else v, room)) for v in holders]
 
     @cached_property
+    def sizes(self) -> list[int]:
+        """For each record, how many items it has here."""
+        return [len(value) if isinstance(value, dict | list) else 0 for value in self.values]
+
+    @cached_property
     def items(self) -> list[Any]:
         return [item for members in self.members for item in members]
 

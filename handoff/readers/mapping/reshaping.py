@@ -8,6 +8,7 @@ from handoff.readers.mapping.scope import Scope
 from scoring.values import as_name
 
 _SIGNS = "_-. /|:()[]"
+_HUMP = "(?<=[a-z])(?=[A-Z])"
 MAX_PIVOT_LEVELS = 100
 
 
@@ -81,7 +82,7 @@ def _view(
 def level_in(key: str, levels: tuple[str, ...]) -> tuple[str | None, str]:
     """The longest of the levels that stands as whole words in a field's name, and the rest."""
     for level in sorted(levels, key=len, reverse=True):
-        if match := re.search(rf"(?<![^\W_]){re.escape(level)}(?![^\W_])", key):
+        if match := re.search(rf"((?<![^\W_])|{_HUMP}){re.escape(level)}((?![^\W_])|{_HUMP})", key):
             sides = (key[: match.start()].strip(_SIGNS), key[match.end() :].strip(_SIGNS))
             return level, "_".join(filter(None, sides))
     return None, key

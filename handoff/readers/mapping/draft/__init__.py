@@ -139,7 +139,7 @@ class Draft:
             if trial.count and trial.is_whole
             else []
         )
-        rule = next(rules.repeating_rules(trial, keys), None) if keys else None
+        rule = rules.repeating_rule(trial, keys) if keys else None
         return clean(rules.with_rule(trial, keys, rule)) if rule else mapping
 
     def _distinct(

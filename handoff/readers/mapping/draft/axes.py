@@ -77,7 +77,7 @@ def _holders(values: list[Any], columns: list[Column], is_top: bool) -> Iterator
             if column is itself and inner.kind == "object":
                 return
     lists = [c for c in columns if len(c.path) == 1 and c.kind == "list" and c.items]
-    sizes = {len(c.present[0]) for c in lists}
+    sizes = {c.sizes[0] for c in lists}
     are_columns = len(lists) > 1 and not any(isinstance(c.items[0], dict) for c in lists)
     if is_top and are_columns and len(sizes) == 1 and sizes.pop() > 3:
         turned = [reshaping.side_by_side(any_scope(), value) for value in spread(values, 20)]
@@ -116,7 +116,7 @@ def _odds(axis: Axis, around: list[Column], records: int) -> float:
     outside = [c for c in around if holder.path and c.path[: len(holder.path)] != holder.path]
     outside = [c for c in outside if len(c.path) <= 2 and c.is_scalar]
     size = sum(len(x) for x in holder.probe if isinstance(x, dict | list)) / len(holder.probe)
-    is_run = records > 1 or size < 8
+    is_run = size < 8 or records > size
     odds = 1.0 if records < 3 else 0.0
     odds += 1.5 * (size >= 15 and size > records) + 1.0 * _has_totals(outside)
     odds += 2.0 * v.named(holder, v.RECORD_LIST) - 3.0 * v.named(holder, v.STAGE_LIST)
@@ -146,7 +146,11 @@ def _odds(axis: Axis, around: list[Column], records: int) -> float:
     odds += 0.7 * any(v.says(c, v.SCORE) for c in inner)
     has_stages = any(not c.is_scalar and v.named(c, v.STAGE_LIST) for c in inner)
     is_tree = bool(holder.path) and any(c.path == holder.path[-1:] for c in inner)
-    return odds + 2.5 * has_stages - 9 * is_tree - 3 * (records > 1 and bool(parent_link(inner)))
+    odds += 2.5 * has_stages - 9 * is_tree - 3 * (records > 1 and bool(parent_link(inner)))
+    if own_verdict and records > 2:
+        # What has a verdict of its own is a run, and its items are tries or steps.
+        return min(odds, -1.0 if any(told[c] > 0 and is_condition(c) for c in sets) else -2.0)
+    return odds
 
 
 def _key_odds(axis: Axis, records: int) -> float:

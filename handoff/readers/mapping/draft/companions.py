@@ -103,7 +103,10 @@ def _relate(pile: Pile, main: Pile, taken: list[Pile]) -> None:
     elif (not pile.joins and _is_a_grading(pile)) or _is_progress(pile):
         pile.part = "left out"
     elif (pile.has_verdict and main.has_verdict) or not pile.joins:
-        pile.part = "runs" if pile.written or not main.written else "left out"
+        is_less = (main.written and not pile.written) or (
+            main.has_verdict and not (pile.has_verdict or pile.written)
+        )
+        pile.part = "left out" if is_less else "runs"
         pile.is_unsure = not pile.written and not alike(
             names_in(pile.runs.values[:5]), names_in(main.runs.values[:5])
         )

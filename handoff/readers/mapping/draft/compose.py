@@ -127,7 +127,13 @@ class Shape:
         lists = [c for c in self.stages.sources if c.kind == "list" and not self.runs.has_rows]
         lasts = [column for holder in lists[-1:] for column in verdicts.last_items(holder)]
         own = [column for column in self.fields if column not in self.labels]
-        return verdicts.claims_among([*own, *lasts])
+        found = verdicts.claims_among([*own, *lasts])
+        is_measured = any(v.is_number(c) and v.says(c, v.SCORE) for c in own)
+        flags = [c for c in found if c.column.kind == "boolean" and len(c.column.levels) > 1]
+        if len(flags) == 1 and not is_measured and found[0].odds < verdicts.POSSIBLE:
+            # The only outcome that the runs have, under a name that says nothing.
+            return [verdicts.Claim(flags[0].column, verdicts.POSSIBLE)]
+        return found
 
     def mapping(self) -> Mapping:
         stages, fields = self.stages, self.fields

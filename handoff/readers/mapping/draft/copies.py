@@ -1,6 +1,7 @@
 """Files of one shape that only repeat another's runs: checkpoints, and twins in another format."""
 
 from collections import defaultdict
+from functools import cache
 from pathlib import PurePosixPath
 
 from handoff.readers.mapping.columns import spread
@@ -12,6 +13,8 @@ from handoff.readers.mapping.draft.runs import Runs
 from handoff.readers.mapping.draft.shapes import names_in
 
 _FIELDS = 60
+# Of files that repeat each other, the greatest stays: most runs, most fields, then the original.
+Fullness = tuple[int, int, bool, bool, int]
 
 
 def copies_among(runs: Runs) -> list[Sampled]:
@@ -21,13 +24,13 @@ def copies_among(runs: Runs) -> list[Sampled]:
     marks: dict[str, set[int]] = defaultdict(set)
     for record, mark in zip(runs.records, _marks(runs), strict=True):
         marks[record.file].add(mark)
+    fullness = {d: _fullness(d, len(marks[d.source.path])) for d in runs.documents}
+    yields_to = cache(lambda document, other: _yields_to(document, other, fullness))
     holders: dict[int, list[Sampled]] = defaultdict(list)
     copies = []
-    for document in sorted(runs.documents, key=lambda d: _fullness(d, marks), reverse=True):
+    for document in sorted(runs.documents, key=fullness.__getitem__, reverse=True):
         own = marks[document.source.path]
-        held = [
-            mark for mark in own if any(_yields_to(document, d, marks) for d in holders[mark][:3])
-        ]
+        held = [mark for mark in own if any(yields_to(document, d) for d in holders[mark][:3])]
         if own and len(held) >= 0.9 * len(own) and not _adds_a_field(document, runs):
             copies.append(document)
             continue
@@ -70,23 +73,16 @@ def _marks(runs: Runs) -> list[int]:
     return list(map(hash, zip(*sides, strict=True)))
 
 
-def _fullness(document: Sampled, marks: dict[str, set[int]]) -> tuple[int, int, bool, bool, int]:
-    name = document.source.name
+def _fullness(document: Sampled, runs: int) -> Fullness:
     fields = len(names_in(spread(document.values, 3)))
-    plain = not v.has(name, v.COPY)
-    return (
-        len(marks[document.source.path]),
-        fields,
-        plain,
-        not document.was_table,
-        document.source.size,
-    )
+    is_plain = not v.has(document.source.name, v.COPY)
+    return runs, fields, is_plain, not document.was_table, document.source.size
 
 
-def _yields_to(document: Sampled, other: Sampled, marks: dict[str, set[int]]) -> bool:
-    own, theirs = PurePosixPath(document.source.path), PurePosixPath(other.source.path)
-    if _fullness(document, marks)[:2] < _fullness(other, marks)[:2]:
+def _yields_to(document: Sampled, other: Sampled, fullness: dict[Sampled, Fullness]) -> bool:
+    if fullness[document][:2] < fullness[other][:2]:
         return True
+    own, theirs = PurePosixPath(document.source.path), PurePosixPath(other.source.path)
     same_name = essence(str(own.with_suffix(""))) == essence(str(theirs.with_suffix("")))
-    is_twin = same_name and (own.suffix != theirs.suffix or len(marks[str(own)]) > 9)
-    return is_twin or v.has(own.name + " " + theirs.name, v.COPY, ("final",))
+    is_twin = same_name and (own.suffix != theirs.suffix or fullness[document][0] > 9)
+    return is_twin or v.has(f"{own.name} {theirs.name}", v.COPY, ("final",))

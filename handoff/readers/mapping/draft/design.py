@@ -62,6 +62,9 @@ def design_of(fields: list[Column], places: list[Column], within: Sequence[Colum
         ):
             design.rivals.append(column)
     _drop_implied(design, held, places)
+    design.factors.sort(
+        key=lambda c: bool(held) and not is_condition(c) and c.follows_from(held[:1])
+    )
     told = [*held, *design.varied]
     design.repeat = next((column for column in repeats if not column.follows_from(told)), None)
     _add_sittings(design, places, [*told, *filter(None, [design.repeat])])

@@ -20,9 +20,14 @@ def join_of(runs: Runs, main: Runs) -> Mapping:
             chosen.append(pair)
     keys = set(zip(*(own.labels for own, _ in chosen), strict=True))
     asked = set(zip(*(theirs.labels for _, theirs in chosen), strict=True))
+    is_mostly_used = len(keys & asked) * 4 > len(keys) or any(c.is_prose for c in runs.fields)
     if len(runs.records) == 1:
         key = on = ["'all'"]
-    elif len(keys) >= 0.9 * len(runs.records) and len(keys & asked) * 2 > len(asked):
+    elif (
+        len(keys) >= 0.9 * len(runs.records)
+        and len(keys & asked) * 2 > len(asked)
+        and is_mostly_used
+    ):
         key, on = ([column.expression for column in side] for side in zip(*chosen, strict=True))
     else:
         return {}

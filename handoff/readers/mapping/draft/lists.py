@@ -5,7 +5,7 @@ from collections import defaultdict
 from typing import Any
 
 from handoff.readers.mapping import reshaping
-from handoff.readers.mapping.columns import Column, spread
+from handoff.readers.mapping.columns import Column, columns_of, spread
 from handoff.readers.mapping.draft import calls
 from handoff.readers.mapping.draft import vocabulary as v
 from handoff.readers.mapping.draft.calls import Entry
@@ -95,7 +95,7 @@ def side_by_side(parts: list[Part]) -> list[Part]:
     """Lists of texts that are about equally long, one an agent, take turns."""
     listed = [part for part in parts if part.column.kind == "list" and "name" not in part.entry]
     listed = [part for part in listed if part.entry.get("output") == "@"]
-    sizes = [[len(value or []) for value in part.column.values[:200]] for part in listed]
+    sizes = [part.column.sizes for part in listed]
     abreast = [max(row) - min(row) <= 1 and max(row) > 1 for row in zip(*sizes, strict=True)]
     if len(listed) < 2 or sum(abreast) * 2 < len(abreast):
         return parts
@@ -123,10 +123,10 @@ def models(texts: Column, columns: list[Column]) -> Entry:
     )
     if found is None:
         return {}
-    extra = len(texts.present[0]) - len(found.present[0])
+    extra = texts.sizes[0] - found.sizes[0]
     entry = {"model": f"get(record().{found.expression}, index())"}
-    if extra == 1 and texts.kind == "object":
-        return entry | {"when": f"key() != {literal(next(iter(texts.present[0])))}"}
+    if extra == 1 and isinstance(texts.values[0], dict):
+        return entry | {"when": f"key() != {literal(next(iter(texts.values[0])))}"}
     return entry if extra == 0 else {}
 
 
@@ -146,8 +146,9 @@ def in_time(holder: Column, columns: list[Column]) -> Entry:
     time = v.best(times, ("timestamp", "start", "started", "created"), v.is_label, beside)
     if time is None or holder.kind != "list" or len(time.path) > 1:
         return {}
-    orders = [[item.get(time.path[0]) for item in members] for members in holder.members]
-    if all(None in order or order == sorted(order) for order in orders):
+    orders = [columns_of(members) for members in holder.members]
+    stamps = [c.values for columns in orders for c in columns if c.path == time.path]
+    if all(len({*map(type, order)}) > 1 or order == sorted(order) for order in stamps):
         return {}
     return {"each": f"sort_by({holder.expression}, &{time.expression})"}
 

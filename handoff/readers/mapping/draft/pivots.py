@@ -15,7 +15,7 @@ from handoff.readers.mapping.draft.axes import Axis, has_verdict
 from handoff.readers.mapping.draft.runs import any_scope
 from handoff.readers.mapping.draft.shapes import names_in, resembles
 
-_TOKEN = re.compile(r"[^\W_]+(?:\.\d+)?")
+_TOKEN = re.compile(r"[^\W_]+?(?:\.\d+)?(?:(?![^\W_]|\.\d)|(?<=[a-z])(?=[A-Z]))")
 
 
 def pivots_of(values: list[Any], columns: list[Column], is_varied: bool) -> Iterator[Axis]:
@@ -43,7 +43,8 @@ def _affixes(columns: list[Column]) -> Iterator[list[str]]:
             for side, stem, level in (("head", head, tail), ("tail", tail, head)):
                 if v.has(stem, v.MEASURES, v.RECORD_LIST) and not v.has(level, v.NO_LEVEL):
                     levels[column.path[:-1], side, stem, column.kind].append(level)
-        if len(column.path) == 2 and v.has(column.path[0], v.MEASURES):
+        is_keyed = len(column.path) == 2 and v.has(column.path[0], v.MEASURES)
+        if is_keyed and not v.has(column.path[0], v.SPEAKER, v.STEP, v.STAGE_LIST):
             levels[column.path[:1], "key", "", column.kind].append(name)
     for names in levels.values():
         own = [name for name in names if not v.has(name, v.JUDGE)]
@@ -89,7 +90,9 @@ def _odds(axis: Axis, is_varied: bool, records: int) -> float:
         return odds - 2.2 * has_more - 1.5 * (not wrote) - 0.7 * is_varied
     # One text with several sets of scores was measured in several ways, not run in several.
     is_plain = judged and any(v.has(key, v.BASELINE) for key in keys)
-    return odds if wrote or is_plain else odds - 2.5 * is_varied - 2.5 * has_more
+    return (
+        odds if wrote or is_plain else odds - (1.0 if judged else 2.5) * is_varied - 2.5 * has_more
+    )
 
 
 def _is_a_score(column: Column) -> bool:

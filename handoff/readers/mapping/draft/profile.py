@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import Any
 
@@ -47,7 +48,7 @@ class Sampled(Document):
     def entries(self) -> Iterator[Entry | Problem]:
         return iter(self.found)
 
-    @property
+    @cached_property
     def values(self) -> list[Any]:
         """Its lines, its rows, the items of its array, or the one object that it is."""
         tops = [entry.data for entry in self.found if isinstance(entry, Entry)]

@@ -1,7 +1,6 @@
 """Rules that would hold a run's text to its answer key, tried against the stored verdicts."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from handoff.readers.mapping.columns import Column
@@ -12,11 +11,12 @@ from handoff.readers.mapping.draft.trial import Trial
 from handoff.readers.mapping.language import readings_of
 from scoring.records import Check
 from scoring.score import score_chain
-from scoring.values import InvalidValue
 
 Rule = dict[str, Any]
 
 CHECK_NAME = "answer"
+# Holding a rule to more verdicts than this would keep the user waiting, so it is only offered.
+_MAX_CONFIRMED = 2_500
 _MARKS = ("=", "Answer:", "####")
 _BESIDE = (
     "answer",
@@ -76,26 +76,21 @@ def with_rule(trial: Trial, keys: list[Column], rule: Rule | None) -> Mapping:
     return merged(readings)
 
 
-def repeating_rules(trial: Trial, keys: list[Column]) -> Iterator[Rule]:
-    """Those that repeat every stored verdict. Most are ruled out by the first few runs."""
-    rules = rules_for(keys[0]) if any(claim is not None for claim in trial.claims) else []
-    values = (value for key in keys for value in key.values)
-    for claim, value, chain in zip(trial.claims, values, trial.bare_chains(), strict=True):
-        if not rules:
-            return
-        if chain and claim is not None and not chain.error:
-            wanted = {"values" if isinstance(value, list) else "value": value}
-            checks = [Check(str(n), rule | wanted) for n, rule in enumerate(rules)]
-            with suppress(InvalidValue):
-                results = {
-                    result.name: result.outcome for result in score_chain(chain, checks).checks
-                }
-                rules = [
-                    r
-                    for n, r in enumerate(rules)
-                    if results[str(n)] == ("pass" if claim else "fail")
-                ]
-    yield from rules
+def repeating_rule(trial: Trial, keys: list[Column]) -> Rule | None:
+    """One that repeats every stored verdict. Most are ruled out by the first few runs."""
+    values = [value for key in keys for value in key.values]
+    stored = [(place, claim) for place, claim in enumerate(trial.claims) if claim is not None]
+    chain_at = cache(trial.texts_at)
+
+    def repeats(rule: Rule, place: int, claim: bool) -> bool:
+        chain, value = chain_at(place), values[place]
+        if chain is None or chain.error:
+            return True
+        check = Check(CHECK_NAME, rule | {"values" if isinstance(value, list) else "value": value})
+        return score_chain(chain, [check]).outcome == ("pass" if claim else "fail")
+
+    rules = rules_for(keys[0]) if 0 < len(stored) <= _MAX_CONFIRMED else []
+    return next((rule for rule in rules if all(repeats(rule, *each) for each in stored)), None)
 
 
 def in_words(rule: Rule, key: str) -> str:

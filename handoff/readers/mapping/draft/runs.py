@@ -37,6 +37,7 @@ class Runs:
         self.is_thinned = any(document.is_thinned for document in documents)
         known = {document.source: document for document in (*documents, *joinable)}
         self.reader = ShapeReader(compile_mapping(layout), known.__getitem__)
+        self._values: dict[str, list[Any]] = {}
         self.scopes: list[Scope] = []
         with suppress(TooCostly):
             own = [document.source for document in documents]
@@ -141,7 +142,9 @@ class Runs:
 
     def column(self, source: str | Expression, path: tuple[str, ...] = ()) -> Column:
         expression = Expression("", source) if isinstance(source, str) else source
-        return Column(expression.text, path, [value_of(expression, s) for s in self.scopes])
+        if expression.text not in self._values:
+            self._values[expression.text] = [value_of(expression, s) for s in self.scopes]
+        return Column(expression.text, path, self._values[expression.text])
 
 
 def runs_of(documents: list[Sampled], layout: Mapping, joinable: tuple[Sampled, ...] = ()) -> Runs:

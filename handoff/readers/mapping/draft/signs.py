@@ -14,6 +14,7 @@ from handoff.readers.mapping.draft.layouts import are_totals
 from handoff.readers.mapping.draft.search import Search
 from handoff.readers.mapping.draft.totals import Total
 from handoff.readers.mapping.draft.trial import Trial
+from scoring.score import score_chain
 from scoring.values import excerpt, storable
 
 
@@ -111,7 +112,7 @@ def _unread_text(trial: Trial) -> Iterator[str]:
             if not (column.is_scalar and evidence.is_same_for_task(column))
         }
     )
-    if sizes.total() > 0.4 * read:
+    if sizes.total() > 0.3 * read:
         names = listing([".".join(path) for path, _ in sizes.most_common(3)])
         yield f"The text in {names} is in no stage. Did a model write it?"
 
@@ -159,12 +160,30 @@ def _design(trial: Trial, pool: Pool) -> Iterator[str]:
         )
     elif not trial.varied and (options := [c for c in pool.design.rivals if len(c.levels) < 13]):
         yield f"No model or condition varies. Is it {named(options[0])}?"
-    known = [*pool.design.columns, *pool.design.rivals, *pool.places]
+    yield from _partial_files(trial)
+    design = pool.design
+    others = [*design.rivals, *pool.places, *filter(None, [design.repeat])]
+    accounts = [design.varied, [trial.task], *([*design.varied, other] for other in others)]
     for column in trial.varied:
-        if not column.follows_from(known) or (combinations([column]) * 2 > trial.count > 24):
+        is_designed = any(map(column.follows_from, accounts))
+        if not is_designed or (combinations([column]) * 2 > trial.count > 24):
             yield (
                 f"{named(column)} does not cross the tasks as a factor would. Is it an "
                 "outcome or an id?"
+            )
+
+
+def _partial_files(trial: Trial) -> Iterator[str]:
+    """A file with a few of another's tasks may be a pilot or a later step, and no condition."""
+    for column in (c for c in trial.varied if "path()" in c.expression):
+        tasks: dict[str | None, set[str | None]] = defaultdict(set)
+        for level, task in zip(column.labels, trial.task.labels, strict=True):
+            tasks[level].add(task)
+        least, most = (pick(tasks, key=lambda level: len(tasks[level])) for pick in (min, max))
+        if tasks[least] < tasks[most] and len(tasks[least]) * 2 < len(tasks[most]):
+            yield (
+                f"{excerpt(least or '')} has only {len(tasks[least]):,} of the "
+                f"{len(tasks[most]):,} tasks of {excerpt(most or '')}. Is it really a condition?"
             )
 
 
@@ -182,11 +201,8 @@ def _verdicts(trial: Trial, pool: Pool, totals: list[Total]) -> Iterator[str]:
         yield (
             f"{field_in(stored)} is the same in every run. Does it only say that the run finished?"
         )
-    if (
-        claims
-        and any(p.get("checks") for _, p, _ in trial.readings)
-        and trial.overturned * 4 > len(trial.outcomes)
-    ):
+    overturned = sum(bool(score_chain(chain).disagrees) for chain in trial.chains)
+    if overturned * 4 > len(trial.chains) and trial.overturned:
         yield (
             f"The checks overturn {many(trial.overturned, 'stored verdict')}. Is the rule the "
             "right one?"

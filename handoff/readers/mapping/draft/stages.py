@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from handoff.readers.mapping.columns import Column, columns_of, spread
+from handoff.readers.mapping.columns import Column, columns_of
 from handoff.readers.mapping.draft import calls, lists, texts
 from handoff.readers.mapping.draft import vocabulary as v
 from handoff.readers.mapping.draft.calls import Entry
@@ -140,7 +140,7 @@ def _when(part: Part, parts: list[Part]) -> Entry:
 def _list_name(column: Column) -> Entry:
     if column.kind == "object":
         return {}
-    longest = max(map(len, spread(column.present, 40)), default=0)
+    longest = max(column.sizes, default=0)
     label = calls.label_of(column) or column.words & {*v.SPEAKER}
     if longest > 26 or not label or column.expression == "@":
         return {"name_from": "position()"} if longest > 26 else {}

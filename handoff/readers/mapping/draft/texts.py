@@ -97,7 +97,7 @@ def name_odds(column: Column) -> float:
         return -2.4
     if any(map(_REWRITTEN.fullmatch, words)) and not v.named(column, v.HANDOFF, v.RECEIVED):
         return 2.6
-    if v.named(column, v.INPUT):
+    if v.named(column, v.INPUT, ("observation",)):
         return -3
     if v.named(column, v.ROLES, ("handoff",)) or (column.words & {*v.ROLES, *v.STAGE}):
         return 2.6 if v.named(column, v.OUTPUT, v.TEXT) and len(column.words) > 1 else 1.2

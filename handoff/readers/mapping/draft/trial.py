@@ -1,7 +1,7 @@
 """Any mapping, run on the profile: its runs' labels and outcomes, and some of its chains whole."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +18,7 @@ from scoring.score import score_chain
 from scoring.values import InvalidValue, as_number, as_verdict
 
 _WHOLE_CHAINS = 40
-SCORED = 3_000
+SCORED = 2_500
 
 
 class Trial:
@@ -107,7 +107,7 @@ class Trial:
         """By the run's place. Where checks decide, a large upload has them for a sample."""
         if any(plan.get("checks") for _, plan, _ in self.readings):
             places = spread(range(self.count), SCORED)
-            chains = {place: self.chain_at(self._places[place]) for place in places}
+            chains = {place: self.texts_at(place) for place in places}
             return {place: score_chain(chain).outcome for place, chain in chains.items() if chain}
         errors = self.column("error").values
         words = {True: "pass", False: "fail", None: "unscored"}
@@ -127,8 +127,11 @@ class Trial:
     def scores(self, name: str) -> list[float | None]:
         return [_read(as_number, value) for value in self.column("scores", name).values]
 
-    def bare_chains(self) -> Iterator[Chain | None]:
-        return map(self.chain_at, self._places)
+    def texts_at(self, place: int) -> Chain | None:
+        """A run with no more than its checks need."""
+        plan, scope = self._places[place]
+        keys = ("error", "checks", "claimed", "answer", "stages")
+        return self.chain_at(({key: plan[key] for key in keys if key in plan}, scope))
 
     def chain_at(self, place: tuple[Plan, Scope], with_leftovers: bool = False) -> Chain | None:
         plan, scope = place

@@ -9,7 +9,8 @@ from handoff.readers.mapping.draft import vocabulary as v
 from handoff.readers.mapping.expressions import literal
 from scoring.values import as_verdict
 
-LIKELY = 2.0
+# Odds from which a verdict is taken, and from which it is asked about.
+LIKELY, POSSIBLE = 2.0, 1.4
 _NEGATIONS = {"not", "partial", "partially", "non", "no", "almost", "mostly"}
 _ABOUT_SOMETHING_ELSE = (
     *("parse", "parsed", "format", "compile", "api", "gate", "count", "n", "num", "total", "at"),
