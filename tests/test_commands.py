@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 from tests.chains import as_lines, chain
+from tests.readers.shapes import labelled
 
 CHAINS = [
     chain(f"t{n}", condition, condition == "template" or n == 0, claimed={"passed": True})
@@ -57,3 +58,28 @@ def test_manage_py_finds_no_fault_and_no_missing_migration(product, settings):
         command = [sys.executable, settings.ASSETS / "manage.py", *arguments]
         done = subprocess.run(command, env=product.env, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_guess_is_imported_only_without_doubts(product, tmp_path):
+    rows = labelled()
+    sure = written(tmp_path, "sure.jsonl", as_lines(rows))
+    assert "handoff mapping" in product.run("import", sure, status=1).stderr
+    said = product.run("import", sure, "--guess").stderr
+    assert "What counts as a pass? “correct” is true, as stored: 14 of 24 pass." in said
+    assert [row["passed"] for row in product.json("table", "sure")["rows"]] == [5, 9]
+
+    unsure = written(
+        tmp_path,
+        "unsure.jsonl",
+        as_lines([row | {"passed": False} for row in rows[:-1]] + [rows[-1] | {"passed": True}]),
+    )
+    assert "? What counts as a pass" in product.run("import", unsure, "--guess", status=1).stderr
+    assert "no experiment" in product.run("table", "unsure", status=2).stderr
+    best, second, *_ = json.loads(product.run("mapping", unsure, "--choices").stdout)
+    assert (len(best["doubts"]), second["claimed"]) == (1, {"passed": "passed"})
+
+    pooled = written(tmp_path, "m.json", json.dumps(best | {"condition": None}).encode())
+    assert "are pooled" in product.run("mapping", sure, "--check", pooled, status=1).stdout
+    right = written(tmp_path, "m.json", json.dumps(best).encode())
+    assert product.run("mapping", sure, "--check", right).stdout == ""
+    assert "## The language" in product.run("mapping", sure, "--prompt").stdout

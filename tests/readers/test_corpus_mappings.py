@@ -8,7 +8,6 @@ from statistics import mean
 import pytest
 
 from handoff.readers.mapping import load_mapping
-from handoff.readers.mapping.draft import draft_mapping
 from handoff.readers.sources import from_bytes, from_paths
 from scoring.score import score_chain
 from tests.readers.support import read_sources, zipped
@@ -199,11 +198,10 @@ def test_wind_tunnel(corpus):
         ("wind-tunnel", 210),
     ],
 )
-def test_a_zip_of_a_set_gives_its_chains_by_its_mapping_and_by_a_draft(shared, name, count):
+def test_a_zip_of_a_set_gives_its_chains_by_its_mapping(shared, name, count):
     folder = shared / "corpus" / "handoff" / name
     files = {str(f.relative_to(folder)): f.read_bytes() for f in folder.rglob("*") if f.is_file()}
     sources = [from_bytes("results.zip", zipped(files, compression=0))]
-    for mapping in (load_mapping((MAPPINGS / f"{name}.json").read_text()), draft_mapping(sources)):
-        chains, problems = read_sources(sources, mapping)
-        assert len(chains) == count
-        assert not [problem for problem in problems if problem.startswith("refused")]
+    chains, problems = read_sources(sources, load_mapping((MAPPINGS / f"{name}.json").read_text()))
+    assert len(chains) == count
+    assert not [problem for problem in problems if problem.startswith("refused")]

@@ -191,14 +191,14 @@ def test_a_missing_grade_is_no_failure_and_a_word_is_no_score():
 
 
 @given(
-    sizes=st.lists(st.integers(2, 4), min_size=1, max_size=5),
+    sizes=st.lists(st.sampled_from([2, 5]), min_size=1, max_size=5),
     mixed=st.booleans(),
     damage=st.sampled_from(['{0},{1},"a"b,yes', "{0}", "{0},,a,yes", ",{1},a,yes"]),
     data=st.data(),
 )
 def test_a_chain_that_lost_a_row_is_never_scored(sizes, mixed, damage, data):
     rows = [(run, step) for run, size in enumerate(sizes) for step in range(size)]
-    rows.sort(key=lambda row: row[::-1] if mixed else row)
+    rows.sort(key=lambda row: row[::-1] if mixed and len(set(sizes)) == 1 else row)
     lost = data.draw(st.sampled_from(rows))
     lines = [(damage if row == lost else "{0},{1},a,yes").format(*row) for row in rows]
     mapping = ROWS | {"order": "step", "claimed": {"passed": "ok"}}

@@ -92,7 +92,9 @@ def _blame_lost_rows(groups: dict[Key, _Group], sequence: list[Key | Problem]) -
     full = max(sizes.values())
     explained = sum(full - size for size in sizes.values()) == len(lost)
     mixed = sum(a != b for a, b in pairwise(keys)) >= len(groups)
-    for key, problem in _neighbours(sequence, {*lost}):
+    neighbours = dict(_neighbours(sequence, {*lost}))
+    explained &= mixed or all(key in neighbours for key, size in sizes.items() if size < full)
+    for key, problem in neighbours.items():
         if not explained or sizes[key] < full:
             groups[key].lost = groups[key].lost or problem
     for key, size in sizes.items():
