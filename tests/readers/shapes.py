@@ -248,6 +248,9 @@ SHAPES = {
     "a number as the condition": {
         "r.csv": [{"max_words": 50 + 50 * (c == "notes"), **record(c, t)} for c, t in RUNS]
     },
+    "ticks and crosses": {
+        "r.csv": labelled(lambda c, t: {"id": t, **flat(c, t), "Pass?": "✗✓"[passed(c, t)]})
+    },
     "names in another language": {
         "r.json": [
             {"aufgabe": t, "bedingung": c, **flat(c, t, "zusammenfassung", "antwort")}

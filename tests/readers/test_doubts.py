@@ -118,6 +118,18 @@ def test_a_rule_that_changes_a_stored_verdict_is_offered_and_not_taken():
     )
 
 
+def test_a_verdict_in_unknown_words_is_asked_about():
+    rows = [row | {"correct": "sim" if row["correct"] else "não"} for row in labelled()]
+    (doubt,) = draft_of({"r.jsonl": rows}).best["doubts"]
+    assert "“correct” is sim, as stored (14 of 24 pass)" in doubt
+
+
+def test_a_condition_that_is_spelt_unevenly_is_still_found():
+    rows = [row | {"way": row["method"] + "." * (n % 5 == 0)} for n, row in enumerate(labelled())]
+    rows = [shapes.without(row, "method") for row in rows]
+    assert draft_of({"r.jsonl": rows}).best["condition"] == "way"
+
+
 def test_a_failed_tests_message_is_no_crash():
     files = with_field(error=lambda n: None if labelled()[n]["correct"] else "AssertionError")
     assert "error" not in draft_of(files).best

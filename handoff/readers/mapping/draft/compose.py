@@ -94,7 +94,11 @@ def _likeness(row: list[Column | None], column: Column) -> int:
 def _label_fields(runs: Runs) -> list[Column]:
     own = [c for c in runs.fields if c.is_scalar and runs.is_the_runs(c)]
     around = [c for c in runs.context if c.is_scalar and c.path != ("key",)]
-    around += [column for column in runs.joined if column.is_label and len(column.path) < 3]
+    joins = runs.layout.get("joins", {}).items()
+    keys = {f"joined({literal(name)}).{key}" for name, join in joins for key in join["key"]}
+    around += [
+        c for c in runs.joined if c.is_label and len(c.path) < 3 and c.expression not in keys
+    ]
     # A number that a file states once is a total, unless it is called a setting.
     return own + [
         c for c in around if not v.is_number(c) or v.named(c, v.FACTOR, v.REPEAT, v.NUMBER)

@@ -150,7 +150,7 @@ def _turn(column: Column, is_place: bool) -> tuple[int, int]:
         return 0, min(v.CONDITION.index(w) for w in column.name_words.intersection(v.CONDITION))
     if v.says(column, _PLANTED) and v.named(column, v.STEP):
         return 1, 0
-    is_named = v.named(column, v.FACTOR, v.MODEL) and not v.says(
+    is_named = v.named(column, v.FACTOR, v.MODEL, ("handoff",)) and not v.says(
         column, ("usage", "judgment", "summary")
     )
     return (2 if is_named else 5), len(column.levels)
@@ -164,7 +164,13 @@ def _is_factor(column: Column, design: Design, held: list[Column]) -> bool:
     if combinations([*told, column]) > 1.08 * combinations(told):
         evenness = _evenness(column, design.task)
         firm = _turn(column, False)[0] < 2 or _comes_in_blocks(column)
-        return firm or evenness > (0.6 if named else 0.85)
+        # No outcome tells every one of a task's runs from every other.
+        singles_out = (
+            combinations([*told, column]) == len(column.values) >= max(1.8 * combinations(told), 16)
+        )
+        return (
+            firm or (singles_out and not v.is_number(column)) or evenness > (0.6 if named else 0.85)
+        )
     if design.task and not column.follows_from([design.task]):
         return is_condition(column)
     # Each task has one level: a way to sort tasks, or a design without pairs.

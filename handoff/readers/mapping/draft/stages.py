@@ -35,6 +35,10 @@ def stages_of(columns: list[Column], given: list[Column], evidence: Evidence) ->
     entries = [part.entry for part in parts]
     if start and entries:
         _give_first_input(entries[0], start.expression)
+        # Where the first stage did not run, the first that always does was given the task.
+        sure = next((e for e in entries if "when" not in e and "each" not in e), None)
+        if sure and "when" in entries[0]:
+            sure.setdefault("input", f"if(previous() == `null`, {start.expression}, `null`)")
     elif len(parts) > 1 and _may_be_source(parts[0].column, evidence):
         entries[0]["written_by"] = "'user'"
     return Stages(entries, answer, sources)

@@ -142,7 +142,7 @@ def starting_text(
     columns: list[Column], evidence: Evidence, outputs: list[Column]
 ) -> Column | None:
     given = [c for c in columns if c.is_prose and c not in outputs and len(c.path) <= 2]
-    given = [c for c in given if not v.says(c, v.KEY, ("system", "template"), v.ROLES)]
+    given = [c for c in given if not v.says(c, v.KEY, ("system", "template"), v.ROLES, v.JUDGE)]
     varied = [c for c in given if len(c.levels) > 1] or given
     same = [c for c in varied if evidence.is_same_for_task(c) and not v.says(c, v.ASIDE, v.ANSWER)]
     return v.best(varied, v.START, v.is_text) or next(iter(same), None)

@@ -68,6 +68,11 @@ def _claim(column: Column) -> Claim | None:
         reading = {level: level in passes for level in column.levels}
         expression = f"one_of({column.expression}, {v.listed(sorted(passes))})"
         odds -= 0.2
+    elif v.is_text(column) and odds >= LIKELY and 1 < len(column.levels) < 4:
+        # It is called a verdict, in words that are not known. The commonest is a guess at a pass.
+        passing = max(sorted(column.levels), key=column.labels.count)
+        reading = {level: level == passing for level in column.levels}
+        expression, odds = f"one_of({column.expression}, {v.listed([passing])})", POSSIBLE
     else:
         return None
     values = [None if label is None else reading[label] for label in column.labels]

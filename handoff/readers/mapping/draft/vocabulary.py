@@ -63,7 +63,7 @@ DETAIL_LIST = (
     *CHECKS,
     *_words("documents docs contexts passages options choices tool tools claims evidence sources"),
     *_words("entities references chunks retrieved keywords errors logprobs tokens meta votes"),
-    "templates",
+    *("templates", "usage"),
 )
 FIRST = _words("initial original first")
 FINAL = _words("final last terminal")
