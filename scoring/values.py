@@ -18,6 +18,8 @@ _VERDICTS = {
     **dict.fromkeys("✓✔✅", True),
     **dict.fromkeys("✗✘❌", False),
     **{"wrong": False, "1": True, "1.0": True, "0": False, "0.0": False},
+    **dict.fromkeys("✓✔✅☑", True),
+    **dict.fromkeys("✗✘✕✖❌", False),
 }
 _MISSING = {"", "null", "none", "nan", "na", "n/a", "#n/a", "-"}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -135,7 +137,8 @@ def as_count(value: Any, path: str) -> int | None:
 def as_verdict(value: Any, path: str) -> bool | None:
     if value is None or isinstance(value, bool):
         return value
-    word = str(value).strip().lower()
+    # Emoji keyboards put a variation selector after a tick or a cross.
+    word = str(value).strip().lower().removesuffix("\ufe0f")
     if word in _MISSING:
         return None
     if word not in _VERDICTS:
