@@ -60,6 +60,8 @@ class Control:
 def plain_name(expression: str) -> str:
     if match := re.fullmatch(r"(.+) && \1 == '(.*)'", expression):
         return f"{plain_name(match[1])} is {match[2]}"
+    if match := re.fullmatch(r"number\((.+)\) >= `([\d.]+)`", expression):
+        return f"{plain_name(match[1])} is at least {match[2]}"
     for pattern, words in _PLACES:
         if match := re.fullmatch(pattern, expression):
             return match.expand(words)
@@ -93,6 +95,15 @@ class Controls:
             for value in f.categories
         ]
         return Controls(self.values, self.path, self.fields + tests).pick(key, label, help=help)
+
+    def pick_verdict(self, key: str, label: str, help: str = "") -> Control:
+        """Any test, or whether a grade reaches a mark."""
+        marks = [
+            Field(f"number({f.expression}) >= `{mark:g}`", "boolean", [])
+            for f in self.fields
+            for mark in f.pass_marks
+        ]
+        return Controls(self.values, self.path, self.fields + marks).pick_test(key, label, help)
 
     def add(self, key: str, label: str, kinds: tuple[str, ...], help: str = "") -> Control:
         offered = [f for f in self.fields if f.kind in kinds]

@@ -53,7 +53,9 @@ def controls(mapping: Mapping, fields: Fields, files: list[Source]) -> dict[str,
         ],
         "add_stage": top.add("stages", "Add a stage", _ANY, "Its text, or a list of stages."),
         "verdict": [
-            claimed.pick_test("passed", "Stored verdict", "The pass or fail that the files claim."),
+            claimed.pick_verdict(
+                "passed", "Stored verdict", "The pass or fail that the files claim."
+            ),
             top.pick("answer", "Final answer", _ANY, "What checks read; else the last stage."),
             top.pick("error", "Error", _ANY, "Marks a run that broke. It counts in no rate."),
         ],
@@ -214,7 +216,7 @@ def _check(top: Controls, index: int, check: Mapping, fields: list[Field]) -> En
     if not known or known.keys & {"value", "pattern"} or check.get("expected") is not None:
         expected = own.pick("expected", "Expected", (*PLAIN, "list"))
         main.insert(len(_naming(top, own)) + 1, expected)
-    main.append(own.pick_test("claimed", "Its stored verdict"))
+    main.append(own.pick_verdict("claimed", "Its stored verdict"))
     if check.get("carried") in (None, True, False):
         main.append(own.switch("carried", "Follow it through every stage"))
     else:

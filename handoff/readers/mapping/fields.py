@@ -21,12 +21,13 @@ from handoff.readers.mapping.samples import (
 from handoff.readers.mapping.scope import Scope, TooCostly
 from handoff.readers.reading import unpacked
 from handoff.readers.sources import Source
-from scoring.values import InvalidValue, as_text, clean, excerpt, storable
+from scoring.values import InvalidValue, as_number, as_text, clean, excerpt, storable
 
 _FILES = 30
 _RECORDS = 150
 _SAMPLES = 3
 _CATEGORIES = 8
+_TOP_GRADE = 10
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class Field:
     unused: bool = False
     # The values of a field that has only a few, such as a judge's grades.
     categories: tuple[str, ...] = ()
+    # Where it is a scale such as 1 to 5, the grades from which a run might pass.
+    pass_marks: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -168,7 +171,16 @@ def _field(column: Column, unused: bool = False) -> Field:
             shown[excerpt(as_text(_masked(column, value)) or "", 120)] = None
         if len(shown) == _SAMPLES:
             break
-    return Field(storable(column.expression), column.kind, list(shown), unused, _categories(column))
+    expression, few = storable(column.expression), _categories(column)
+    return Field(expression, column.kind, list(shown), unused, few, _pass_marks(column))
+
+
+def _pass_marks(column: Column) -> tuple[float, ...]:
+    if column.kind != "number" or column.is_verdict or not column.reads_as(as_number):
+        return ()
+    grades = sorted({n for value in column.present if (n := as_number(value, "")) is not None})
+    is_scale = all(0 <= grade <= _TOP_GRADE and (grade * 2) % 1 == 0 for grade in grades)
+    return tuple(grades[1:]) if is_scale else ()
 
 
 def _categories(column: Column) -> tuple[str, ...]:
