@@ -139,11 +139,23 @@ def may_be_known(upload: Upload) -> bool:
     return any(isinstance(item, Reading) for item in islice(reading.read(sources), 1_000))
 
 
+def missed_by_mapping(upload: Upload) -> set[str]:
+    """The files that its mapping refuses whole, though it reads others."""
+    read = upload.file_reports.filter(chains__gt=0)
+    if upload.mapping is None or not read.exists():
+        return set()
+    refused = upload.file_reports.filter(problems__gt=0).exclude(path__in=read.values("path"))
+    return set(refused.values_list("path", flat=True)) - {""}
+
+
 @contextmanager
 def unknown_files(upload: Upload) -> Iterator[list[Source]]:
-    """Its unpacked files that no built-in reader knows. They open only within the block."""
+    """Its unpacked files that need a mapping of their own. They open only within the block."""
+    missed = missed_by_mapping(upload)
 
     def is_unknown(source: Source) -> bool:
+        if missed:
+            return source.path in missed
         first = next(reading.read([source]), None)
         return isinstance(first, Problem) and first.kind == "unknown"
 

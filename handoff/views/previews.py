@@ -10,6 +10,7 @@ from handoff.readers.mapping.fields import Fields
 from handoff.views.controls import plain_name
 from handoff.views.grids import Cell, Grid
 from handoff.views.passages import Mark, difference, marked
+from handoff.views.problems import gathered
 from scoring.values import excerpt
 
 _ROWS = 200
@@ -27,7 +28,7 @@ def laid_out(found: Preview, fields: Fields, mapping: Mapping) -> dict[str, Any]
     """`mapping` is the reading that `fields` were surveyed under."""
     refused = [problem for problem in found.problems if problem.is_refusal]
     ignored = [problem for problem in found.problems if problem.kind == "ignored"]
-    notes = [p for p in found.problems if not p.is_refusal and p.kind != "ignored"]
+    notes = gathered(p for p in found.problems if p.kind == "note")
     lists = [("", fields.record)] + [
         (f"{plain_name(str(stage['each']))} › ", own)
         for stage, own in zip(with_lists(mapping).get("stages") or [], fields.stages, strict=True)
@@ -42,7 +43,7 @@ def laid_out(found: Preview, fields: Fields, mapping: Mapping) -> dict[str, Any]
     return {
         "preview": found,
         "hints": list(found.hints()),
-        "refused": refused[:_PROBLEMS],
+        "refused": gathered(refused)[:_PROBLEMS],
         "refused_count": len(refused),
         "notes": notes[:_PROBLEMS],
         "ignored": ignored,

@@ -1,5 +1,7 @@
 """Uploads: their list, their reports, and the pages that ask before one is changed."""
 
+from typing import Any
+
 from django.core.paginator import Paginator
 from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -15,7 +17,9 @@ from handoff.models import Job, Upload
 from handoff.models.mappings import SavedMapping
 from handoff.queries import impact, uploads
 from handoff.queries.jobs import STOPPED, upload_standing
+from handoff.readers.results import Problem
 from handoff.store import uploads as kept
+from handoff.views.problems import gathered
 
 
 @require_safe
@@ -39,9 +43,13 @@ def upload(request: HttpRequest, pk: int) -> HttpResponse:
     is_asking = upload.job.state == Job.State.DONE and report["waiting"]
     pages = Paginator(uploads.files_of(upload), uploads.FILES_A_PAGE)
     page = pages.get_page(request.GET.get("page"))
+    missed = 0 if is_open else len(kept.missed_by_mapping(upload))
     context = {
         "upload": upload,
         "report": report,
+        "problems": gathered(map(_problem, report["problems"])),
+        "notes": gathered(map(_problem, report["notes"])),
+        "missed": missed,
         "files": upload.files.count(),
         "page": page,
         "listed": list(map(uploads.file, page)),
@@ -49,11 +57,15 @@ def upload(request: HttpRequest, pk: int) -> HttpResponse:
         "experiments": upload.experiments.order_by("pk"),
         "broke": upload.job.state in STOPPED,
         "no_worker": is_open and not queue.live_workers().exists(),
-        "has_unknown_files": uploads.has_unknown_files(upload),
+        "has_unknown_files": missed or uploads.has_unknown_files(upload),
         "question": impact.of_replacing(upload) if is_asking else None,
         "has_way_back": not is_open and upload.mapping is not None and kept.may_be_known(upload),
     }
     return render(request, "upload.html", context)
+
+
+def _problem(entry: dict[str, Any]) -> Problem:
+    return Problem(entry["file"], entry["where"], entry["message"], entry["kind"])
 
 
 def _open_editor(request: HttpRequest, upload: Upload) -> HttpResponse:
