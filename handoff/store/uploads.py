@@ -10,11 +10,11 @@ from django.db.models import Q, QuerySet
 
 from handoff.errors import BadQuery
 from handoff.jobs import importing, queue
-from handoff.models import Chain, Job, Upload, slug_of
+from handoff.models import Job, Upload, slug_of
 from handoff.readers import reading
 from handoff.readers.results import Problem, Reading
 from handoff.readers.sources import Source
-from handoff.store import blobs, experiments, history, space, unlisted
+from handoff.store import blobs, copies, experiments, history, space, unlisted
 
 _GLANCED_FILES = 20
 _GLANCED_BYTES = 2**22
@@ -47,29 +47,28 @@ def map_again(
 ) -> None:
     """Queues its files to be read this way, in its place in the order, unless they give no chain.
 
-    With no mapping the built-in readers read them. Its `versions` are read the same way, unless
+    With no mapping the built-in readers read them. Its `versions` are read again with it, unless
     it leaves them for another experiment.
     """
     first = first_chain(blobs.sources_of(upload), mapping, constants)
     _complete_holdings(upload)
     name = experiment or first.experiment or upload.name
     stays = upload.experiments.filter(slug=slug_of(name)).exists()
+    others = versions(upload) if stays else []
+    ways = copies.ways_of(upload, others, copies.Way(mapping, dict(constants)))
     asked_names = {upload: experiment or None}
-    for other in versions(upload) if stays else []:
+    for other in others:
         try:
-            its_first = first_chain(blobs.sources_of(other), mapping, constants)
+            its_first = first_chain(blobs.sources_of(other), *ways[other])
         except BadQuery as error:
-            raise BadQuery(
-                f"The upload “{other.name}” has the same runs, and must be read the same way. "
-                f"{error} Remove that upload, or let the mapping read its files too."
-            ) from None
+            raise copies.refusal(other, str(error)) from None
         # Left to its own name, it would go to another experiment.
         asked_names[other] = experiment or (None if its_first.experiment else name)
     with transaction.atomic():
         for each in asked_names:
             _drop_job(each)
         for each, asked in asked_names.items():
-            each.mapping, each.constants, each.experiment_name = mapping, dict(constants), asked
+            (each.mapping, each.constants), each.experiment_name = ways[each], asked
             each.save(update_fields=["mapping", "constants", "experiment_name"])
             _read_again(each)
 
@@ -85,37 +84,12 @@ def decide(upload: Upload, replace: bool) -> None:
 
 
 def versions(upload: Upload) -> list[Upload]:
-    """The other uploads of its runs that were read the same way: copies, and corrections.
+    """The other uploads of its runs: copies, and corrections.
 
     Were one of them read another way alone, its runs would no longer be known as theirs, and
     would count twice.
     """
-    beside = _beside(upload).exclude(pk=upload.pk).order_by("pk")
-    alike = list(filter(upload.is_read_like, beside))
-    if not alike:
-        return []
-    runs = {each: _Runs(each) for each in [upload, *alike]}
-    found = [upload]
-    for known in found:
-        found += [u for u in alike if u not in found and runs[known].are_also(runs[u])]
-    return sorted(found[1:], key=lambda each: each.pk)
-
-
-class _Runs:
-    def __init__(self, upload: Upload) -> None:
-        self.upload = upload
-        self.blobs = upload.blob_ids()
-        holdings = upload.holdings.all()
-        self.chains = history.held_by(holdings)
-        named = Chain.stored.filter(pk__in=holdings.values("chain")).exclude(label=None, task=None)
-        self.identities = set(named.values_list("experiment", "identity"))
-
-    def are_also(self, other: "_Runs") -> bool:
-        """Two files can have some equal rows by chance, so a copy has all of the other's."""
-        fewer, more = sorted([self.chains, other.chains], key=len)
-        is_copy = self.blobs == other.blobs or (bool(fewer) and fewer <= more)
-        later = max(self.upload, other.upload, key=lambda each: each.pk)
-        return is_copy or (later.replace and bool(self.identities & other.identities))
+    return copies.among(upload, list(_beside(upload).exclude(pk=upload.pk)))
 
 
 def first_chain(

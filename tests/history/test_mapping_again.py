@@ -71,10 +71,39 @@ def test_files_with_some_equal_rows_can_be_told_apart():
     assert Chain.objects.count() == 4
 
 
-def test_a_file_uploaded_under_two_mappings_keeps_them_apart():
-    first, _ = rows(), rows(mapping=BY_OTHER)
+@pytest.mark.parametrize("second", [BY_OTHER, BY_ARM | {"description": "Another."}])
+def test_a_file_uploaded_under_two_mappings_counts_once_when_mapped_again(second):
+    first, _ = rows(), rows(mapping=second)
+    map_again(first, BY_ARM | {"condition": "ok"})
+    assert table(by="condition") == [("no", 1, 0), ("yes", 1, 1)]
+
+
+def test_two_mappings_that_take_different_runs_from_a_file_stay_apart():
+    first = rows()
+    rows(mapping=BY_OTHER | {"stages": [{"name": "A", "output": "other"}]})
     map_again(first, BY_ARM | {"condition": "ok"})
     assert [row[0] for row in table(by="condition")] == ["no", "x", "y", "yes"]
+
+
+def test_a_correction_with_its_own_mapping_takes_only_the_change():
+    first = rows()
+    own = BY_ARM | {"claimed": {"passed": "right"}}
+    rows(CORRECTED.replace(b"ok", b"right"), "fixed.csv", own, replace=True)
+    map_again(first, BY_OTHER, model="large")
+    assert table(by="condition") == [("x", 1, 1), ("y", 1, 1)]
+
+
+def test_a_change_that_a_correction_cannot_follow_is_refused():
+    first = rows()
+    rows(
+        b"job,arm,ok,said\nb,short,yes,again\n",
+        "fixed.csv",
+        BY_ARM | {"answer": "said"},
+        replace=True,
+    )
+    with pytest.raises(BadQuery, match=r"“fixed” has the same runs.*no longer match"):
+        map_again(first, BY_OTHER)
+    assert table() == [("a", 1, 1), ("b", 1, 1)]
 
 
 def test_a_mapping_that_cannot_read_the_copy_is_refused_by_name():
@@ -145,12 +174,11 @@ def test_the_editor_says_what_mapping_again_touches(client):
     assert "The same runs are in “copy”" in said
 
 
-@pytest.mark.parametrize(("content", "shared"), [(CORRECTED, 1), (ROWS, 2)])
-def test_the_editor_warns_of_an_upload_that_was_read_another_way(client, content, shared):
+def test_the_editor_warns_of_an_upload_that_shares_only_some_rows(client):
     first = rows()
     assert "count twice" not in words(client.get(f"/uploads/{first.pk}/mapping/"))
-    rows(content, "fixed.csv", BY_ARM | {"description": "Another."}, replace=True)
-    assert f"hold or replace {shared} of its" in words(client.get(f"/uploads/{first.pk}/mapping/"))
+    rows(ROWS.replace(b"no,two", b"yes,three"), "more.csv")
+    assert "hold or replace 1 of its" in words(client.get(f"/uploads/{first.pk}/mapping/"))
 
 
 def test_a_correction_that_needs_a_mapping_asks_once_it_has_one(client):
