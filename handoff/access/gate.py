@@ -12,6 +12,7 @@ from django.urls import Resolver404, ResolverMatch, resolve, reverse
 from django.utils.cache import patch_cache_control
 
 from handoff.access import accounts, exposure
+from handoff.access.old_forms import is_our_form, offer_again
 from handoff.middleware import View, is_from_a_browser, refusal, unavailable
 from handoff.models.reviews import LOCAL_REVIEWER
 
@@ -96,6 +97,8 @@ def _turn_away(request: HttpRequest, route: ResolverMatch, role: str) -> HttpRes
     if _is_public(route):
         return None
     if role == "stranger":
+        if is_our_form(request) and not by_token and route.url_name not in ("logout", None):
+            return offer_again(request, needs_login=True)
         return _ask_for_login(request, by_token)
     if request.method in SAFE_METHODS or route.url_name == "logout":
         return None

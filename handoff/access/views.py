@@ -8,12 +8,11 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
-from django.shortcuts import render
 from django.urls import path
 
 from handoff.access import accounts, exposure, throttle
 from handoff.access.gate import forbidden
-from handoff.middleware import is_from_a_browser
+from handoff.access.old_forms import is_our_form, offer_again
 
 logger = logging.getLogger(__name__)
 
@@ -66,22 +65,10 @@ class Login(views.LoginView):
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    """A login ends the tokens of older pages. One of our own gets its form back, to send again.
-
-    A foreign `Origin` has been refused by now. A password is never sent back.
-    """
-    is_ours = is_from_a_browser(request) and "Origin" in request.headers
-    if not is_ours or request.method != "POST" or request.FILES or "password" in request.POST:
-        return forbidden(
-            request, f"The form is out of date: reload its page and try again. {reason}"
-        )
-    typed = [
-        (name, value)
-        for name, values in request.POST.lists()
-        for value in values
-        if name != "csrfmiddlewaretoken"
-    ]
-    return render(request, "access/send_again.html", {"typed": typed}, status=403)
+    """A login ends the tokens of older pages."""
+    if is_our_form(request):
+        return offer_again(request)
+    return forbidden(request, f"The form is out of date: reload its page and try again. {reason}")
 
 
 urlpatterns = [

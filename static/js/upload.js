@@ -93,6 +93,7 @@ form.addEventListener("submit", (event) => {
   request.addEventListener("error", () => refuse("The server could not be reached. Nothing was uploaded."));
   request.addEventListener("load", () => {
     if (request.status === 202) return location.assign(request.response.page);
+    if (request.status === 401) return refuse("Nothing was uploaded: your login has ended. Log in, in a new tab, then upload again.");
     const reasons = Object.values(request.response ?? {}).flat().join(" ");
     refuse(reasons || `The upload was refused: ${request.status} ${request.statusText}`);
   });

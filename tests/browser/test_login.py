@@ -55,6 +55,9 @@ def test_a_logout_closes_old_pages_and_loses_nothing_typed_in_them(page, product
     notes.goto(f"{server.url}/experiments/relay/chains/1/")
     settings.goto(f"{server.url}/experiments/relay/settings/")
     settings.locator("input[name=name]").fill("Relay two")
+    late = page.context.new_page()
+    late.goto(settings.url)
+    late.locator("input[name=name]").fill("Relay")
 
     page.goto(f"{server.url}/experiments/relay/")
     log_out(page)
@@ -63,6 +66,8 @@ def test_a_logout_closes_old_pages_and_loses_nothing_typed_in_them(page, product
 
     write(notes, "Mine.")
     expect_refused(notes, "your login has ended", "Mine.")
+    late.get_by_role("button", name="Rename").click()
+    expect(late.get_by_text("Your login has ended")).to_be_visible()
     log_in(page, server)
     product.run("user", "role", "ada", "viewer")
     notes.get_by_role("button", name="Save").click()
@@ -72,5 +77,7 @@ def test_a_logout_closes_old_pages_and_loses_nothing_typed_in_them(page, product
     expect_saved(notes, "Mine.")
     expect(notes.locator("#review li").first).to_contain_text("ada")
 
+    late.get_by_role("button", name="Send it again").click()
+    expect(late.get_by_role("heading", name="Relay", exact=True)).to_be_visible()
     settings.get_by_role("button", name="Rename").click()
     expect(settings).to_have_url(re.compile("/experiments/relay-two/"))

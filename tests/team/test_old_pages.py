@@ -1,12 +1,19 @@
 """Pages that outlive a login."""
 
+from urllib.parse import urlencode
+
 import pytest
 
+from handoff.models import Experiment
 from tests.chains import chain, store
 from tests.team.people import PASSWORD, account, browser
 
 pytestmark = pytest.mark.django_db
 SETTINGS = "/experiments/relay/settings/"
+
+
+def send(client, address, fields):
+    return client.post(address, urlencode(fields), "application/x-www-form-urlencoded")
 
 
 @pytest.fixture
@@ -28,15 +35,24 @@ def test_results_are_never_cached_even_without_logins(client, address):
 
 
 def test_a_stale_form_comes_back_with_what_was_typed_and_can_be_sent_again(stale):
-    refused = stale.post(SETTINGS, {"name": "Relay <two>"})
+    refused = send(stale, SETTINGS, {"name": "Relay <two>"})
     assert (refused.status_code, "Relay &lt;two&gt;</textarea>" in refused.text) == (403, True)
     again = dict(refused.context["typed"], csrfmiddlewaretoken=str(refused.context["csrf_token"]))
-    assert stale.post(SETTINGS, again).status_code == 302
+    assert send(stale, SETTINGS, again).status_code == 302
     assert stale.get("/experiments/relay-two/").status_code == 200
 
 
 def test_a_password_or_a_form_of_unknown_origin_is_not_offered_again(stale):
-    assert PASSWORD not in stale.post("/login/", {"username": "ada", "password": PASSWORD}).text
+    assert PASSWORD not in send(stale, "/login/", {"username": "ada", "password": PASSWORD}).text
     del stale.defaults["HTTP_ORIGIN"]
-    refused = stale.post(SETTINGS, {"name": "Planted"})
+    refused = send(stale, SETTINGS, {"name": "Planted"})
     assert (refused.status_code, "Planted" in refused.text) == (403, False)
+
+
+def test_a_form_sent_after_the_login_ended_changes_nothing_and_comes_back(stale):
+    stale.logout()
+    refused = send(stale, SETTINGS, {"name": "Relay two"})
+    assert (refused.status_code, refused.context["typed"]) == (403, [("name", "Relay two")])
+    assert "Your login has ended" in refused.text
+    assert Experiment.objects.get().slug == "relay"
+    assert send(stale, "/logout/", {}).status_code == 302
