@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from handoff.readers.results import Problem
 
+# Readers send people to the command line, where a page has a button.
+_COMMAND = "draft a mapping with `handoff mapping`"
+
 
 @dataclass(frozen=True)
 class Gathered:
@@ -24,8 +27,7 @@ def gathered(problems: Iterable[Problem]) -> list[Gathered]:
     """So that a message repeated for every row does not bury the others."""
     alike = defaultdict(list)
     for problem in problems:
-        # A reader's own message sends people to the command line; a page has a button.
-        alike["needs a mapping" if problem.kind == "unknown" else problem.message].append(problem)
+        alike[problem.message.replace(_COMMAND, "map it")].append(problem)
     return [Gathered(message, _places(same), len(same), same[0]) for message, same in alike.items()]
 
 

@@ -74,3 +74,10 @@ def test_a_page_does_not_send_people_to_the_command_line_for_a_mapping(client):
     page = client.get(upload.get_absolute_url()).text
     assert "Map those files" in page
     assert "handoff mapping" not in page
+
+
+def test_a_page_keeps_the_rest_of_what_is_said_about_a_file_without_its_logs(client):
+    known = as_lines([{"task": "a", "calls": [{"stage": "A", "output": "Noon."}]}])
+    files = {"known.jsonl": known, "agent-1.meta.json": b'{"agentType": "scout"}'}
+    page = client.get(upload_files(files, None).get_absolute_url()).text
+    assert "add the logs, or map it" in page
