@@ -15,8 +15,6 @@ MASK = "[masked]"
 _VERDICTS = {
     **dict.fromkeys(["true", "t", "yes", "y", "pass", "passed", "correct", "success"], True),
     **dict.fromkeys(["false", "f", "no", "n", "fail", "failed", "incorrect", "failure"], False),
-    **dict.fromkeys("✓✔✅", True),
-    **dict.fromkeys("✗✘❌", False),
     **{"wrong": False, "1": True, "1.0": True, "0": False, "0.0": False},
     **dict.fromkeys("✓✔✅☑", True),
     **dict.fromkeys("✗✘✕✖❌", False),
