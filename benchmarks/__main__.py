@@ -11,11 +11,11 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks import floor, team, workload
+from benchmarks import drafting, floor, team, workload
 from benchmarks.product import Store, empty_store, page_times, seconds, started
 from tests.faults.services import free_port
 
-PARTS = ("ratios", "scale", "workers", "readers", "document", "phoenix")
+PARTS = ("ratios", "scale", "workers", "readers", "document", "draft", "phoenix")
 INSPECT = Path(__file__).parent / "peers/inspect/.venv/bin"
 PHOENIX = Path(__file__).parent / "peers/phoenix/.venv/bin"
 
@@ -140,6 +140,11 @@ def main() -> None:
                     took, memory = store.load(path := as_one_document(chains(5)))
                     size = path.stat().st_size / 2**20
                     say(f"one document of {size:.0f} MiB: {took:.1f} s, peak {memory:.0f} MB")
+        if "draft" in parts:
+            with empty_store(folder, "") as store:
+                for kind, upload in drafting.uploads(folder):
+                    took = median(store.run("mapping", str(upload))[0] for _ in range(3))
+                    say(f"draft of {kind}: {took:.1f} s")
         if "phoenix" in parts:
             phoenix(folder, chains(0.24))
 

@@ -167,6 +167,9 @@ SHAPES = {
     "a row a hop, each with a verdict": {
         "r.csv": [{"condition": c, **row} for c, t in RUNS for row in hop_rows(c, t)]
     },
+    "rows that nothing numbers": {
+        "r.jsonl": [{"arm": c, **without(row, "hop")} for c, t in RUNS for row in hop_rows(c, t)]
+    },
     "a file a step": {
         f"{c}/step{hop + 1}.jsonl": [without(hop_rows(c, t)[hop], "hop") for t in TASKS]
         for c in CONDITIONS

@@ -4,8 +4,24 @@ import pytest
 
 from handoff.readers.mapping.draft import draft_mapping
 from scoring.score import score_chain
-from tests.readers.shapes import RUNS, SHAPES, said
+from tests.readers.shapes import CONDITIONS, RUNS, SHAPES, TASKS, chat, question, said
 from tests.readers.support import read_sources, sources_of
+
+
+@pytest.mark.parametrize(
+    ("files", "stages"),
+    [
+        ({f"{c}.jsonl": [chat(c, t) for t in TASKS] for c in CONDITIONS}, 2),
+        ({f"{c}.json": {question(t): [[chat(c, t)], "7"] for t in TASKS} for c in CONDITIONS}, 2),
+        ({f"{c}.json": {t: said(c, t)[0] for t in TASKS} for c in CONDITIONS}, 1),
+    ],
+    ids=["a list a line", "a pair under each question", "a text under each task"],
+)
+def test_runs_that_are_no_objects_are_read(files, stages):
+    sources = sources_of(files)
+    chains, _ = read_sources(sources, mapping := draft_mapping(sources))
+    found = sorted((chain.condition, [call.output for call in chain.calls]) for chain in chains)
+    assert found == sorted((c, said(c, t)[:stages]) for c, t in RUNS), mapping
 
 
 @pytest.mark.parametrize("shape", SHAPES)

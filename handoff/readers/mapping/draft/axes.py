@@ -76,6 +76,8 @@ def _holders(values: list[Any], columns: list[Column], is_top: bool) -> Iterator
             yield column
             if column is itself and inner.kind == "object":
                 return
+    if itself.kind == "object" and min(itself.sizes) > 7 and all(c.is_prose for c in columns):
+        yield itself
     lists = [c for c in columns if len(c.path) == 1 and c.kind == "list" and c.items]
     sizes = {c.sizes[0] for c in lists}
     are_columns = len(lists) > 1 and not any(isinstance(c.items[0], dict) for c in lists)

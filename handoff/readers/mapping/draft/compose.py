@@ -134,6 +134,7 @@ class Shape:
         found = verdicts.claims_among([*own, *lasts])
         is_measured = any(v.is_number(c) and v.says(c, v.SCORE) for c in own)
         flags = [c for c in found if c.column.kind == "boolean" and len(c.column.levels) > 1]
+        flags = [c for c in flags if not v.says(c.column, v.FAIL_WORDS, v.ERROR)]
         if len(flags) == 1 and not is_measured and found[0].odds < verdicts.POSSIBLE:
             # The only outcome that the runs have, under a name that says nothing.
             return [verdicts.Claim(flags[0].column, verdicts.POSSIBLE)]

@@ -42,6 +42,7 @@ def groupings_of(runs: Runs) -> Iterator[tuple[Mapping, float]]:
     if (link := lists.parent_link(fields)) and wrote and wrote[0].filled > 0.8:
         yield _linked(runs, fields, *link)
     if not stages:
+        yield from _by_flow(runs, fields, wrote)
         return
     context = [c for c in runs.context if c.is_scalar]
     keys = _keys(fields, context, places, stages, runs.file)
@@ -158,13 +159,30 @@ def _odds(
     if claims:
         odds += 2.0 if len(claims[0].column.present) <= 1.1 * len(groups) else -0.5
     steps = [pair for members in groups.values() for pair in pairwise(members)]
+    return odds + 3.0 * _flows(steps, fields, wrote)
+
+
+def _flows(steps: list[tuple[int, int]], fields: list[Column], wrote: list[Column]) -> bool:
+    """Whether what one row wrote is in what the next one received."""
     inputs = [c for c in fields if c.is_prose and c not in wrote]
-    return odds + 3.0 * any(
+    return any(
         texts.comes_back([out.values[a] for a, _ in steps], [given.values[b] for _, b in steps])
         and not texts.comes_back(out.values, given.values)
         for out in wrote[:3]
         for given in inputs[:4]
     )
+
+
+def _by_flow(
+    runs: Runs, fields: list[Column], wrote: list[Column]
+) -> Iterator[tuple[Mapping, float]]:
+    """Rows that nothing numbers are steps if each is given what the one before wrote."""
+    labels = [c for c in fields if v.is_label(c) and 1 < len(c.levels) < len(c.values)]
+    keys = [c for c in labels if v.named(c, v.CHAIN, v.TASK, v.ID, v.CONDITION, v.REPEAT)]
+    cells = list(zip(*(column.labels for column in (runs.file, *keys)), strict=True))
+    steps = [(row, row + 1) for row, (a, b) in enumerate(pairwise(cells)) if a == b]
+    if _flows(steps, fields, wrote):
+        yield {"group": [key.expression for key in keys] or ["path()[-1]"]}, 3.0
 
 
 def _linked(runs: Runs, fields: list[Column], ids: Column, parent: Column) -> tuple[Mapping, float]:

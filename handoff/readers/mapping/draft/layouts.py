@@ -8,13 +8,14 @@ from typing import Any
 from handoff.readers.mapping.columns import Column, columns_of, spread
 from handoff.readers.mapping.draft import grouping, texts
 from handoff.readers.mapping.draft import vocabulary as v
-from handoff.readers.mapping.draft.axes import axes_of
+from handoff.readers.mapping.draft.axes import axes_of, has_verdict
 from handoff.readers.mapping.draft.design import is_condition
 from handoff.readers.mapping.draft.pivots import pivots_of
 from handoff.readers.mapping.draft.profile import Sampled
 from handoff.readers.mapping.draft.runs import Mapping, Runs, runs_of, tuple_columns
 from handoff.readers.mapping.draft.shapes import names_in
 from handoff.readers.mapping.expressions import quote
+from handoff.readers.results import Entry
 
 _MAX_STEPS = 6
 _BRANCHES = 3
@@ -41,8 +42,15 @@ def layouts_of(documents: list[Sampled]) -> tuple[list[Layout], list[Layout]]:
     if header := _header(documents):
         start["header"] = quote(header)
         values = [x for x in values if not isinstance(x, dict) or header not in x]
+    lines = [e.data for document in documents for e in document.found if isinstance(e, Entry)]
+    # A line that is a list is one run's turns, unless its items have verdicts as runs do.
+    are_lists = len(lines) > len(documents) and all(isinstance(line, list) for line in lines)
+    steps = ["[@]"] if are_lists and not has_verdict(columns_of(values[:_VALUES])) else []
+    values = lines if steps else values
     is_varied = len(documents) > 1 and len(values) > 3 * len(documents)
-    found = sorted(_descents(spread(values, _VALUES), [], 0, is_varied), key=lambda each: -each[1])
+    found = sorted(
+        _descents(spread(values, _VALUES), steps, 0, is_varied), key=lambda each: -each[1]
+    )
     layouts = [Layout(documents, start | keys, odds) for keys, odds in found[:_KEPT]]
     layouts = [layout for layout in layouts if layout.odds > layouts[0].odds + _HOPELESS]
     for layout in layouts[:2]:
@@ -69,7 +77,7 @@ def layouts_of(documents: list[Sampled]) -> tuple[list[Layout], list[Layout]]:
 def _branch(keys: Mapping) -> str | None:
     """The field of the file that a layout goes into, if it keeps to one."""
     first: str = next(iter(keys.get("records", [])), "@")
-    return None if first == "@" or "(" in first else first
+    return None if "@" in first or "(" in first else first
 
 
 def _descents(
@@ -85,7 +93,10 @@ def _descents(
     is_varied |= any(is_condition(c) or v.are_models(c.levels) for c in labels)
     if len(steps) == _MAX_STEPS:
         return
-    axes = [*axes_of(values, columns, not steps), *pivots_of(values, columns, is_varied)]
+    axes = [
+        *axes_of(values, columns, steps in ([], ["[@]"])),
+        *pivots_of(values, columns, is_varied),
+    ]
     if steps and steps[-1].startswith("unpivot(") and len(values) > 1:
         # What the levels share would be read once for each of them.
         axes = [
@@ -106,6 +117,8 @@ def _fitness(values: list[Any], columns: list[Column]) -> float:
     """Runs have texts or measures of their own. A bare list, or a table of means, is unlike one."""
     if not columns:
         inner = Column("", (), values)
+        if inner.is_prose:
+            return -1
         is_tuple = len(tuple_columns(values)) > 1
         return -3 if inner.kind != "list" or not any(texts.texts_in(values[:3])) else is_tuple - 1.5
     return -3.0 * are_totals(columns)

@@ -47,53 +47,53 @@ class _Figure:
 
 
 def totals_of(profile: Profile, trial: Trial) -> list[Total]:
-    """A figure that does not match counts only where all of its name is understood."""
-    scores = {
-        name: {*words_of(name)} - _MEAN or {*words_of(name)} for name in trial.names("scores")
-    }
-    values = cache(trial.scores)
-    scope = _Scopes(trial)
-    found = []
-    for figure in islice(_figures(profile, trial), _MAX_FIGURES):
+    table = _Table(trial)
+    figures = islice(_figures(profile, trial), _MAX_FIGURES)
+    found = [(_holder(figure), total) for figure in figures if (total := table.against(figure))]
+    # Beside a rate that matches, another one counts something else.
+    settled = {holder for holder, total in found if total.is_pass_rate and total.matches}
+    return [t for holder, t in found if t.matches or not t.is_pass_rate or holder not in settled]
+
+
+def _holder(figure: _Figure) -> tuple[str, ...]:
+    return figure.file, *figure.beside, *figure.keys[:-1]
+
+
+class _Table:
+    def __init__(self, trial: Trial) -> None:
+        self._trial = trial
+        self._scopes = _Scopes(trial)
+        self._values = cache(trial.scores)
+        named = ((name, {*words_of(name)}) for name in trial.names("scores"))
+        self._scores = {name: words - _MEAN or words for name, words in named}
+
+    def against(self, figure: _Figure) -> Total | None:
+        """A figure that does not match counts only where all of its name is understood."""
         words = {word for key in figure.keys for word in words_of(key)}
         last = {*words_of(figure.keys[-1])}
-        names = [name for name, own in scores.items() if own <= words and (own | _MEAN) & last]
-        name = max(names, key=lambda each: len(scores[each]), default=None)
-        is_pass_rate = bool(words & _PASSING and last & (_PASSING | _MEAN))
-        if not name and not is_pass_rate:
-            continue
-        places, explained = scope.of(figure)
-        options = _pass_figures(trial, places, last) if is_pass_rate else []
-        is_pass_rate = bool(options)
-        if name and (numbers := [x for place in places if (x := values(name)[place]) is not None]):
-            options.append(sum(number / len(numbers) for number in numbers))
+        fitting = [n for n, own in self._scores.items() if own <= words and (own | _MEAN) & last]
+        score = max(fitting, key=lambda name: len(self._scores[name]), default="")
+        is_rate = words & _PASSING and last & (_PASSING | _MEAN)
+        if not score and not is_rate:
+            return None
+        places, is_placed = self._scopes.of(figure)
+        rates = _pass_figures(self._trial, places, last) if is_rate else []
+        ours = [*rates, *self._mean(score, places)]
+        matching = [x for x in ours for scale in (1, 100) if _rounds_to(x * scale, figure.written)]
         stored = float(figure.written.rstrip("%"))
-        match = next(
-            (x for x in options for scale in (1, 100) if _rounds_to(x * scale, figure.written)),
-            None,
-        )
-        is_known = explained and words <= {
-            *_NEUTRAL,
-            *_PASSING,
-            *scores.get(name or "", ()),
-            *scope.words,
-        }
-        if options and (is_known or (match is not None and stored not in (0, 1, 100))):
-            ours = options[0] if match is None else match
-            shown = ours * 100 if ours <= 1 < stored else ours
-            place = " › ".join((*figure.beside[:3], *figure.keys))
-            found.append(
-                Total(
-                    figure.file, place, stored, shown, len(places), match is not None, is_pass_rate
-                )
-            )
-    # Beside a rate that matches, another one counts something else.
-    settled = {(t.file, t.place.rpartition("›")[0]) for t in found if t.is_pass_rate and t.matches}
-    return [
-        t
-        for t in found
-        if t.matches or not t.is_pass_rate or (t.file, t.place.rpartition("›")[0]) not in settled
-    ]
+        known = {*_NEUTRAL, *_PASSING, *self._scores.get(score, ()), *self._scopes.words}
+        is_understood = is_placed and words <= known
+        if not ours or not (is_understood or (matching and stored not in (0, 1, 100))):
+            return None
+        found = (matching or ours)[0]
+        found *= 100 if isinstance(found, float) and found <= 1 < stored else 1
+        place = " › ".join((*figure.beside[:3], *figure.keys))
+        return Total(figure.file, place, stored, found, len(places), bool(matching), bool(rates))
+
+    def _mean(self, score: str, places: list[int]) -> list[float]:
+        values = self._values(score) if score else []
+        numbers = [x for place in places if values and (x := values[place]) is not None]
+        return [sum(number / len(numbers) for number in numbers)] if numbers else []
 
 
 def _pass_figures(trial: Trial, places: list[int], name: set[str]) -> list[float]:

@@ -94,7 +94,7 @@ def _name_odds(column: Column) -> float:
     others = column.name_words - {*known, *v.LAST, "is", "was", "exact", "answer", "task", "all"}
     early = v.says(column, (*v.FIRST, "before", "pre", "baseline"))
     number = max((int(w) for w in column.words if w.isdecimal() and len(w) < 3), default=0)
-    late = 1.0 * v.says(
+    late = (not early) * v.says(
         column, ("final", "after", "post", "revised", "refined", "corrected")
     ) - 0.4 * (column.path[0] == "last")
     return odds - 0.3 * min(len(others), 2) - 0.6 * early + late + 0.01 * number
