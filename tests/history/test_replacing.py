@@ -85,7 +85,7 @@ def test_chains_with_neither_id_nor_task_replace_nothing():
 
 
 def test_hosted_runs_stay_hosted_whatever_replaces_them_or_is_removed(client):
-    hosted = results.store("audit", results.Result.of(chain(id="run-1"), score_chain))
+    _, hosted = results.store("audit", results.Result.of(chain(id="run-1"), score_chain))
     export = client.get("/api/v1/experiments/audit/export/").getvalue()
     edited = json.loads(export)["chains"][0] | {"answer": "forged"}
     for content in (export, as_lines([edited])):

@@ -84,7 +84,7 @@ def test_a_stranger_gets_only_health_and_the_login_page(addresses, client_of):
 def test_the_operator_may_open_the_live_tracks_alone(addresses, settings):
     account("ada")
     settings.PUBLIC_TRACKS = True
-    tracks = {"/orchestration", "/audit", "/mcp"}
+    tracks = {f"/{name}{end}" for name in ("orchestration", "audit", "mcp") for end in ("", "/")}
     assert let_in(script(), ["GET", "POST"], addresses) == OPEN | tracks
     assert let_in(script(account("vi")), ["POST"], addresses) == {"/login/", "/logout/", *tracks}
 
