@@ -167,6 +167,11 @@ SHAPES = {
     "a row a hop, each with a verdict": {
         "r.csv": [{"condition": c, **row} for c, t in RUNS for row in hop_rows(c, t)]
     },
+    "usage that is named like a text": {
+        "r.jsonl": labelled(
+            lambda c, t: record(c, t) | {"usage": {"input": 9, "output": len(t + c)}}
+        )
+    },
     "rows that nothing numbers": {
         "r.jsonl": [{"arm": c, **without(row, "hop")} for c, t in RUNS for row in hop_rows(c, t)]
     },

@@ -130,6 +130,14 @@ def test_a_condition_that_is_spelt_unevenly_is_still_found():
     assert draft_of({"r.jsonl": rows}).best["condition"] == "way"
 
 
+def test_a_runs_own_id_is_not_what_varied():
+    rows = [
+        {"run": f"r{n}", "doc": n % 10, "words": n // 20, "output": shapes.text(n)}
+        for n in range(40)
+    ]
+    assert draft_of({"r.jsonl": rows}).best["condition"] == "words"
+
+
 def test_a_failed_tests_message_is_no_crash():
     files = with_field(error=lambda n: None if labelled()[n]["correct"] else "AssertionError")
     assert "error" not in draft_of(files).best

@@ -175,15 +175,15 @@ def _pass(trial: Trial) -> tuple[str, str, str]:
     scores = trial.names("scores")
     return (
         "Nothing: "
-        + (
-            f"runs are measured by {listing(scores, 3)}" if scores else "the files store no verdict"
-        ),
+        + (f"runs are measured by {listing(scores, 3)}" if scores else "no verdict is read"),
         counts,
         "",
     )
 
 
 def _stored(expression: str) -> str:
+    if mark := re.fullmatch(r"(.+) >= `(.+)`", expression):
+        return f"{field_in(mark[1])} is at least {mark[2]}, as stored"
     grades = re.fullmatch(r"one_of\(.+?, \[(.*)\]\)", expression)
     passing = grades[1].replace("', '", " or ").strip("'") if grades else "true"
     return f"{field_in(expression)} is {passing}, as stored"

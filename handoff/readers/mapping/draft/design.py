@@ -164,13 +164,7 @@ def _is_factor(column: Column, design: Design, held: list[Column]) -> bool:
     if combinations([*told, column]) > 1.08 * combinations(told):
         evenness = _evenness(column, design.task)
         firm = _turn(column, False)[0] < 2 or _comes_in_blocks(column)
-        # No outcome tells every one of a task's runs from every other.
-        singles_out = (
-            combinations([*told, column]) == len(column.values) >= max(1.8 * combinations(told), 16)
-        )
-        return (
-            firm or (singles_out and not v.is_number(column)) or evenness > (0.6 if named else 0.85)
-        )
+        return firm or _singles_out(column, told) or evenness > (0.6 if named else 0.85)
     if design.task and not column.follows_from([design.task]):
         return is_condition(column)
     # Each task has one level: a way to sort tasks, or a design without pairs.
@@ -182,6 +176,13 @@ def _is_factor(column: Column, design: Design, held: list[Column]) -> bool:
     if not v.is_text(column):
         return named and regular
     return v.named(column, v.TASK_KIND) or (regular and not design.factors)
+
+
+def _singles_out(column: Column, told: list[Column]) -> bool:
+    """No outcome tells each of a task's runs from every other, by labels that all tasks share."""
+    runs = len(column.values)
+    is_shared = v.is_text(column) and len(column.levels) * 4 <= runs
+    return is_shared and combinations([*told, column]) == runs >= max(1.8 * combinations(told), 16)
 
 
 def _is_place_factor(column: Column, design: Design, _held: list[Column]) -> bool:

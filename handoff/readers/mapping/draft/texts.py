@@ -86,6 +86,8 @@ def name_odds(column: Column) -> float:
     outer = column.words - column.name_words
     if v.named(column, v.COUNT, v.DURATION, ("ref", "hash", "sha", "id", "path", "url", "model")):
         return -9
+    if not outer.isdisjoint(("usage", "tokens", "cost")):
+        return -9
     key = v.named(column, v.KEY, ("correct", "wrong")) or outer & {*v.KEY} - {"target"}
     if key and not (words[-1] in v.OUTPUT and words[0] == "target"):
         return KEY_ODDS
