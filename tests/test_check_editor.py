@@ -104,3 +104,17 @@ def test_a_preview_stops_at_the_first_chain_past_its_deadline(client, monkeypatc
     monkeypatch.setattr(flips, "time", SimpleNamespace(monotonic=count(step=4).__next__))
     typed = {"name": "n", "type": "contains", "rule.value": "x", "action": "preview"}
     assert "Tried on a random 3 of the 20 chains." in words(client.get(EDITOR, typed))
+
+
+def test_a_form_from_before_anothers_change_does_not_overwrite_it_unseen(client):
+    store([priced("a", 103)])
+    form = opened(client) | {"seen": client.get(EDITOR, {"edit": "cost"}).context["seen"]}
+    apply(client, form | {"rule.tolerance": "5"})
+    mine = form | {"rule.tolerance": "1"}
+    assert client.get(EDITOR, mine | {"action": "preview"}).context["seen"] == mine["seen"]
+    refused = client.post(EDITOR, mine)
+    finish_jobs()
+    assert "was changed after you opened this form, to number 103" in refused.text
+    assert (refused.context["values"]["rule.tolerance"], passed()) == ("1", [1])
+    apply(client, mine | {"seen": refused.context["seen"]})
+    assert passed() == [0]

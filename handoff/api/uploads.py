@@ -100,6 +100,7 @@ class UploadSummary(Plain):
     state = s.CharField(
         help_text="in progress, done, partly read, needs a mapping, needs an answer or failed"
     )
+    cancelled = s.BooleanField(help_text="It failed because someone cancelled it")
     files = s.IntegerField()
     bytes = s.IntegerField()
     added = s.IntegerField()

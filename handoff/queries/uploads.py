@@ -93,6 +93,7 @@ def _summary(upload: Any, held: Counter[str]) -> dict[str, Any]:
         "page": upload.get_absolute_url(),
         "created": upload.created,
         "state": state,
+        "cancelled": upload.job.state == Job.State.CANCELLED,
         "files": upload.file_count,
         "bytes": upload.size or 0,
         **{name: held[name] for name in ("added", "skipped", "replaced")},

@@ -46,7 +46,7 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
     context: dict[str, Any] = {"tab": "checks", "values": values}
     try:
         if request.method == "POST":
-            return _start(scope, _revision(standing, action, values))
+            return _start(standing, _revision(standing, action, values))
         if action:
             context |= _preview(scope, _revision(standing, action, values))
     except BadQuery as error:
@@ -54,7 +54,10 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
     if action in _TITLES:
         context["title"] = f"{_TITLES[action]} {values['name']}"
     else:
-        context |= _form(standing, values)
+        # A preview does not show another's change, so only a refusal counts as having seen it.
+        seen = scope.parameter("seen")
+        is_unseen = request.method != "POST" and standing.has_changed_since(seen)
+        context |= _form(standing, values) | {"seen": seen if is_unseen else standing.stamp()}
     response = scope.render(request, "checks/editor.html", context)
     response.status_code = 400 if request.method == "POST" else 200
     return response
@@ -84,11 +87,18 @@ def _checks_after(experiment: Experiment, revision: Revision) -> list[Json] | No
 
 
 @transaction.atomic
-def _start(scope: Scope, revision: Revision | None) -> HttpResponse:
+def _start(standing: Standing, revision: Revision | None) -> HttpResponse:
+    scope = standing.scope
     # Under the lock, so that a double click starts one run.
     experiment = experiments.lock(scope.experiment.pk)
     if revision is None or _checks_after(experiment, revision) is None:
         return redirect(reverse("checks", args=[experiment.slug], query={"unchanged": "yes"}))
+    if standing.has_changed_since(scope.parameter("seen")):
+        now = rule_in_words((standing.added[1] or {}).get("rule") or {})
+        raise BadQuery(
+            f"Nothing was rescored: “{standing.name}” was changed after you opened this form"
+            f"{f', to {now}' if now else ''}. To put yours in its place, preview and rescore again."
+        )
     rescoring.start(experiment, revision)
     return redirect("checks", experiment.slug)
 

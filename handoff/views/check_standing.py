@@ -1,5 +1,7 @@
 """What the check editor opens with, and whether an edit changes it."""
 
+import json
+import zlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,6 +42,13 @@ class Standing:
         else:
             check = self.own.example if self.own else next(iter(partial), {})
         return check_form.to_form(check | {"name": self.name})
+
+    def stamp(self) -> str:
+        """Tells later whether the check is still as a form found it."""
+        return f"{zlib.crc32(json.dumps(self.added, sort_keys=True).encode()):x}:{self.name}"
+
+    def has_changed_since(self, stamp: str) -> bool:
+        return bool(stamp) and stamp.partition(":")[2] == self.name and stamp != self.stamp()
 
     def is_shown_by(self, values: dict[str, str]) -> bool:
         partial, general = self.added

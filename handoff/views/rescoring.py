@@ -41,6 +41,7 @@ def check_list(request: HttpRequest, slug: str) -> HttpResponse:
         "runs": [run | {"scope": _in_words(run["where"])} for run in runs[:MAX_RUNS]],
         "all_runs": runs,
         "run_ids": {run["id"] for run in runs},
+        "needs_no_chains": not scope.selection,
         "is_unchanged": "unchanged" in request.GET,
         "add_url": scope.url("check-editor"),
         "again_url": scope.url("check-editor", action="again"),

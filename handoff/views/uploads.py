@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from django_htmx.http import HttpResponseClientRedirect
 
 from handoff.access.gate import forbidden, template_context
+from handoff.errors import BadQuery
 from handoff.jobs import queue
 from handoff.jobs.importing import start_import
 from handoff.models import Job, Upload
@@ -116,7 +117,14 @@ def drop_mapping(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def decide(request: HttpRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(Upload, pk=pk)
-    kept.decide(upload, replace="replace" in request.POST)
+    replace = "replace" in request.POST
+    if not upload.asks and upload.replace != replace:
+        given = "Replace" if upload.replace else "Keep both"
+        raise BadQuery(
+            f"Nothing was changed: “{given}” was already chosen for “{upload.name}”. "
+            "To choose otherwise, remove that upload and send its files again."
+        )
+    kept.decide(upload, replace)
     return redirect(upload)
 
 

@@ -33,7 +33,8 @@ def test_checks_and_history_stay_when_the_only_upload_moves_away(client):
     left = experiments.find("relay")
     assert ([check["name"] for check in left.current_run.checks], left.runs.count()) == (["one"], 2)
     assert (left.chains.count(), len(table("elsewhere"))) == (0, 2)
-    assert client.get("/experiments/relay/checks/").status_code == 200
+    said = words(client.get("/experiments/relay/checks/"))
+    assert ("contains" in said, "Run 2" in said) == (True, True)
 
 
 @pytest.mark.parametrize("second", [ROWS, ROWS + b"c,short,z,no,three\n"], ids=["same", "grown"])
@@ -208,3 +209,19 @@ def test_a_table_is_not_offered_a_way_back_and_loses_nothing_by_it(client):
     assert "as-it-is" not in client.get(upload.get_absolute_url()).text
     assert client.post(f"/uploads/{upload.pk}/as-it-is/").status_code == 400
     assert len(table()) == 2
+
+
+def test_a_late_answer_that_differs_is_told_of_the_first(client):
+    rows()
+    address = f"/uploads/{rows(CORRECTED, 'fixed.csv', replace=True, ask=True).pk}/decide/"
+    assert [client.post(address, {"replace": "1"}).status_code for _ in "12"] == [302, 302]
+    finish_jobs()
+    assert "“Replace” was already chosen" in words(client.post(address, HTTP_ACCEPT="text/html"))
+    assert table() == [("a", 1, 1), ("b", 1, 1)]
+
+
+def test_a_cancelled_reading_is_not_listed_as_failed(client):
+    upload = rows()
+    uploads.map_again(upload, BY_OTHER, "relay", {})
+    queue.cancel(upload.job)
+    assert all("cancelled" in words(client.get(page)) for page in ("/", "/uploads/"))
