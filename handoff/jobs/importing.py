@@ -189,9 +189,26 @@ class _Import:
         if self.upload.replace and self.unnamed:
             message = f"Chains with neither id nor task, which replace nothing: {self.unnamed:,}."
             yield Problem("", "", message, "note")
+        if earlier := self._read_otherwise_by():
+            message = (
+                f"Upload {earlier.pk} has the same file under another mapping or other constants, "
+                "so its runs may count twice. Remove one of the two if they do."
+            )
+            yield Problem("", "", message, "note")
         for name, pk in self.fed.items():
             if checks := self._header(name).checks:
                 experiment = Experiment.objects.get(pk=pk)
                 if experiment.current_run.checks != checks:
                     said = f"{experiment.slug} keeps its own checks; the file's were not applied."
                     yield Problem("", "", said, "note")
+
+    def _read_otherwise_by(self) -> Upload | None:
+        upload = self.upload
+        if upload.waits or not upload.added:
+            return None
+        same_bytes = Upload.objects.filter(files__blob__in=upload.files.values("blob"))
+        others = same_bytes.filter(experiments__in=self.fed.values()).exclude(pk=upload.pk)
+        for other in Upload.objects.filter(pk__in=others.values("pk")).order_by("pk"):
+            if not other.is_read_like(upload) and other.chains.exists():
+                return other
+        return None

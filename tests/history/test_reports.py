@@ -84,3 +84,15 @@ def test_many_files_are_summed_up_and_listed_by_the_page(client):
         "104 files: handoff/1, 104 chains for relay",
         "1 file: not read, 1 problem",
     ]
+
+
+def test_the_same_file_under_another_mapping_is_pointed_out_unless_it_replaces_the_first():
+    def warned(**options):
+        upload = upload_files({"r.jsonl": as_lines([{"q": 1, "a": "x", "b": "y"}])}, **options)
+        return any("may count twice" in note["message"] for note in upload_report(upload)["notes"])
+
+    first, second = ({"task": "q", "stages": {"output": field}} for field in "ab")
+    assert [warned(mapping=first), warned(mapping=first)] == [False, False]
+    assert not warned(mapping=second, experiment="other")
+    assert not warned(mapping=second, replace=True)
+    assert warned(mapping=first | {"condition": "'again'"})
