@@ -176,7 +176,8 @@ def _field(column: Column, unused: bool = False) -> Field:
 
 
 def _pass_marks(column: Column) -> tuple[float, ...]:
-    if column.kind != "number" or column.is_verdict or not column.reads_as(as_number):
+    is_measure = column.kind == "number" and column.name_words.isdisjoint(("id", "idx", "index"))
+    if not is_measure or column.is_verdict or not column.reads_as(as_number):
         return ()
     grades = sorted({n for value in column.present if (n := as_number(value, "")) is not None})
     is_scale = all(0 <= grade <= _TOP_GRADE and (grade * 2) % 1 == 0 for grade in grades)
