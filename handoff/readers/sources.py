@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
@@ -32,11 +32,11 @@ class Source:
     size: int
     open: Callable[[], IO[bytes]]
 
-    @property
+    @cached_property
     def name(self) -> str:
         return PurePosixPath(self.path).name
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return PurePosixPath(self.path).suffix.lower()
 

@@ -172,6 +172,13 @@ SHAPES = {
             lambda c, t: record(c, t) | {"usage": {"input": 9, "output": len(t + c)}}
         )
     },
+    "a stray space in one row's label": {
+        "r.csv": [
+            {"condition": c + " " * (t == "t01" and row["hop"]), **row}
+            for c, t in RUNS
+            for row in hop_rows(c, t)
+        ]
+    },
     "rows that nothing numbers": {
         "r.jsonl": [{"arm": c, **without(row, "hop")} for c, t in RUNS for row in hop_rows(c, t)]
     },

@@ -15,7 +15,7 @@ from handoff.readers.mapping.language import compile_mapping
 from handoff.readers.mapping.reader import ShapeReader
 from handoff.readers.mapping.samples import context_columns
 from handoff.readers.mapping.scope import Record, Scope, TooCostly
-from scoring.values import InvalidValue, to_json
+from scoring.values import InvalidValue, as_name, to_json
 
 Mapping = dict[str, Any]
 # The keys that say where a mapping's runs are, as opposed to what each of them holds.
@@ -134,7 +134,7 @@ class Runs:
     def is_the_runs(self, column: Column) -> bool:
         """Whether the rows of a run never differ on the field."""
         return not self.has_rows or all(
-            row.get(name) in (None, record.value.get(name))
+            _agrees(row.get(name), record.value.get(name))
             for name in column.path[:1]
             for record in spread(self.records, 300)
             for row in record.rows or []
@@ -145,6 +145,11 @@ class Runs:
         if expression.text not in self._values:
             self._values[expression.text] = [value_of(expression, s) for s in self.scopes]
         return Column(expression.text, path, self._values[expression.text])
+
+
+def _agrees(own: Any, runs: Any) -> bool:
+    """As labels do when rows are grouped: spaces around one, or its Unicode form, do not count."""
+    return own in (None, runs) or (isinstance(own, str) and as_name(own) == as_name(runs))
 
 
 def runs_of(documents: list[Sampled], layout: Mapping, joinable: tuple[Sampled, ...] = ()) -> Runs:
