@@ -4,8 +4,8 @@ from tests.chains import as_lines, chain
 
 
 def test_rescore_applies_what_the_form_now_shows_within_the_filter(page, server):
-    server.upload(as_lines([chain(), chain(condition="template")]), experiment="edited")
-    page.goto("/experiments/edited/checks/edit/?edit=day&where=condition=template")
+    server.upload(as_lines([chain(), chain(condition="template")]), experiment="form-shown")
+    page.goto("/experiments/form-shown/checks/edit/?edit=day&where=condition=template")
     value = page.get_by_role("textbox", name="Value")
     value.fill("Meet")
     page.get_by_role("button", name="Preview").click()
@@ -15,7 +15,7 @@ def test_rescore_applies_what_the_form_now_shows_within_the_filter(page, server)
     expect(page.get_by_text("The form has changed since this preview.")).to_be_visible()
     page.get_by_role("button", name="Rescore 1 chain").click()
     expect(page.get_by_role("rowheader", name="Run 2")).to_be_visible()
-    rows = server.http.get("/api/v1/experiments/edited/table/?by=condition").json()["rows"]
+    rows = server.http.get("/api/v1/experiments/form-shown/table/?by=condition").json()["rows"]
     assert [row["passed"] for row in rows] == [1, 0]
 
     page.get_by_role("link", name="Drop run 1").click()
