@@ -1,0 +1,1 @@
+"""Facts found in a chain by themselves, and followed through it by value."""
