@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from handoff.models import ScoringRun
+from scoring.preferences import Preferences
 from scoring.spellings import Alike, Json, Merges, find_alike
 from scoring.statistics.units import Codes
 from scoring.values import as_name
@@ -19,6 +20,8 @@ class Spellings:
     def __init__(self, run_ids: Sequence[int]) -> None:
         runs = ScoringRun.objects.filter(pk__in=run_ids)
         self._details = dict(runs.values_list("pk", "experiment__details"))
+        # The first experiment's, where several are compared.
+        self.preferences = Preferences.of(self._details.get(run_ids[0], {}))
         self._merges = {run: Merges(details) for run, details in self._details.items()}
         # By factor and level, the other spellings that chains are stored with.
         self._stored: dict[tuple[str, str | None], dict[str, None]] = defaultdict(dict)

@@ -1,7 +1,7 @@
 """Chains grouped by any factors, with their rates, claims, usage, checks and scores."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -9,9 +9,11 @@ import numpy as np
 
 from handoff import figures
 from handoff.errors import BadQuery
+from handoff.queries import measures
+from handoff.queries.measures import Measure
 from handoff.queries.results import Results
 from handoff.queries.selection import USAGE
-from scoring.statistics.intervals import Estimate, estimate_mean, estimate_rate
+from scoring.statistics.intervals import Estimate, estimate_rate
 from scoring.statistics.reliability import Reliability, reliability
 from scoring.statistics.units import Codes, Floats, occurring
 
@@ -19,18 +21,66 @@ DEFAULT_FACTORS = ("model", "condition")
 MAX_K = 100
 
 
-@dataclass(frozen=True)
-class Rate:
-    passed: int
-    estimate: Estimate
+@dataclass
+class Summary:
+    """Some chains on one measure. `tasks` is the column of all chains' tasks."""
+
+    measure: Measure
+    rows: Codes
+    tasks: Codes
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        return self.measure.estimate(self.rows, self.tasks)
+
+    @cached_property
+    def passed(self) -> int:
+        return int((self.measure.values[self.rows] == 1).sum())
+
+    @cached_property
+    def unscored(self) -> int:
+        """Verdicts that could still go either way. A graded measure has none."""
+        return 0 if self.measure.unscored is None else int(self.measure.unscored[self.rows].sum())
+
+    @cached_property
+    def least(self) -> Estimate:
+        """The figure if every unscored verdict failed."""
+        return self._if_unscored(0.0)
+
+    @cached_property
+    def most(self) -> Estimate:
+        """The figure if every unscored verdict passed."""
+        return self._if_unscored(1.0)
+
+    @property
+    def text(self) -> str:
+        """The figure or, where verdicts are open, all that it may yet be."""
+        if self.unscored and self.estimate.n:
+            return figures.bounds(self.least.mean, self.most.mean)
+        return self.measure.unit.write(self.estimate.mean)
 
     @property
     def share(self) -> str:
-        return figures.share(self.passed, self.estimate.n, self.estimate.mean)
+        """The counts behind the figure."""
+        if self.measure.is_verdict:
+            return figures.share(self.passed, self.estimate.n, self.estimate.mean)
+        return f"n={self.estimate.n:,}"
 
     def as_json(self) -> dict[str, Any]:
         e = self.estimate
-        return {"scored": e.n, "passed": self.passed, "rate": e.mean, "low": e.low, "high": e.high}
+        if not self.measure.is_verdict:
+            return asdict(e)
+        rate = {"scored": e.n, "passed": self.passed, "rate": e.mean, "low": e.low, "high": e.high}
+        return rate | {"least": self.least.mean, "most": self.most.mean}
+
+    def _if_unscored(self, verdict: float) -> Estimate:
+        if self.measure.unscored is None or not self.unscored:
+            return self.estimate
+        values = np.where(self.measure.unscored[self.rows], verdict, self.measure.values[self.rows])
+        return estimate_rate(values, self.tasks[self.rows])
+
+
+Rate = Summary
 
 
 @dataclass(frozen=True)
@@ -52,6 +102,7 @@ class Group:
     results: Results
     rows: Codes
     codes: dict[str, int]
+    _summaries: dict[str, Summary] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def levels(self) -> dict[str, str]:
@@ -61,19 +112,22 @@ class Group:
     def chains(self) -> int:
         return len(self.rows)
 
-    @cached_property
-    def rate(self) -> Rate:
-        return self._rate(self.results.passed)
+    def on(self, measure: Measure) -> Summary:
+        if measure.name not in self._summaries:
+            self._summaries[measure.name] = Summary(measure, self.rows, self.results.tasks)
+        return self._summaries[measure.name]
 
-    @cached_property
+    @property
+    def rate(self) -> Summary:
+        return self.on(measures.outcome(self.results))
+
+    @property
     def least(self) -> Estimate:
-        """The pass rate if every unscored chain failed."""
-        return self._rate_if_unscored(0.0)
+        return self.rate.least
 
-    @cached_property
+    @property
     def most(self) -> Estimate:
-        """The pass rate if every unscored chain passed."""
-        return self._rate_if_unscored(1.0)
+        return self.rate.most
 
     @cached_property
     def errors(self) -> int:
@@ -112,15 +166,11 @@ class Group:
     def usage(self, column: str) -> Recorded | None:
         return _recorded(self.results.numbers(column)[self.rows])
 
-    def check(self, name: str) -> Rate:
-        return self._rate(self.results.check(name))
+    def check(self, name: str) -> Summary:
+        return self.on(measures.check(self.results, name))
 
     def score(self, name: str) -> Estimate:
-        """A score that is only ever 0 or 1 is a rate: a t interval would run past both."""
-        values, tasks = self.results.score(name)[self.rows], self.results.tasks[self.rows]
-        if self.results.is_binary(name):
-            return estimate_rate(values, tasks)
-        return estimate_mean(values, tasks, self.results.score_range(name))
+        return self.on(measures.find(self.results, name)).estimate
 
     def estimate(self, score: str | None) -> Estimate:
         """The mean of the graded score or, for None, the pass rate."""
@@ -140,8 +190,6 @@ class Group:
         return levels | {
             "chains": self.chains,
             **self.rate.as_json(),
-            "least": self.least.mean,
-            "most": self.most.mean,
             "errors": self.errors,
             "unscored": self.unscored,
             "tasks": self.rate.estimate.tasks,
@@ -170,17 +218,6 @@ class Group:
 
     def _count(self, column: str, *values: str) -> int:
         return int(self.results.levels(column).among(values, self.rows).sum())
-
-    def _rate_if_unscored(self, verdict: float) -> Estimate:
-        if not self.unscored:
-            return self.rate.estimate
-        results, rows = self.results, self.rows
-        values = np.where(results.unscored[rows], verdict, results.passed[rows])
-        return estimate_rate(values, results.tasks[rows])
-
-    def _rate(self, verdicts: Floats) -> Rate:
-        values = verdicts[self.rows]
-        return Rate(int(np.nansum(values)), estimate_rate(values, self.results.tasks[self.rows]))
 
 
 def group_by(results: Results, rows: Codes, by: Sequence[str]) -> list[Group]:
