@@ -139,11 +139,11 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
-    "handoff.middleware.log_requests",
-    "handoff.middleware.content_policy",
+    "handoff.access.middleware.log_requests",
+    "handoff.access.middleware.content_policy",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "handoff.middleware.same_origin_only",
+    "handoff.access.middleware.same_origin_only",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     # Before the gate: the login page needs these files, and every installation has the same.
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -151,8 +151,8 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "handoff.access.gate.gate",
-    "handoff.middleware.BadQueryMiddleware",
-    "handoff.views.grid_downloads.GridDownloadMiddleware",
+    "handoff.access.middleware.BadQueryMiddleware",
+    "handoff.views.common.grid_downloads.GridDownloadMiddleware",
 ]
 ROOT_URLCONF = "handoff.urls"
 WSGI_APPLICATION = "handoff.wsgi.application"
@@ -166,7 +166,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "handoff.access.gate.template_context",
             ],
-            "builtins": ["handoff.templatetags.figures", "django.templatetags.static"],
+            "builtins": ["handoff.templatetags.display", "django.templatetags.static"],
         },
     }
 ]
@@ -179,7 +179,7 @@ STATIC_ROOT.mkdir(exist_ok=True)
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 0
 
-FILE_UPLOAD_HANDLERS = ["handoff.bodies.Spooler"]
+FILE_UPLOAD_HANDLERS = ["handoff.access.bodies.Spooler"]
 # An upload's 20,000, and its mapping.
 DATA_UPLOAD_MAX_NUMBER_FILES = 20_001
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 21_000
@@ -211,7 +211,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {
         "plain": {
-            "class": "handoff.terminal.LogFormatter",
+            "class": "handoff.output.terminal.LogFormatter",
             "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
         }
     },

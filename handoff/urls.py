@@ -3,24 +3,17 @@
 from django.urls import include, path
 
 from handoff.access import views as access
-from handoff.views import (
-    administration,
-    chains,
-    claims,
-    compare,
-    editor,
-    home,
-    live,
-    overview,
-    report,
-    rescoring,
-    reviews,
-    site,
-    spellings,
-    survival,
-    transcript,
-    uploads,
-)
+from handoff.views.checks import claims, rescoring
+from handoff.views.compare import tab as compare
+from handoff.views.experiment import administration, chains, overview, spellings
+from handoff.views.facts import survival
+from handoff.views.intake import editor, uploads
+from handoff.views.labels import reviews
+from handoff.views.report import page as report
+from handoff.views.site import home
+from handoff.views.site import status as site
+from handoff.views.tracks import live
+from handoff.views.transcript import page as transcript
 
 handler400 = site.bad_request
 urlpatterns = [

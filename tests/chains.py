@@ -3,7 +3,6 @@
 import json
 from itertools import count
 
-from handoff.checks import Revision, read_checks
 from handoff.jobs import rescoring, runner
 from handoff.jobs.importing import start_import
 from handoff.models import Job
@@ -12,6 +11,7 @@ from handoff.queries.results import load
 from handoff.queries.tables import table
 from handoff.readers.sources import from_bytes
 from handoff.store import uploads
+from handoff.store.checks import Revision, read_checks
 
 DAY = {"name": "day", "rule": {"type": "contains", "value": "Friday"}, "carried": True}
 

@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from handoff.checks import Revision
 from handoff.jobs import queue, rescoring, runner
 from handoff.jobs.importing import start_import
 from handoff.jobs.queue import Lease, LeaseLost
@@ -10,6 +9,7 @@ from handoff.models import Blob, Call, Chain, Experiment, Job, Upload, Verdict
 from handoff.models.reviews import Review
 from handoff.queries import experiments
 from handoff.readers.sources import from_bytes
+from handoff.store.checks import Revision
 from tests.chains import as_lines, chain, store, table_rows
 
 pytestmark = pytest.mark.django_db

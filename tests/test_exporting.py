@@ -7,12 +7,12 @@ import re
 import pandas as pd
 import pytest
 
-from handoff import sheets
 from handoff.models import Chain
+from handoff.output import sheets
 from handoff.queries import experiments, rows
 from handoff.queries.results import load
-from handoff.views.grid_sheets import sheet_of
-from handoff.views.grids import Cell, Grid
+from handoff.views.common.grid_sheets import sheet_of
+from handoff.views.common.grids import Cell, Grid
 from tests.chains import DAY, chain, rescore, store, table_rows, upload_files
 
 pytestmark = pytest.mark.django_db

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from handoff import judge
+from handoff.judge import client as judge
 from handoff.models import ScoringRun
 from tests.chains import chain, rescore, store, table_rows
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handoff.views.passages import Mark
-from handoff.views.reasoning import set_apart
+from handoff.views.transcript.passages import Mark
+from handoff.views.transcript.reasoning import set_apart
 from tests.chains import chain, store
 from tests.test_transcripts import page_of
 

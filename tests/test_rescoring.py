@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from handoff.checks import Revision
 from handoff.jobs import queue, rescoring, runner
 from handoff.models import Job, ScoringRun
 from handoff.queries import experiments
+from handoff.store.checks import Revision
 from tests.chains import chain, rescore, store, table_rows
 
 pytestmark = pytest.mark.django_db

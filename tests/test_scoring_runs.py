@@ -5,10 +5,10 @@ import random
 import pytest
 from django.db import connection
 
-from handoff.checks import Revision
 from handoff.jobs import queue, rescoring, runner
 from handoff.models import Job, Verdict
 from handoff.queries import experiments, history
+from handoff.store.checks import Revision
 from tests.chains import chain, rescore, store, table_rows
 from tests.test_rescoring import API, PAGE, finish_jobs, words
 

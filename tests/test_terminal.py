@@ -7,7 +7,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handoff.terminal import escaped
+from handoff.output.terminal import escaped
 from tests.chains import as_lines, chain
 
 LABEL = "a\x1b[2J\x07\rb\x7f\x9b\u202ec"

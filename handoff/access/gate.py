@@ -12,8 +12,8 @@ from django.urls import Resolver404, ResolverMatch, resolve, reverse
 from django.utils.cache import patch_cache_control
 
 from handoff.access import accounts, exposure
+from handoff.access.middleware import View, is_from_a_browser, refusal, unavailable
 from handoff.access.old_forms import is_our_form, offer_again
-from handoff.middleware import View, is_from_a_browser, refusal, unavailable
 from handoff.models.reviews import LOCAL_REVIEWER
 
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")

@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from handoff.middleware import is_from_a_browser
+from handoff.access.middleware import is_from_a_browser
 
 
 def is_our_form(request: HttpRequest) -> bool:

@@ -3,7 +3,7 @@ from typing import Any
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from handoff.bodies import limit_passed
+from handoff.access.bodies import limit_passed
 from handoff.errors import BadQuery, Stale, storage_fault
 
 

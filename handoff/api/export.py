@@ -11,9 +11,9 @@ from rest_framework.request import Request
 from handoff.api.chains import ListQuery
 from handoff.api.results import selected
 from handoff.api.serializers import REFUSALS, optional_text
+from handoff.output.attachments import attachment
 from handoff.queries import chains, experiments
 from handoff.queries import export as exporting
-from handoff.views.attachments import attachment
 
 
 class ExportQuery(ListQuery):

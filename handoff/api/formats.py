@@ -8,14 +8,14 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.renderers import BaseRenderer, JSONRenderer
 from rest_framework.request import Request
 
-from handoff import sheets
+from handoff.output import sheets
 
 # By the routes' names. They are imported late, since the routes import this module through DRF.
 LAYOUTS = {
-    "api-experiments": "handoff.layouts.experiment_sheet",
-    "api-table": "handoff.layouts.table_sheet",
-    "api-compare": "handoff.layouts.comparison_sheet",
-    "api-survival": "handoff.survival_layout.survival_sheet",
+    "api-experiments": "handoff.output.layouts.experiment_sheet",
+    "api-table": "handoff.output.layouts.table_sheet",
+    "api-compare": "handoff.output.layouts.comparison_sheet",
+    "api-survival": "handoff.output.survival_layout.survival_sheet",
 }
 
 

@@ -15,13 +15,13 @@ from rest_framework.response import Response
 
 from handoff.api.serializers import REFUSALS, Plain, optional_text, texts, validated
 from handoff.api.uploads import UploadReport, chosen_mapping
-from handoff.constants import parse_constants
 from handoff.errors import BadQuery
 from handoff.models import Upload
 from handoff.models.mappings import SavedMapping
 from handoff.queries.jobs import upload_report
 from handoff.queries.preview import preview_of
 from handoff.queries.specimens import Specimen, specimen_of
+from handoff.readers.constants import parse_constants
 from handoff.readers.mapping.draft import QUESTIONS
 from handoff.readers.mapping.fields import survey
 from handoff.readers.mapping.language import readings_of

@@ -10,13 +10,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from handoff.api.serializers import REFUSALS, Plain, name, tally, texts, validated
-from handoff.checks import Revision, read_checks
 from handoff.jobs import queue, rescoring
 from handoff.models import Job
 from handoff.queries import experiments, history
 from handoff.queries.jobs import job_report
 from handoff.queries.results import load
 from handoff.queries.selection import Selection
+from handoff.store.checks import Revision, read_checks
 
 
 class NewRescore(Plain):

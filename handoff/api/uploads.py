@@ -15,20 +15,20 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from handoff.access.bodies import SpooledFile
 from handoff.api.serializers import REFUSALS, Plain, Refusal, optional_text, tally, texts, validated
-from handoff.bodies import SpooledFile
-from handoff.constants import parse_constants
 from handoff.errors import BadQuery
 from handoff.jobs import queue
 from handoff.jobs.importing import start_import
 from handoff.models import Job, Upload
 from handoff.queries import uploads
 from handoff.queries.jobs import upload_report
+from handoff.readers.constants import parse_constants
 from handoff.readers.mapping import InvalidMapping, load_mapping
 from handoff.readers.sources import Source
 from handoff.store import mappings
 from handoff.store.uploads import remove
-from handoff.views.uploads import original
+from handoff.views.intake.uploads import original
 from scoring.values import storable
 
 PAGE_SIZE = 100

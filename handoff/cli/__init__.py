@@ -9,7 +9,7 @@ from importlib import import_module
 from handoff.cli.console import REFUSED, WRONG_USAGE, Refused, say
 from handoff.cli.parser import build_parser
 from handoff.errors import BadQuery, storage_fault
-from handoff.terminal import EscapedOutput
+from handoff.output.terminal import EscapedOutput
 
 
 def main(argv: Sequence[str] | None = None) -> int:

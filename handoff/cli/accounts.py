@@ -12,7 +12,7 @@ from django.core.exceptions import ValidationError
 from handoff.access import accounts, exposure
 from handoff.cli.console import Refused, say, show
 from handoff.models.access import Token
-from handoff.sheets import Sheet
+from handoff.output.sheets import Sheet
 from scoring.values import storable
 
 

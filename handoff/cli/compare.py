@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from handoff import layouts
 from handoff.cli.console import REFUSED, say, show
 from handoff.cli.lookup import find_experiment
+from handoff.output import layouts
 from handoff.queries.comparisons import comparison_table, gate_failures
 from handoff.queries.results import load
 from handoff.queries.selection import Selection

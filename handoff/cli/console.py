@@ -5,10 +5,10 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from handoff.terminal import printable
+from handoff.output.terminal import printable
 
 if TYPE_CHECKING:
-    from handoff.sheets import Sheet
+    from handoff.output.sheets import Sheet
 
 REFUSED, WRONG_USAGE = 1, 2
 
@@ -22,7 +22,7 @@ def say(message: str) -> None:
 
 
 def show(result: dict[str, Any], lay_out: Callable[[Any], "Sheet"], form: str | None) -> None:
-    from handoff import sheets
+    from handoff.output import sheets
 
     if form == "json":
         print(json.dumps(result, ensure_ascii=False, indent=2))

@@ -21,8 +21,8 @@ def export(arguments: Namespace) -> None:
 
 
 def report(arguments: Namespace) -> None:
-    from handoff.views.report import report as as_html
-    from handoff.views.scope import Scope
+    from handoff.views.common.scope import Scope
+    from handoff.views.report.page import report as as_html
 
     experiment = find_experiment(arguments.slug)
     results = load(experiment)

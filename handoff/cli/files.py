@@ -6,10 +6,10 @@ from typing import Any
 
 from tqdm import tqdm
 
-from handoff import layouts
 from handoff.cli.console import REFUSED, Refused, say, show
-from handoff.constants import parse_constants
-from handoff.offline import score_files
+from handoff.output import layouts
+from handoff.python.offline import score_files
+from handoff.readers.constants import parse_constants
 from handoff.readers.mapping import InvalidMapping, load_mapping
 from handoff.readers.results import Problem
 

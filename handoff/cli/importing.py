@@ -3,17 +3,17 @@
 from argparse import Namespace
 from collections.abc import Iterator
 
-from handoff import figures
 from handoff.cli.console import REFUSED, Refused, say
 from handoff.cli.files import mapping_at
 from handoff.cli.progress import run_with_progress
 from handoff.cli.spellings import mention
-from handoff.constants import parse_constants
 from handoff.errors import BadQuery
 from handoff.jobs.importing import start_import
 from handoff.models import Upload
+from handoff.output import display
 from handoff.queries import uploads
 from handoff.queries.jobs import upload_standing
+from handoff.readers.constants import parse_constants
 from handoff.readers.sources import from_paths
 from handoff.store.spellings import undecided
 from scoring.values import as_name
@@ -41,7 +41,7 @@ def import_files(arguments: Namespace) -> int:
     if report["experiments"]:
         summary = f"{report['added']:,} added, {report['skipped']:,} skipped as already stored"
         if report["disagreements"] is not None:
-            summary += f", {figures.count(report['disagreements'])} with a wrong stored verdict"
+            summary += f", {display.count(report['disagreements'])} with a wrong stored verdict"
         say(f"{', '.join(report['experiments'])}: {summary}.")
     for experiment in upload.experiments.order_by("pk"):
         mention(experiment.slug, undecided(experiment))

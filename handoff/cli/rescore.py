@@ -3,7 +3,6 @@
 from argparse import Namespace
 from pathlib import Path
 
-from handoff.checks import Json, Revision, Where, read_checks
 from handoff.cli.console import Refused, say
 from handoff.cli.lookup import find_experiment
 from handoff.cli.progress import run_with_progress
@@ -12,6 +11,7 @@ from handoff.jobs import rescoring
 from handoff.models import Experiment, Job, ScoringRun
 from handoff.readers.documents import parse_json
 from handoff.readers.results import Unreadable, problem_of
+from handoff.store.checks import Json, Revision, Where, read_checks
 
 
 def rescore(arguments: Namespace) -> None:

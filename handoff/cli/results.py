@@ -2,10 +2,10 @@
 
 from argparse import Namespace
 
-from handoff import layouts
 from handoff.cli.console import say, show
 from handoff.cli.lookup import find_experiment
 from handoff.cli.spellings import mention
+from handoff.output import layouts
 from handoff.queries import experiments
 from handoff.queries.results import Results, load
 from handoff.queries.selection import Selection

@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from handoff.cli.console import show
 from handoff.cli.results import selected
+from handoff.output.survival_layout import survival_sheet
 from handoff.queries.survival import survival_table
-from handoff.survival_layout import survival_sheet
 
 
 def survival(arguments: Namespace) -> None:

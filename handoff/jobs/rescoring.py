@@ -11,11 +11,11 @@ from django.db.models import Max, Q, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
-from handoff.checks import Json, Revision
 from handoff.errors import BadQuery
 from handoff.jobs import queue
 from handoff.models import Experiment, Job, ScoringRun, Verdict
 from handoff.store import experiments, space, verdicts
+from handoff.store.checks import Json, Revision
 
 
 @transaction.atomic

@@ -10,10 +10,10 @@ from typing import Any
 
 import pandas as pd
 
-from handoff.checks import read_checks
-from handoff.offline import score_files
+from handoff.python.offline import score_files
 from handoff.readers.mapping import load_mapping
 from handoff.readers.results import Problem
+from handoff.store.checks import read_checks
 from scoring.format import parse_checks
 
 PathLike = str | os.PathLike[str]

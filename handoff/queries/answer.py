@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field
 
-from handoff import figures
+from handoff.output import display
 from handoff.queries.comparisons import (
     ALL_PAIRS_UP_TO,
     MAX_PAIRS,
@@ -118,7 +118,7 @@ def _may_pass(other: Group, leader: Group) -> bool:
 def _undecided(groups: list[Group], by: str) -> tuple[str, str]:
     count = sum(group.unscored for group in groups)
     spans = [
-        f"{short(group.levels[by])} passes {figures.bounds(group.least.mean, group.most.mean)}"
+        f"{short(group.levels[by])} passes {display.bounds(group.least.mean, group.most.mean)}"
         for group in groups[: MAX_LISTED + 1]
     ]
     if len(groups) > len(spans):
@@ -179,15 +179,15 @@ def _mean(group: Group, score: str | None) -> float:
 def _figure(group: Group, score: str | None) -> str:
     estimate = group.estimate(score)
     if score:
-        return f"{figures.number(estimate.mean)} (n={estimate.n:,})"
+        return f"{display.number(estimate.mean)} (n={estimate.n:,})"
     unscored = f" scored, and {group.unscored:,} unscored" if group.unscored else ""
-    return f"{figures.bounds(group.least.mean, group.most.mean)} ({group.rate.share}{unscored})"
+    return f"{display.bounds(group.least.mean, group.most.mean)} ({group.rate.share}{unscored})"
 
 
 def _amount(size: float, score: str | None) -> str:
     if score:
-        return figures.number(size)
-    points = figures.percent(size).removesuffix("%")
+        return display.number(size)
+    points = display.percent(size).removesuffix("%")
     return "1 point" if points == "1" else f"{points} points"
 
 

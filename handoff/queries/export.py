@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from handoff.models import Chain, Experiment
+from handoff.output.sheets import ROW_FORMATS, known_format, stream
 from handoff.queries import reviews, rows
 from handoff.queries.results import Results
-from handoff.sheets import ROW_FORMATS, known_format, stream
 from handoff.store import chains
 from handoff.store.reviews import FIELD
 from scoring.format import FORMAT

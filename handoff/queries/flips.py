@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from handoff import judge
-from handoff.checks import Json
+from handoff.judge import client as judge
 from handoff.models import Chain
 from handoff.queries.history import Change, flipped_checks, outcomes_of
 from handoff.queries.results import Results
 from handoff.store import chains
+from handoff.store.checks import Json
 from handoff.store.judge import StoredLedger
 from scoring import records
 from scoring.format import parse_checks

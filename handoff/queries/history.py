@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from django.http import Http404
 
-from handoff import checks
 from handoff.errors import BadQuery
 from handoff.models import Experiment, ScoringRun
 from handoff.queries.results import MISSING, Results
 from handoff.queries.selection import Selection
+from handoff.store import checks
 from scoring.statistics.units import Codes
 
 ABSENT = "absent"

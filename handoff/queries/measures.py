@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from handoff import figures
 from handoff.errors import BadQuery
+from handoff.output import display
 from handoff.queries.results import Results
 from scoring.preferences import Better, Scale
 from scoring.statistics.intervals import Bounds, Estimate, estimate_mean, estimate_rate
@@ -33,15 +33,15 @@ class Unit:
     @classmethod
     def plain(cls, write: Callable[[float | None], str]) -> "Unit":
         def write_range(low: float | None, high: float | None) -> str:
-            return figures.DASH if None in (low, high) else f"{write(low)} to {write(high)}"
+            return display.DASH if None in (low, high) else f"{write(low)} to {write(high)}"
 
         return cls(write, write_range, write)
 
 
-SHARE = Unit(figures.percent, figures.percent_range, figures.points, 100)
-NUMBER = COUNT = Unit.plain(figures.number)
-MONEY = Unit.plain(figures.number)
-TIME = Unit.plain(figures.duration)
+SHARE = Unit(display.percent, display.percent_range, display.points, 100)
+NUMBER = COUNT = Unit.plain(display.number)
+MONEY = Unit.plain(display.number)
+TIME = Unit.plain(display.duration)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from handoff.checks import Json
 from handoff.models import CheckList
 from handoff.queries.results import Results
 from handoff.store import sql
+from handoff.store.checks import Json
 from scoring.rules.table import kind_of
 from scoring.statistics.units import Codes
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from handoff import figures
 from handoff.errors import BadQuery
+from handoff.output import display
 from handoff.queries import measures
 from handoff.queries.measures import Measure
 from handoff.queries.results import Results
@@ -56,14 +56,14 @@ class Summary:
     def text(self) -> str:
         """The figure or, where verdicts are open, all that it may yet be."""
         if self.unscored and self.estimate.n:
-            return figures.bounds(self.least.mean, self.most.mean)
+            return display.bounds(self.least.mean, self.most.mean)
         return self.measure.unit.write(self.estimate.mean)
 
     @property
     def share(self) -> str:
         """The counts behind the figure."""
         if self.measure.is_verdict:
-            return figures.share(self.passed, self.estimate.n, self.estimate.mean)
+            return display.share(self.passed, self.estimate.n, self.estimate.mean)
         return f"n={self.estimate.n:,}"
 
     def as_json(self) -> dict[str, Any]:

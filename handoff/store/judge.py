@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
-from handoff.judge import Endpoint, Judge, Ledger, OverLimit, is_configured
+from handoff.judge.client import Endpoint, Judge, Ledger, OverLimit, is_configured
 from handoff.models.judge import JudgeAccount, JudgeReply
 
 

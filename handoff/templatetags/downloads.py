@@ -4,22 +4,22 @@ from typing import Any
 
 from django import template
 
-from handoff import sheets
-from handoff.views import grid_downloads
-from handoff.views.grid_sheets import sheet_of
-from handoff.views.grids import Grid
+from handoff.output import sheets
+from handoff.views.common import grid_downloads
+from handoff.views.common.grid_sheets import sheet_of
+from handoff.views.common.grids import Grid
 
 register = template.Library()
 
 
-@register.inclusion_tag("downloads/links.html")
+@register.inclusion_tag("common/downloads/links.html")
 def download_links(title: str, address: str, parameter: str = "format") -> dict[str, Any]:
     start = f"{address}{'&' if '?' in address else '?'}{parameter}="
     links = [(sheets.FILE_TYPES[form].title, start + form) for form in sheets.TABLE_FORMATS]
     return {"title": title, "links": links}
 
 
-@register.inclusion_tag("downloads/links.html", takes_context=True)
+@register.inclusion_tag("common/downloads/links.html", takes_context=True)
 def grid_links(context: template.Context, grid: Grid) -> dict[str, Any]:
     """None in the report, which has no request, or in the answer to a form."""
     request = context.get("request")

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.urls import reverse
 
-from handoff import judge
+from handoff.judge import client as judge
 from handoff.models.live import LiveRun
 from handoff.readers.audit import TRACK, to_chain
 from handoff.store.judge import configured_judge

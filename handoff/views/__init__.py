@@ -1,1 +1,1 @@
-"""The pages, a module for each subject."""
+"""The pages: a folder for each feature, with a like-named one in templates/."""

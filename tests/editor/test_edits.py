@@ -10,8 +10,8 @@ from handoff.readers.mapping import InvalidMapping
 from handoff.readers.mapping.edits import edited, with_lists
 from handoff.readers.mapping.fields import survey
 from handoff.readers.mapping.language import readings_of
-from handoff.views import pickers
-from handoff.views.controls import Control
+from handoff.views.intake import pickers
+from handoff.views.intake.controls import Control
 from tests.readers.support import sources_of
 
 ROUNDS = [{"ask": "Which door?", "votes": [{"who": "ann", "said": "The red one."}]}]

@@ -1,0 +1,1 @@
+"""The model that grades what no rule can."""

@@ -1,0 +1,1 @@
+"""Values written out: for a page, the terminal or a file."""

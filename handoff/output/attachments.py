@@ -1,0 +1,33 @@
+"""Responses that a browser saves as a file."""
+
+from collections.abc import Iterable, Iterator
+
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+
+from handoff.models import slug_of
+from handoff.output.sheets import FILE_TYPES
+
+_CHUNK_CHARACTERS = 2**16
+
+
+def attachment(parts: Iterable[str], name: str, form: str) -> StreamingHttpResponse:
+    kind = FILE_TYPES[form]
+    disposition = content_disposition_header(True, f"{slug_of(name)}.{kind.suffix}")
+    return StreamingHttpResponse(
+        _chunks(parts),
+        content_type=f"{kind.media_type}; charset=utf-8",
+        headers={"Content-Disposition": disposition},
+    )
+
+
+def _chunks(parts: Iterable[str]) -> Iterator[str]:
+    """The server makes a system call for each part, so short lines are sent together."""
+    waiting, size = [], 0
+    for part in parts:
+        waiting.append(part)
+        size += len(part)
+        if size >= _CHUNK_CHARACTERS:
+            yield "".join(waiting)
+            waiting, size = [], 0
+    yield "".join(waiting)

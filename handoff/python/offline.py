@@ -1,0 +1,60 @@
+"""Files scored as they are read, with no store."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from handoff.judge import client as judge
+from handoff.readers import reading
+from handoff.readers.results import Header, Problem
+from handoff.readers.sources import from_paths
+from scoring.format import parse_checks
+from scoring.records import Chain, Check
+from scoring.rules.judged import judged_by
+from scoring.score import score_chain
+from scoring.verdicts import Verdict
+
+_CHECK_FIELDS = ("name", "outcome", "basis", "claimed", "detail")
+
+
+def score_files(
+    paths: Sequence[Path],
+    mapping: dict[str, Any] | None,
+    constants: Mapping[str, str],
+    added: Sequence[Check] = (),
+) -> Iterator[dict[str, Any] | Problem]:
+    checks: dict[str | None, list[Check]] = {}
+    ask = judge.Judge(judge.Ledger()) if judge.is_configured() else None
+    is_empty = True
+    for item in reading.read(from_paths(paths), mapping, constants):
+        if isinstance(item, Header):
+            checks.setdefault(item.experiment, parse_checks(item.checks))
+        elif isinstance(item, Problem):
+            is_empty &= not item.is_refusal
+            yield item
+        else:
+            is_empty = False
+            with judged_by(ask):
+                verdict = score_chain(item.chain, [*checks.get(item.experiment, []), *added])
+            yield _scored(item.chain, verdict)
+    if is_empty:
+        yield Problem(paths[0].name, "", "holds no chains")
+
+
+def _scored(chain: Chain, verdict: Verdict) -> dict[str, Any]:
+    return {
+        "id": chain.id,
+        "task": chain.task,
+        "model": chain.all_factors().get("model"),
+        "condition": chain.condition,
+        "repeat": chain.repeat,
+        "factors": chain.factors,
+        "outcome": verdict.outcome,
+        "basis": verdict.basis,
+        "claimed": verdict.claimed,
+        "disagrees": verdict.disagrees,
+        "score": verdict.score,
+        "scores": verdict.scores,
+        "hard_fails": verdict.hard_fails,
+        "checks": [{n: getattr(check, n) for n in _CHECK_FIELDS} for check in verdict.checks],
+    }

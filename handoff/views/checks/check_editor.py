@@ -1,0 +1,142 @@
+"""Adding, changing or dropping a check: a form, a preview of what would flip, then the rescore.
+
+The form is a query, so a preview has an address. Posting the form, or to that address, starts
+the rescore.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+from django.views.decorators.http import require_http_methods
+
+from handoff.errors import BadQuery
+from handoff.jobs import rescoring
+from handoff.judge import client as judge
+from handoff.models import Experiment
+from handoff.queries import flips, history
+from handoff.queries.selection import Selection
+from handoff.store import experiments
+from handoff.store.chains import load_json
+from handoff.store.checks import Json, Revision, read_checks, rule_in_words
+from handoff.views.checks import changes, check_form
+from handoff.views.checks.check_standing import Standing
+from handoff.views.common.scope import Scope
+from scoring.rules.table import all_rules
+
+_TITLES = {"again": "Rescore as it stands", "off": "Turn off", "remove": "Undo the changes to"}
+MAX_REASONS = 3
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def edit(request: HttpRequest, slug: str) -> HttpResponse:
+    whole = Scope.of(request, slug)
+    # A check can depend on a chain's factors, but not on how it was last scored.
+    where = {name: levels for name, levels in whole.selection.where.items() if name != "outcome"}
+    query = request.POST if "name" in request.POST else request.GET
+    scope = replace(whole, selection=Selection(where), query=query)
+    action, opened = scope.parameter("action"), scope.parameter("edit")
+    standing = Standing(scope, opened or scope.parameter("name"))
+    values = standing.form() if opened else {name: scope.parameter(name) for name in query}
+    kind = values.get("type", "")
+    values |= {"name": standing.name, "type": kind if kind in all_rules() else "contains"}
+    context: dict[str, Any] = {"tab": "checks", "values": values}
+    try:
+        if request.method == "POST":
+            return _start(standing, _revision(standing, action, values))
+        if action:
+            context |= _preview(scope, _revision(standing, action, values))
+    except BadQuery as error:
+        context["problem"] = str(error)
+    if action in _TITLES:
+        context["title"] = f"{_TITLES[action]} {values['name']}"
+    else:
+        # A preview does not show another's change, so only a refusal counts as having seen it.
+        seen = scope.parameter("seen")
+        is_unseen = request.method != "POST" and standing.has_changed_since(seen)
+        context |= _form(standing, values) | {"seen": seen if is_unseen else standing.stamp()}
+    response = scope.render(request, "checks/editor.html", context)
+    response.status_code = 400 if request.method == "POST" else 200
+    return response
+
+
+def _revision(standing: Standing, action: str, values: dict[str, str]) -> Revision | None:
+    """None for a form that shows the check as it stands."""
+    where = history.scope_of(standing.scope.selection, standing.scope.results)
+    if action in ("again", "remove"):
+        return Revision([], where, [standing.name] if action == "remove" else [])
+    if action == "off":
+        return Revision(read_checks([{"name": standing.name, "off": True}]), where)
+    check = check_form.from_form(values)
+    if standing.spares_other_types(values):
+        check["of_type"] = values["type"]
+    revision = Revision(read_checks([check]), where)
+    for fault in revision.faults():
+        raise BadQuery(fault)
+    return None if standing.is_shown_by(values) else revision
+
+
+def _checks_after(experiment: Experiment, revision: Revision) -> list[Json] | None:
+    """None for an edit that leaves them as they are. A plain rescore is no edit."""
+    before = rescoring.coming_checks(experiment)
+    after = revision.applied_to(before)
+    return None if after == before and (revision.checks or revision.remove) else after
+
+
+@transaction.atomic
+def _start(standing: Standing, revision: Revision | None) -> HttpResponse:
+    scope = standing.scope
+    # Under the lock, so that a double click starts one run.
+    experiment = experiments.lock(scope.experiment.pk)
+    if revision is None or _checks_after(experiment, revision) is None:
+        return redirect(reverse("checks", args=[experiment.slug], query={"unchanged": "yes"}))
+    if standing.has_changed_since(scope.parameter("seen")):
+        now = rule_in_words((standing.added[1] or {}).get("rule") or {})
+        raise BadQuery(
+            f"Nothing was rescored: “{standing.name}” was changed after you opened this form"
+            f"{f', to {now}' if now else ''}. To put yours in its place, preview and rescore again."
+        )
+    rescoring.start(experiment, revision)
+    return redirect("checks", experiment.slug)
+
+
+def _form(standing: Standing, values: dict[str, str]) -> dict[str, Any]:
+    scope, name, own = standing.scope, standing.name, standing.own
+    results = scope.results
+    sample = scope.experiment.chains.filter(pk__in=results.pks[scope.rows[:1]].tolist())
+    chain: dict[str, Any] = next(iter(load_json(sample).values()), {"calls": []})
+    return {
+        "title": f"Change {name}" if name in results.marks.names else "Add a check",
+        "rules": list(all_rules()),
+        "summary": all_rules()[values["type"]].summary,
+        "fields": check_form.fields(values),
+        "stages": list(dict.fromkeys(call["stage"] for call in chain["calls"])),
+        "paths": check_form.paths_in(chain),
+        "own_rule": own and rule_in_words(own.example.get("rule") or {}),
+        "has_other_types": standing.spares_other_types(values),
+        "partial": standing.added[0],
+        "lacks_judge": values["type"] == "judge" and not judge.is_configured(),
+        "post_url": scope.url("check-editor"),
+    }
+
+
+def _preview(scope: Scope, revision: Revision | None) -> dict[str, Any]:
+    if revision is None or (checks := _checks_after(scope.experiment, revision)) is None:
+        return {"is_unchanged": True}
+    found = flips.preview(scope.results, scope.rows, checks)
+    page = scope.paged(found.changes)
+    return {
+        "preview": found,
+        "decided": found.tried - found.waiting,
+        "flips": changes.in_words(found.changes),
+        "flipped": history.transitions(found.changes).total(),
+        "unscored": found.unscored.most_common(MAX_REASONS),
+        "grid": changes.grid(scope, "What would change", list(page), found.evidence),
+        "page": page,
+    }
+
+
+urlpatterns = [path("experiments/<str:slug>/checks/edit/", edit, name="check-editor")]

@@ -1,0 +1,89 @@
+"""The Claims tab: the verdicts that the files stored, against those that were recomputed."""
+
+import numpy as np
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+from django.views.decorators.http import require_safe
+
+from handoff.queries import chains
+from handoff.queries.results import Results
+from handoff.views.common.grids import Cell, Grid, count_cell
+from handoff.views.common.scope import Scope
+from handoff.views.experiment.chains import chain_cells, own_factors
+from scoring.statistics.units import Codes
+
+MAX_REASONS = 4
+_WORDS = {True: "pass", False: "fail", None: "no claim"}
+
+
+@require_safe
+def claims(request: HttpRequest, slug: str) -> HttpResponse:
+    scope = Scope.of(request, slug)
+    disagrees = scope.results.numbers("disagrees")[scope.rows]
+    page = scope.paged(disputed(scope.results, scope.rows).tolist())
+    audited, wrong = int(np.isfinite(disagrees).sum()), int(np.nansum(disagrees))
+    context = {
+        "audited": audited,
+        "wrong": wrong,
+        "only_checks": page.paginator.count - wrong,
+        "unaudited": (scope.whole.claims.n if scope.whole.claims else 0) - audited,
+        "crossed": _crossed(scope),
+        "grid": listed(scope, list(page)),
+        "page": page,
+    }
+    return scope.render(request, "checks/claims.html", context)
+
+
+def disputed(results: Results, rows: Codes) -> Codes:
+    """The chains with a wrong verdict, then those where only the claim for a check is wrong."""
+    wrong = results.numbers("disagrees")[rows] == 1
+    in_part = results.marks.floats(lambda marks: any(map(_is_wrong, marks.values())))[rows] == 1
+    return np.concatenate([rows[wrong], rows[in_part & ~wrong]])
+
+
+def listed(scope: Scope, rows: list[int]) -> Grid:
+    results, factors = scope.results, own_factors(scope.results)
+    evidence = chains.evidence(results, rows)
+    cells = []
+    for row in rows:
+        chain, marks = chains.summary(results, row), results.marks.at(row)
+        # Where the file claims nothing for its checks, the failing ones explain a false pass.
+        names = [name for name, mark in marks.items() if _is_wrong(mark)]
+        names = names or [name for name, mark in marks.items() if mark[0] == chain["outcome"]]
+        details = evidence.get(row, {})
+        why = [f"{name} {marks[name][0]}: {details.get(name, '')}" for name in names[:MAX_REASONS]]
+        why += [f"and {len(names) - MAX_REASONS} more"] * (len(names) > MAX_REASONS)
+        basis = "" if chain["basis"] == "recomputed" else chain["basis"] or ""
+        cells.append(
+            [
+                *chain_cells(scope, row, factors),
+                Cell(_WORDS[chain["claimed"]], kind="text"),
+                Cell(chain["outcome"], basis, kind="text" + " warn" * bool(chain["disagrees"])),
+                Cell("\n".join(why), kind="text note"),
+            ]
+        )
+    headings = ["Chain", *factors, "Claimed", "Rescored", "Why"]
+    return Grid("Disagreements", headings, cells, len(headings))
+
+
+def _is_wrong(mark: list[object]) -> bool:
+    outcome, basis, claimed = mark
+    return basis not in (None, "claimed") and claimed is not None and claimed != (outcome == "pass")
+
+
+def _crossed(scope: Scope) -> Grid:
+    def cell(claimed: str, outcome: str) -> Cell:
+        options = {"claimed": claimed, "disagrees": "no" if claimed == outcome else "yes"}
+        rows = scope.selection.narrowed(None, **options).rows(scope.results)
+        href = scope.chains_url(None, **options)
+        return count_cell(len(rows), href, "" if claimed == outcome else "warn")
+
+    verdicts = ("pass", "fail")
+    rows = [
+        [Cell(f"Claimed {claimed}", kind="label"), *(cell(claimed, found) for found in verdicts)]
+        for claimed in verdicts
+    ]
+    return Grid("Claimed against rescored", ["Chains", "Rescored pass", "Rescored fail"], rows)
+
+
+urlpatterns = [path("experiments/<str:slug>/claims/", claims, name="claims")]

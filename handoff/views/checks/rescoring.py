@@ -1,0 +1,140 @@
+"""The Checks tab: the checks in force, rescores under way, and the history of scoring runs."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from handoff.jobs import queue, rescoring
+from handoff.models import Job
+from handoff.queries import chains, experiments, history, own_checks
+from handoff.queries.jobs import job_report
+from handoff.queries.own_checks import OwnCheck
+from handoff.queries.results import MISSING, load
+from handoff.store.checks import Json, rule_in_words, versions_of
+from handoff.views.checks import changes, check_editor
+from handoff.views.common import grids
+from handoff.views.common.scope import Scope
+
+MAX_CHECKS = 100
+MAX_RUNS = 50
+
+
+@require_safe
+def check_list(request: HttpRequest, slug: str) -> HttpResponse:
+    # Before the verdicts are loaded, so that a finished job never comes with the old ones.
+    jobs = rescoring.jobs_of(experiments.find(slug))
+    latest, running = jobs.last(), list(jobs.filter(state__in=Job.OPEN))
+    scope = Scope.of(request, slug)
+    added = {check["name"]: check for check in scope.experiment.current_run.checks}
+    names = list(dict.fromkeys([*scope.results.marks.names_in(scope.rows), *added]))
+    examples = own_checks.by_name(scope.results, scope.rows, names[:MAX_CHECKS])
+    runs = history.runs(scope.experiment)
+    context = {
+        "checks": [_listed(scope, n, added.get(n), examples.get(n)) for n in names[:MAX_CHECKS]],
+        "more_checks": len(names[MAX_CHECKS:]),
+        "running": list(map(job_report, running)),
+        "has_worker": not running or queue.live_workers().exists(),
+        "stopped": latest if latest and latest.state in ("failed", "cancelled") else None,
+        "runs": [run | {"scope": _in_words(run["where"])} for run in runs[:MAX_RUNS]],
+        "all_runs": runs,
+        "run_ids": {run["id"] for run in runs},
+        "needs_no_chains": not scope.selection,
+        "is_unchanged": "unchanged" in request.GET,
+        "add_url": scope.url("check-editor"),
+        "again_url": scope.url("check-editor", action="again"),
+    }
+    return scope.render(request, "checks/list.html", context)
+
+
+@require_safe
+def run_changes(request: HttpRequest, slug: str) -> HttpResponse:
+    scope = Scope.of(request, slug)
+    experiment = scope.experiment
+    ids = [history.find_run(experiment, scope.parameter(side)).pk for side in "ab"]
+    before, after = (load(experiment, run_id=run_id) for run_id in ids)
+    later = replace(scope, results=after)
+    compared, found = history.changes(before, after, later.rows)
+    page = scope.paged(found)
+    evidence = chains.evidence(after, [change.row for change in page])
+    context = {
+        "tab": "checks",
+        "all_runs": history.runs(experiment),
+        "a": ids[0],
+        "b": ids[1],
+        "compared": compared,
+        "flips": changes.in_words(found),
+        "flipped": history.transitions(found).total(),
+        "grid": changes.grid(later, "Chains that differ", list(page), evidence),
+        "page": page,
+    }
+    return scope.render(request, "checks/changes.html", context)
+
+
+@require_POST
+def go_back(_request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    rescoring.go_back(history.find_run(experiments.find(slug), pk))
+    return redirect("checks", slug)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def drop(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    scope = Scope.of(request, slug)
+    run = history.find_run(scope.experiment, pk)
+    if request.method == "POST":
+        rescoring.drop(run)
+        return redirect("checks", slug)
+    described = next(each for each in history.runs(scope.experiment) if each["id"] == pk)
+    context = {"tab": "checks", "run": described, "verdicts": run.verdicts.count()}
+    return scope.render(request, "checks/drop.html", context)
+
+
+@require_POST
+def cancel(_request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    queue.cancel(get_object_or_404(rescoring.jobs_of(experiments.find(slug)), pk=pk))
+    return redirect("checks", slug)
+
+
+def _listed(scope: Scope, name: str, added: Json | None, own: OwnCheck | None) -> dict[str, Any]:
+    rules = [_rule(version) for version in versions_of(added)] if added else []
+    if own and not (added and added.get("rule") and not added.keys() & {"amend", "where"}):
+        source = "from the files" + "; it differs between chains, and this is one" * own.varies
+        rules.append(_rule(own.example) | {"source": source})
+    is_scored = name in scope.results.marks.names
+    return {
+        "name": name,
+        "rules": rules,
+        "rate": grids.check_cell(scope, scope.whole, name) if is_scored else grids.Cell(),
+        "edit_url": scope.url("check-editor", edit=name),
+        "off_url": own and scope.url("check-editor", action="off", name=name),
+        "remove_url": added and scope.url("check-editor", action="remove", name=name),
+    }
+
+
+def _rule(check: Json) -> dict[str, Any]:
+    source = "amended here" if check.get("amend") else "set here"
+    return {
+        "text": rule_in_words(check.get("rule") or {}),
+        "is_off": check.get("off"),
+        "stage": check.get("stage"),
+        "carried": check.get("carried"),
+        "source": " ".join(filter(None, [source, _in_words(check.get("where") or {})])),
+    }
+
+
+def _in_words(where: dict[str, list[str]]) -> str:
+    parts = [f"{n} is {' or '.join(v or MISSING for v in levels)}" for n, levels in where.items()]
+    return f"where {' and '.join(parts)}" if parts else ""
+
+
+urlpatterns = [
+    path("experiments/<str:slug>/checks/", check_list, name="checks"),
+    *check_editor.urlpatterns,
+    path("experiments/<str:slug>/runs/", run_changes, name="run-changes"),
+    path("experiments/<str:slug>/runs/<int:pk>/restore/", go_back, name="go-back"),
+    path("experiments/<str:slug>/runs/<int:pk>/drop/", drop, name="drop-run"),
+    path("experiments/<str:slug>/jobs/<int:pk>/cancel/", cancel, name="rescore-cancel"),
+]

@@ -1,0 +1,111 @@
+"""What every page of an experiment starts from: its chains, within the address's filter."""
+
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils.http import urlencode
+
+from handoff.models import Experiment
+from handoff.queries import experiments
+from handoff.queries.results import Results, load
+from handoff.queries.selection import ALSO, OPTIONS, Selection
+from handoff.queries.tables import Group
+from handoff.views.common.tabs import TABS
+from scoring.statistics.units import Codes
+from scoring.values import storable
+
+PAGE_SIZE = 50
+MAX_FILTER_FACTORS = 10
+MAX_FILTER_LEVELS = 200
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    href: str
+
+
+@dataclass
+class Scope:
+    experiment: Experiment
+    results: Results
+    selection: Selection
+    query: QueryDict
+
+    @classmethod
+    def of(cls, request: HttpRequest, slug: str) -> "Scope":
+        experiment = experiments.find(slug)
+        results = load(experiment)
+        return cls(experiment, results, Selection.from_query(results, request.GET), request.GET)
+
+    @cached_property
+    def rows(self) -> Codes:
+        return self.selection.rows(self.results)
+
+    @cached_property
+    def whole(self) -> Group:
+        return Group(self.results, self.rows, {})
+
+    def parameter(self, name: str) -> str:
+        return storable(self.query.get(name, "")).strip()
+
+    def row_limit(self, on_a_page: int) -> int:
+        """A table that is being downloaded has all its rows."""
+        return sys.maxsize if "download" in self.query else on_a_page
+
+    def paged(self, items: Any, size: int = PAGE_SIZE) -> "Page[Any]":
+        return Paginator(items, self.row_limit(size)).get_page(self.parameter("page"))
+
+    def url(self, page: str, /, *args: Any, **more: Any) -> str:
+        """A page or route of this experiment, with the filter carried along."""
+        kept = self.selection.parameters()
+        query = urlencode(kept + [item for item in more.items() if item[1] not in (None, "")], True)
+        return reverse(page, args=[self.experiment.slug, *args]) + (f"?{query}" if query else "")
+
+    def chains_url(self, group: Group | None = None, **options: str) -> str:
+        """The list of exactly the group's chains, or of those of them that meet the options."""
+        narrowed = self.selection.narrowed(group.levels if group else {}, **options)
+        return f"{self._chains_page}?{narrowed.query()}".removesuffix("?")
+
+    def render(self, request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
+        shared = {"scope": self, "experiment": self.experiment, "report_url": self.report_url}
+        return render(request, template, shared | context)
+
+    def report_url(self) -> str:
+        return self.url("report")
+
+    def tabs(self) -> list[tuple[str, Link]]:
+        """Each page's name and link. A page that the data cannot fill has no tab."""
+        shown = [tab for tab in TABS if tab.applies(self.experiment, self.results)]
+        return [(tab.page, Link(tab.title, self.url(tab.page))) for tab in shown]
+
+    def chips(self) -> list[Link]:
+        """Each part of the filter, with the query that drops it."""
+        return [Link(text, self._requery(rest)) for text, rest in self.selection.parts()]
+
+    def filter_choices(self) -> list[tuple[str, list[str]]]:
+        """The factors to offer in a filter, with their levels."""
+        results = self.results
+        names = [*results.varying(results.everything)[:MAX_FILTER_FACTORS], "task", "repeat"]
+        choices = []
+        for name in names:
+            levels = results.levels(name)
+            present = levels.present(results.everything)
+            if 1 < len(present) <= MAX_FILTER_LEVELS:
+                choices.append((name, [levels.name(code) for code in present]))
+        return choices
+
+    @cached_property
+    def _chains_page(self) -> str:
+        return reverse("chains", args=[self.experiment.slug])
+
+    def _requery(self, selection: Selection) -> str:
+        dropped = {"where", "page", ALSO, *OPTIONS}
+        kept = [(name, values) for name, values in self.query.lists() if name not in dropped]
+        return "?" + urlencode([*selection.parameters(), *kept], doseq=True)

@@ -1,0 +1,80 @@
+"""The Compare tab's pictures: rates, the heat map, quality against usage, and reliability."""
+
+from typing import Any
+
+from handoff.output import display
+from handoff.output.charts import rates, tradeoffs
+from handoff.output.charts.reliability import reliability_curves
+from handoff.queries.tables import Group, group_by, warnings
+from handoff.views.common import grids
+from handoff.views.common.grids import MAX_MATRIX_LEVELS, Cell, Grid
+from handoff.views.compare.comparing import Comparing
+
+MAX_DOTS = 120
+MAX_K_COLUMNS = 10
+
+
+def charts(scope: Comparing) -> dict[str, Any]:
+    results, by, score, series = scope.results, scope.by, scope.score, scope.series
+    scope.require_few_levels()
+    if series and len(results.levels(series).present(scope.rows)) > MAX_MATRIX_LEVELS:
+        series = None
+    groups = group_by(results, scope.rows, [series, by] if series else [by])
+    points = [grids.point(scope, group, score) for group in groups if group.estimate(score).n]
+    if not points:
+        return {}
+    measure = score or "Pass rate"
+    if not series:
+        wide = [rates.rate_bars(f"{measure} by {by}", points, score)]
+    else:
+        wide = [rates.heat_map(f"{measure}: {series} × {by}", points, scope.levels, score)]
+        if len(points) <= MAX_DOTS and len(scope.levels) <= rates.MAX_SERIES:
+            title = f"{measure} by {by}, for each {series}"
+            wide.insert(0, rates.grouped_rates(title, points, scope.levels, score))
+    return {
+        "wide": wide,
+        "tradeoffs": tradeoffs.against_usage(points, scope.levels, score),
+        "notes": [*grids.basis_notes(scope, score), *warnings(groups, score)],
+    }
+
+
+def reliability(scope: Comparing) -> dict[str, Any]:
+    """pass^k and pass@k for each level, and for each model where there are several."""
+    scope.require_few_levels()
+    by = list(dict.fromkeys([*(["model"] if "model" in scope.varying else []), scope.by]))
+    groups = [group for group in group_by(scope.results, scope.rows, by) if group.reliability]
+    most = max((len(group.reliability) for group in groups), default=0)
+    if most < 2:
+        return {}
+    ks = sorted({*range(1, min(most, MAX_K_COLUMNS) + 1), most})
+
+    def grid(title: str, heading: str, figure: str) -> Grid:
+        def cell(group: Group, k: int) -> Cell:
+            if k > len(group.reliability):
+                return Cell()
+            at = group.reliability[k - 1]
+            href = scope.chains_url(group, outcome="scored")
+            rate = getattr(at, figure)
+            return Cell(
+                display.percent(rate), f"n={at.tasks:,}", href, values={"": rate, "n": at.tasks}
+            )
+
+        rows = [
+            [*grids.label_cells(scope, group), *(cell(group, k) for k in ks)]
+            for group in groups[: scope.row_limit(grids.MAX_ROWS)]
+        ]
+        notes = grids.rows_left_out(scope, len(groups))
+        return Grid(title, [*by, *(f"{heading}{k}" for k in ks)], rows, len(by), notes)
+
+    curves = [
+        (" · ".join(group.levels.values()), group.reliability, scope.chains_url(group))
+        for group in groups[: rates.MAX_SERIES + 1]
+    ]
+    return {
+        "grids": [
+            grid("pass^k: all of k tries pass", "pass^", "pass_all"),
+            grid("pass@k: at least one of k tries passes", "pass@", "pass_any"),
+        ],
+        "chart": reliability_curves(curves) if len(curves) <= rates.MAX_SERIES else None,
+        "notes": [*grids.basis_notes(scope, None), *warnings(groups)],
+    }

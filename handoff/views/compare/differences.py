@@ -1,0 +1,160 @@
+"""The comparisons as a table, a forest plot and sentences."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from handoff.output import display
+from handoff.output.charts.forest import forest
+from handoff.queries.comparisons import (
+    ALL_PAIRS_UP_TO,
+    Finding,
+    compare_levels,
+    not_compared,
+    recorded_levels,
+    short,
+)
+from handoff.queries.tables import group_by
+from handoff.views.common import grids
+from handoff.views.common.grids import Cell, Grid, count_cell
+from handoff.views.compare.comparing import Comparing
+
+MAX_PLOTTED = 60
+_TESTS = {"mcnemar": "McNemar", "fisher": "Fisher"}
+
+
+def table(scope: Comparing) -> dict[str, Any]:
+    pairs, baseline = scope.query.getlist("pairs"), scope.parameter("baseline")
+    findings = compare_levels(scope.results, scope.rows, scope.by, pairs, scope.score, baseline)
+    if not findings:
+        return {}
+    common = [note for note in findings[0].caveats if all(note in f.caveats for f in findings)]
+    grid = _grid(scope, findings)
+    grid.notes = [*grids.basis_notes(scope, scope.score), *common]
+    grid.notes += not_compared(scope.results, scope.rows, scope.by, findings)
+    levels = recorded_levels(scope.results, scope.rows, scope.by)
+    tested = [finding for finding in findings if finding.comparison.p is not None]
+    links = [_evidence_url(scope, finding) for finding in tested]
+    plotted = 0 < len(tested) <= MAX_PLOTTED
+    return {
+        "made": findings,
+        "grid": grid,
+        "chart": forest(f"Differences by {scope.by}", tested, links) if plotted else None,
+        "findings": in_words(scope, findings, common),
+        "clear": sum(finding.is_clear for finding in findings),
+        "tested": len(tested),
+        "any_paired": any(finding.comparison.paired for finding in findings),
+        "against_first": not any([baseline, *pairs]) and len(levels) > ALL_PAIRS_UP_TO,
+    }
+
+
+def in_words(scope: Comparing, findings: list[Finding], said: list[str]) -> list[dict[str, Any]]:
+    """For parts/finding.html: the clear ones first, without the caveats already `said`."""
+    return [
+        {
+            "is_clear": finding.is_clear,
+            "sentence": finding.shortened.sentence,
+            "caveats": [note for note in finding.caveats if note not in said],
+            "flipped": (finding.comparison.a_only or 0) + (finding.comparison.b_only or 0),
+            "href": _evidence_url(scope, finding),
+        }
+        for finding in sorted(findings, key=lambda finding: not finding.is_clear)
+    ]
+
+
+def _grid(scope: Comparing, findings: list[Finding]) -> Grid:
+    gap = display.number if scope.score else display.points
+    mean = display.number if scope.score else display.percent
+    used = {name for finding in findings for name in (finding.a, finding.b)}
+    rows = scope.rows[scope.results.levels(scope.by).among(list(used), scope.rows)]
+    groups = {group.levels[scope.by]: group for group in group_by(scope.results, rows, [scope.by])}
+
+    def level(name: str) -> Cell:
+        return Cell(name, href=scope.chains_url(groups[name]), kind="label")
+
+    def flipped(finding: Finding, count: int | None, side: str) -> Cell:
+        href = scope.part_url("flips", a=finding.a, b=finding.b, side=side)
+        return count_cell(count, href, "linked")
+
+    def as_shown(gap: float | None) -> float | None:
+        return gap if gap is None or scope.score else gap * 100
+
+    def chains(finding: Finding) -> Cell:
+        a, b = finding.comparison.n_a, finding.comparison.n_b
+        return Cell(f"{a:,} and {b:,}", values={"a": a, "b": b})
+
+    def p_value(p: float | None) -> Cell:
+        return Cell(display.p_value(p), values={"": p})
+
+    def detectable(finding: Finding) -> Cell:
+        size = finding.comparison.detectable
+        return Cell(gap(size).removeprefix("+"), kind="quiet", values={"": as_shown(size)})
+
+    def pairs(finding: Finding) -> Cell:
+        found = finding.comparison
+        if not found.paired:
+            return Cell(note=f"n={chains(finding).text}")
+        note = f"{found.left_out:,} left out" if found.left_out else ""
+        return Cell(f"{found.pairs:,}", note, values={"": found.pairs, "left out": found.left_out})
+
+    def difference(finding: Finding) -> Cell:
+        found = finding.comparison
+        means = f"{mean(found.mean_a)} → {mean(found.mean_b)}"
+        values = {"": as_shown(found.difference), "mean a": found.mean_a, "mean b": found.mean_b}
+        return Cell(gap(found.difference), means, _evidence_url(scope, finding), values=values)
+
+    def interval(finding: Finding) -> Cell:
+        low, high = finding.comparison.low, finding.comparison.high
+        values = {"low": as_shown(low), "high": as_shown(high)}
+        return Cell() if low is None else Cell(f"{gap(low)} to {gap(high)}", values=values)
+
+    def test(finding: Finding) -> Cell:
+        if (name := finding.comparison.test) is None:
+            return Cell()
+        return Cell(_TESTS.get(name, name), "" if finding.comparison.paired else "unpaired")
+
+    def verdict(finding: Finding) -> Cell:
+        found = finding.comparison
+        if found.difference is None:
+            return Cell("no result", kind="quiet")
+        others = short(", ".join(found.confounded))
+        note = f"also differs in {others}" if others else ""
+        if found.is_open:
+            return Cell("open", f"{found.unscored:,} unscored could change it", kind="quiet")
+        if finding.is_clear:
+            return Cell(f"b is {'higher' if found.difference > 0 else 'lower'}", note, kind="clear")
+        return Cell("not clear", note, kind="quiet")
+
+    any_paired = any(finding.comparison.paired for finding in findings)
+    columns: dict[str, Callable[[Finding], Cell]] = {
+        "a": lambda f: level(f.a),
+        "b": lambda f: level(f.b),
+        "Difference" if scope.score else "Difference (points)": difference,
+        "95% interval": interval,
+    }
+    if any_paired:
+        columns |= {
+            "Pairs": pairs,
+            "a only": lambda f: flipped(f, f.comparison.a_only, "a"),
+            "b only": lambda f: flipped(f, f.comparison.b_only, "b"),
+        }
+    else:
+        columns["Chains"] = chains
+    columns |= {
+        "Test": test,
+        "p": lambda f: p_value(f.comparison.p),
+        "Holm p": lambda f: p_value(f.p_holm),
+        "Finding": verdict,
+    }
+    if any(finding.comparison.detectable for finding in findings):
+        columns["Smallest gap detectable"] = detectable
+    cells = [[cell(finding) for cell in columns.values()] for finding in findings]
+    return Grid(f"{scope.score or 'Pass rate'}: b against a", list(columns), cells, labels=2)
+
+
+def _evidence_url(scope: Comparing, finding: Finding) -> str:
+    """The tasks that differ or, without any, the two sides' chains."""
+    if finding.comparison.a_only or finding.comparison.b_only:
+        return scope.part_url("flips", a=finding.a, b=finding.b)
+    where = {**scope.selection.where, scope.by: (finding.a, finding.b)}
+    return replace(scope, selection=replace(scope.selection, where=where)).chains_url()

@@ -1,0 +1,99 @@
+"""The fate table, and the list of the chains behind a figure of the Compare tab."""
+
+from typing import Any
+
+import numpy as np
+
+from handoff.output import display
+from handoff.queries import chains
+from handoff.queries.answer import ranked
+from handoff.queries.comparisons import short
+from handoff.queries.fate import Fate, fates, field_names
+from handoff.queries.results import is_derived
+from handoff.views.common import grids
+from handoff.views.common.grids import Cell, Grid, count_cell
+from handoff.views.compare.comparing import Comparing
+from handoff.views.compare.tasks import failed_checks
+
+MAX_FACTOR_COLUMNS = 5
+_COLUMNS = {"pass": "Passed", "fail": "Failed", "error": "Errors", "unscored": "Unscored"}
+
+
+def table(scope: Comparing) -> dict[str, Any]:
+    scope.require_few_levels()
+    names = [name for name in field_names(scope.results, scope.rows) if name != scope.by]
+    field = scope.parameter("field") or next(iter(names), None)
+    leaders = ranked(scope.results, scope.rows, scope.by, None)
+    if not leaders or len(scope.levels) < 2:
+        return {}
+    baseline = scope.level("baseline") if scope.parameter("baseline") else None
+    baseline = baseline or leaders[0].levels[scope.by]
+    found = fates(scope.results, scope.rows, scope.by, baseline, field)
+    return {
+        "baseline": baseline,
+        "field": field,
+        "fields": list(dict.fromkeys([*names, *filter(None, [field])])),
+        "grid": _grid(scope, found, baseline, field),
+    }
+
+
+def chain_list(scope: Comparing) -> dict[str, Any]:
+    """The filter's chains, of every experiment on view, or those of one count of the fate table."""
+    results, rows, title = scope.results, scope.rows, "Chains"
+    if scope.parameter("level"):
+        baseline, level = scope.level("baseline"), scope.level("level")
+        field, value, outcome = map(scope.parameter, ("field", "value", "ending"))
+        found = fates(results, rows, scope.by, baseline, field)
+        groups = [f.by_value[value] for f in found if f.level == level and value in f.by_value]
+        rows = groups[0].rows if groups else rows[:0]
+        rows = rows[results.levels("outcome").among([outcome], rows)]
+        title = f"{short(level)}: {outcome}" + (f", with {field} {value}" if field else "")
+        title += f", where {short(baseline)} passes"
+    page = scope.paged(rows)
+    factors = [n for n in results.varying(results.everything) if not is_derived(n)]
+    factors = factors[:MAX_FACTOR_COLUMNS]
+    cells = []
+    for row in page.object_list:
+        chain = chains.summary(results, row)
+        name = chain["task"] or chain["id"] or f"chain {chain['number']}"
+        levels = [results.levels(n).name(int(results.levels(n).codes[row])) for n in factors]
+        score = chain["scores"].get(scope.score)
+        cells.append(
+            [
+                Cell(name, href=chain["page"], kind="label"),
+                *(Cell(level, kind="label") for level in levels),
+                Cell(chain["outcome"], short(failed_checks(chain)), chain["page"]),
+                *([Cell(display.number(score), values={"": score})] if scope.score else []),
+            ]
+        )
+    headings = ["task", *factors, "outcome", *filter(None, [scope.score])]
+    notes = grids.basis_notes(scope, scope.score)
+    return {"grid": Grid(title, headings, cells, 1 + len(factors), notes), "page": page}
+
+
+def _grid(scope: Comparing, found: list[Fate], baseline: str, field: str | None) -> Grid | None:
+    outcomes = scope.results.levels("outcome")
+    groups = [(fate, value, group) for fate in found for value, group in fate.by_value.items()]
+    if not groups:
+        return None
+    counted = np.concatenate([group.rows for _, _, group in groups])
+    shown = [o for o in _COLUMNS if o in ("pass", "fail") or outcomes.among([o], counted).any()]
+    rows = []
+    for fate, value, group in groups:
+        tasks = f"{fate.tasks:,} task{'' if fate.tasks == 1 else 's'}"
+        row = [
+            Cell(fate.level, tasks, kind="label"),
+            *([Cell(value, kind="label")] if field else []),
+        ]
+        for outcome in shown:
+            count = int(outcomes.among([outcome], group.rows).sum())
+            cell = {"level": fate.level, "value": value, "ending": outcome}
+            href = scope.part_url("chains", baseline=baseline, field=field, **cell)
+            row.append(count_cell(count, href, "linked"))
+        rows.append(row)
+    labels = [scope.by, *filter(None, [field])]
+    notes = grids.basis_notes(scope, None)
+    if unrun := [short(fate.level) for fate in found if not fate.by_value]:
+        notes.append(f"Not run on any task that the baseline passes: {', '.join(unrun)}.")
+    title = f"Among the tasks that pass under {short(baseline)}"
+    return Grid(title, [*labels, *(_COLUMNS[o] for o in shown)], rows, len(labels), notes)

@@ -1,0 +1,1 @@
+"""An experiment's overview, chains and settings."""

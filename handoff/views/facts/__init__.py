@@ -1,0 +1,1 @@
+"""Where facts go from hop to hop."""

@@ -1,0 +1,153 @@
+"""The chains behind a figure of the survival page, each with the sentence that matters."""
+
+from typing import Any
+
+import numpy as np
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.urls import path
+from django.views.decorators.http import require_safe
+
+from handoff.errors import BadQuery
+from handoff.queries import chains, drift
+from handoff.queries.results import is_derived
+from handoff.queries.survival import Carried, Tally, key_of
+from handoff.store import chains as stored_chains
+from handoff.store import verdicts
+from handoff.views.common.scope import Scope
+from handoff.views.facts.survival_grids import list_url
+from handoff.views.transcript.facts import Fact, anchor, facts_of
+from handoff.views.transcript.neighbours import Listing
+from scoring.format import parse_checks
+from scoring.records import Chain
+from scoring.survival import Event
+from scoring.survival_words import event_name
+from scoring.values import as_name, excerpt
+
+PAGE_SIZE = 25
+MAX_FACTORS = 4
+_EVENTS = {key_of(event): event for event in Event}
+
+
+@require_safe
+def fact_list(request: HttpRequest, slug: str) -> HttpResponse:
+    scope = Scope.of(request, slug)
+    tally, shown = _asked(scope)
+    carried, trails = tally.carried, tally.carried.trails
+    page = Paginator(tally.listed(shown), PAGE_SIZE).get_page(scope.parameter("page"))
+    rows = trails.row[list(page)].tolist()
+    loaded = _load(scope, rows)
+    run = scope.experiment.current_run
+    added = parse_checks(run.checks)
+    facts = {
+        row.chain_id: facts_of(loaded[row.chain_id], verdicts.from_row(row), added)
+        for row in run.verdicts.filter(chain_id__in=loaded)
+    }
+    items = []
+    for chain, code in zip(_summaries(scope, rows), trails.fact[page.object_list], strict=True):
+        fact = facts[chain["number"]][trails.facts[code]]
+        items.append(chain | _at_stage(scope, chain["number"], fact, tally.stage, shown))
+    context = {
+        "page": page,
+        "items": items,
+        "fact": carried.fact,
+        "stage": tally.stage,
+        "back_url": scope.url("survival", fact=carried.fact),
+        "choices": [
+            {
+                "name": event_name(event, carried.is_forbidding),
+                "count": tally.count(event),
+                "href": list_url(scope, carried, tally.stage, event),
+                "is_current": event == shown,
+            }
+            for event in Event
+            if tally.count(event) or event == shown
+        ],
+    }
+    return scope.render(request, "facts/facts.html", context)
+
+
+@require_safe
+def hop_list(request: HttpRequest, slug: str) -> HttpResponse:
+    scope = Scope.of(request, slug)
+    score, stage = scope.parameter("score"), scope.parameter("stage")
+    hops = drift.lowest_first(scope.results, scope.rows, score, stage)
+    page = Paginator(range(len(hops)), PAGE_SIZE).get_page(scope.parameter("page"))
+    shown = hops.iloc[list(page)].to_dict("records")
+    rows = [hop["row"] for hop in shown]
+    loaded = _load(scope, rows)
+    items = []
+    for chain, hop in zip(_summaries(scope, rows), shown, strict=True):
+        pk, position = chain["number"], hop["position"]
+        page_url = scope.url("transcript", pk, score=score, stage=stage, call=position)
+        href = f"{page_url}#call-{position}"
+        wrote = excerpt(loaded[pk].calls[position].output, 300)
+        items.append(chain | {"href": href, "value": hop["value"], "wrote": wrote})
+    context = {"page": page, "items": items, "score": score, "stage": stage}
+    context["back_url"] = scope.url("survival", score=score)
+    return scope.render(request, "facts/hops.html", context)
+
+
+def listing(scope: Scope) -> Listing:
+    """The list of facts or of hops that a transcript was opened from."""
+    stage = scope.parameter("stage")
+    if score := scope.parameter("score"):
+        rows = drift.lowest_first(scope.results, scope.rows, score, stage)["row"].to_numpy()
+        state = {"score": score, "stage": stage}
+        return Listing("drift-chains", f"{score} at {stage}", state, rows, PAGE_SIZE)
+    tally, shown = _asked(scope)
+    carried, entries = tally.carried, tally.listed(shown)
+    name = f"{carried.fact or 'all facts'} at {stage}: {event_name(shown, carried.is_forbidding)}"
+    state = {"fact": carried.fact, "stage": stage, "show": key_of(shown)}
+    facts = np.array(carried.trails.facts, dtype=object)[carried.trails.fact[entries]]
+    return Listing("survival-chains", name, state, carried.trails.row[entries], PAGE_SIZE, facts)
+
+
+def _asked(scope: Scope) -> tuple[Tally, Event]:
+    show = scope.parameter("show") or key_of(Event.REACHED)
+    if show not in _EVENTS:
+        raise BadQuery(f"`show` must be one of {', '.join(_EVENTS)}, not “{show}”.")
+    if not (stage := scope.parameter("stage")):
+        raise BadQuery("`stage` must name a stage.")
+    carried = Carried.of(scope.results, scope.rows)
+    if fact := scope.parameter("fact"):
+        carried = carried.only(fact)
+    return carried.at(stage), _EVENTS[show]
+
+
+def _load(scope: Scope, rows: list[int]) -> dict[int, Chain]:
+    pks = scope.results.pks[np.array(rows, dtype=np.intp)].tolist()
+    return stored_chains.load(scope.experiment.chains.filter(pk__in=pks))
+
+
+def _summaries(scope: Scope, rows: list[int]) -> list[dict[str, Any]]:
+    results = scope.results
+    factors = [name for name in results.varying(scope.rows) if not is_derived(name)][:MAX_FACTORS]
+    summaries = [chains.summary(results, row) for row in rows]
+    return [
+        chain | {"levels": list(filter(None, (as_name(chain["factors"].get(n)) for n in factors)))}
+        for chain in summaries
+    ]
+
+
+def _at_stage(scope: Scope, pk: int, fact: Fact, stage: str, shown: Event) -> dict[str, Any]:
+    index = [each.label for each in fact.stages].index(stage)
+    stood = fact.quote(index)
+    position = fact.stages[index].start
+    target = f"call-{position}"
+    if stood:
+        position, target = stood.place[0] or 0, anchor(stood.place)
+    state = {"fact": scope.parameter("fact"), "stage": stage, "show": key_of(shown)}
+    page_url = scope.url("transcript", pk, **state, follow=fact.check.name, call=position)
+    return {
+        "href": f"{page_url}#{target}",
+        "fact": fact.check.name,
+        "step": fact.step(index),
+        "quotes": list(filter(None, [stood, stood and fact.instead(index, stood)])),
+    }
+
+
+urlpatterns = [
+    path("experiments/<str:slug>/survival/chains/", fact_list, name="survival-chains"),
+    path("experiments/<str:slug>/survival/hops/", hop_list, name="drift-chains"),
+]

@@ -1,0 +1,1 @@
+"""Uploads, and the mapping editor."""

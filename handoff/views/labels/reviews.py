@@ -1,0 +1,184 @@
+"""The Notes tab, and saving a review from a transcript."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from handoff.access.gate import author_of
+from handoff.errors import BadQuery, Stale
+from handoff.models import Experiment
+from handoff.models.reviews import LOCAL_REVIEWER
+from handoff.output import display
+from handoff.queries import experiments, reviews
+from handoff.queries.results import Results, load
+from handoff.queries.reviews import Reviewed
+from handoff.store.reviews import MAX_NOTE, save
+from handoff.views.common.grids import Cell, Grid, count_cell
+from handoff.views.common.scope import Scope
+from handoff.views.experiment.chains import chain_cells, own_factors
+
+WHOLE = "whole chain"
+MAX_TAG_LINKS = 60
+MAX_SET_ASIDE = 50
+_STANDINGS = {
+    "agrees": "Agree",
+    "reviewer_passes": "Only the reviewer passes",
+    "reviewer_fails": "Only the reviewer fails",
+    "undecided": "Nothing to compare with",
+}
+
+
+@require_safe
+def notes(request: HttpRequest, slug: str) -> HttpResponse:
+    scope = Scope.of(request, slug)
+    found = reviews.listed(scope.results, scope.rows)
+    shown, title = found, "Notes"
+    if standing := scope.parameter("standing"):
+        key = (scope.parameter("on") or None, scope.parameter("basis") or None, standing)
+        shown = [review for review in found if (review.check, review.basis, review.standing) == key]
+        title = f"Notes on {key[0] or 'whole chains'}: {_STANDINGS.get(standing, standing).lower()}"
+    page = scope.paged(shown)
+    tags = list(reviews.tag_counts(found).items())[:MAX_TAG_LINKS]
+    context = {
+        "agreement": _agreement(scope, found),
+        "tags": [(tag, count, scope.chains_url(tag=tag)) for tag, count in tags],
+        "grid": _list(scope, title, list(page)),
+        "page": page,
+        "set_aside": None if standing or scope.selection else _set_aside(scope),
+        "all_url": scope.url("reviews") if standing else None,
+    }
+    return scope.render(request, "labels/page.html", context)
+
+
+@require_POST
+def save_review(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    experiment, author = experiments.find(slug), author_of(request)
+    typed = {name: request.POST.get(name, "") for name in ("check", "verdict", "tags", "note")}
+    is_removal = "remove" in request.POST
+    given = {"check": typed["check"]} if is_removal else typed
+    try:
+        save(experiment, pk, given | {"version": request.POST.get("version")}, author)
+    except BadQuery as error:
+        is_stale = isinstance(error, Stale)
+        if not is_stale:
+            # Only a refusal as stale tells the author to look at what is now stored.
+            typed["version"] = request.POST.get("version", "")
+        context = panel(experiment, load(experiment), pk, author, typed)
+        context |= {"problem": str(error), "is_stale": is_stale}
+        return render(request, "labels/refused.html", context, status=409 if is_stale else 400)
+    if "HX-Request" not in request.headers:
+        return redirect(reverse("transcript", args=[slug, pk], fragment="review"))
+    context = panel(experiment, load(experiment), pk, author)
+    done = "Removed." if is_removal else "Saved."
+    return render(request, "labels/forms.html", context | {"done": done})
+
+
+def panel(
+    experiment: Experiment,
+    results: Results,
+    pk: int,
+    author: str,
+    typed: dict[str, str] | None = None,
+) -> dict[str, Any]:
+    """Everyone's reviews, a form with each of the author's own, and one for a further review.
+
+    `typed` was refused, and goes back into its form.
+    """
+    found = reviews.of_chain(results, pk)
+    own = {r.check or "": r for r in found if (r.author or LOCAL_REVIEWER) == author}
+    forms = {
+        check: r.own_parts() | {"tags": ", ".join(r.tags), "version": r.version}
+        for check, r in own.items()
+    }
+    new: dict[str, Any] = {}
+    if typed:
+        forms.get(typed["check"], new).update(typed, is_refused=True)
+    subjects = ["", *results.marks.at(reviews.row_of(results, pk)), new.get("check", "")]
+    return {
+        "action": reverse("chain-review", args=[experiment.slug, pk]),
+        "transcript": reverse("transcript", args=[experiment.slug, pk]),
+        "chains_page": reverse("chains", args=[experiment.slug]),
+        "reviews": [(r, r in own.values() and forms[r.check or ""]) for r in found],
+        "shows_authors": bool(author) or any(r.author for r in found),
+        "subjects": [name for name in dict.fromkeys(subjects) if name not in forms],
+        "new": new,
+        "longest": MAX_NOTE,
+    }
+
+
+def _agreement(scope: Scope, found: list[Reviewed]) -> Grid | None:
+    if not (tallies := reviews.agreement(found)):
+        return None
+    shown = [s for s in _STANDINGS if s != "undecided" or any(tally[s] for tally in tallies)]
+    rows = []
+    for tally in tallies:
+        check, basis, compared = tally["check"], tally["basis"], tally["compared"]
+        row = [Cell(check or WHOLE, kind="label"), Cell(basis or display.DASH, kind="label")]
+        share = f"{tally['agrees']:,}/{compared:,}"
+        rate = tally["agrees"] / compared if compared else None
+        values = {"": rate, "count": tally["agrees"], "n": compared}
+        row.append(Cell(display.percent(rate), share, values=values) if compared else Cell())
+        for standing in shown:
+            href = scope.url("reviews", on=check, basis=basis, standing=standing)
+            row.append(count_cell(tally[standing], href))
+        rows.append(row)
+    headings = ["On", "The verdict on view is", "Agreement", *(_STANDINGS[s] for s in shown)]
+    caveats = ["These are the chains that reviewers chose, so the others may agree more or less."]
+    judged = [review for review in found if review.verdict]
+    if len({(review.row, review.check) for review in judged}) < len(judged):
+        caveats.append("Where several people judged one chain, each verdict counts.")
+    if inherited := sum(review.inherited for review in judged):
+        caveats.append(f"Verdicts given on another version of their chain: {inherited:,}.")
+    return Grid("Reviewers against the verdicts on view", headings, rows, 2, caveats)
+
+
+def _list(scope: Scope, title: str, found: list[Reviewed]) -> Grid:
+    factors = own_factors(scope.results)
+    is_team = any(review.author for review in found)
+    rows = []
+    for review in found:
+        basis = "" if review.basis == "recomputed" else review.basis or ""
+        rows.append(
+            [
+                *chain_cells(scope, review.row, factors, "#review"),
+                Cell(review.check or WHOLE, kind="text"),
+                Cell(review.outcome or "check removed", basis, kind="text"),
+                *[Cell(review.by, kind="text")] * is_team,
+                Cell(review.verdict or display.DASH, "differs" * review.differs, kind="text"),
+                Cell(", ".join(review.tags), kind="text"),
+                Cell(review.note, "on another version" * review.inherited, kind="text note"),
+            ]
+        )
+    people = ["By", "Their verdict"] if is_team else ["Reviewer"]
+    headings = ["Chain", *factors, "On", "On view", *people, "Tags", "Note"]
+    return Grid(title, headings, rows, len(headings))
+
+
+def _set_aside(scope: Scope) -> Grid | None:
+    if not (found := reviews.set_aside(scope.experiment)):
+        return None
+    rows = []
+    for review in found[: scope.row_limit(MAX_SET_ASIDE)]:
+        about = (review.check_name or WHOLE, review.author or reviews.UNNAMED)
+        said = (review.verdict or display.DASH, ", ".join(review.tags))
+        rows.append(
+            [
+                Cell(review.title or review.origin, kind="label"),
+                *(Cell(text, kind="text") for text in (*about, *said)),
+                Cell(review.note, kind="text note"),
+            ]
+        )
+    caveats = ["Their chains were removed or replaced. A note returns when its chain does."]
+    if len(rows) < len(found):
+        caveats.append(f"These are {len(rows):,} of {len(found):,}; a download has them all.")
+    headings = ["Chain", "On", "By", "Their verdict", "Tags", "Note"]
+    return Grid("Notes set aside", headings, rows, len(headings), caveats)
+
+
+urlpatterns = [
+    path("experiments/<str:slug>/notes/", notes, name="reviews"),
+    path("experiments/<str:slug>/chains/<int:pk>/review/", save_review, name="chain-review"),
+]

@@ -1,0 +1,137 @@
+"""An experiment as one HTML file that works offline. It has no links to the server."""
+
+import base64
+import hashlib
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from django.conf import settings
+from django.http import HttpRequest, HttpResponseBase, QueryDict
+from django.template.loader import render_to_string
+from django.urls import path
+from django.utils import timezone
+from django.utils.http import urlencode
+from django.utils.safestring import mark_safe
+from django.views.decorators.http import require_safe
+
+from handoff import __version__
+from handoff.output.attachments import attachment
+from handoff.queries import history, survival
+from handoff.queries.answer import Answer
+from handoff.queries.results import is_derived
+from handoff.store import chains, verdicts
+from handoff.views.checks import claims
+from handoff.views.common.scope import Scope
+from handoff.views.compare import differences
+from handoff.views.compare.comparing import SETTINGS, Comparing
+from handoff.views.experiment import overview
+from handoff.views.facts import survival as survival_page
+from handoff.views.transcript import stages
+from handoff.views.transcript.annotations import Annotations
+from handoff.views.transcript.facts import facts_of
+from scoring.format import parse_checks
+from scoring.statistics import wording
+from scoring.values import as_name
+
+MAX_TRANSCRIPTS = 300
+MAX_DISAGREEMENTS = 500
+_STYLES = ("base", "tables", "reading", "compare", "survival", "transcript", "report")
+
+
+@require_safe
+def download(request: HttpRequest, slug: str) -> HttpResponseBase:
+    scope = Scope.of(request, slug)
+    return attachment([report(scope)], f"{scope.experiment.slug} report", "html")
+
+
+def report(scope: Scope) -> str:
+    """Of the scope's query, it follows the settings of the Compare tab."""
+    from plotly.offline import get_plotlyjs
+
+    chosen = [(name, value) for name in SETTINGS for value in scope.query.getlist(name) if value]
+    scope = replace(scope, query=QueryDict(urlencode(chosen)))
+    static = settings.ASSETS / "static"
+    scripts = [get_plotlyjs(), (static / "js/charts.js").read_text("utf-8")]
+    hashes = (base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts)
+    styles = "".join((static / f"css/{name}.css").read_text("utf-8") for name in _STYLES)
+    context = {
+        "offline": True,
+        "scope": scope,
+        "experiment": scope.experiment,
+        "version": __version__,
+        "made": timezone.now(),
+        "run": next(run for run in history.runs(scope.experiment) if run["on_view"]),
+        "styles": mark_safe(styles),
+        "scripts": list(map(mark_safe, scripts)),
+        "script_hashes": list(hashes),
+    }
+    return render_to_string("report/page.html", context | (_body(scope) if len(scope.rows) else {}))
+
+
+def _body(scope: Scope) -> dict[str, Any]:
+    results, rows = scope.results, scope.rows
+    comparing = Comparing.beside(scope)
+    if len(comparing.results.slugs) > 1:
+        # The factor and the score may be another experiment's. Only the comparison takes that in.
+        scope = replace(scope, query=QueryDict())
+    disputed = claims.disputed(results, rows)
+    failing = rows[results.has("outcome", "fail")[rows]]
+    # Evenly spaced, since files often run through one model or condition after another.
+    spaced = np.linspace(0, len(failing) - 1, min(len(failing), MAX_TRANSCRIPTS)).astype(int)
+    has_survival = survival.has_any(scope.experiment, results)
+    return _figures(scope, comparing) | {
+        "onward": [],
+        "survival": survival_page.summary(scope) if has_survival else None,
+        "disputed": len(disputed),
+        "disagreements": claims.listed(scope, disputed[:MAX_DISAGREEMENTS].tolist()),
+        "failing": len(failing),
+        "transcripts": _transcripts(scope, results.pks[failing[spaced]].tolist()),
+    }
+
+
+def _figures(scope: Scope, comparing: Comparing) -> dict[str, Any]:
+    """The overview and the comparisons, with the methods of the tests that they rest on."""
+    summary = overview.summary(scope, scope.parameter("by"))
+    found: Answer | None = summary["answer"]
+    if comparing.query.keys() & {"baseline", "pairs", "with"}:
+        # The overview's answer tests other pairs, so its p would not be the table's.
+        found = None
+    elif found and found.baseline and not scope.parameter("by"):
+        against_leader = [*comparing.settings(), ("baseline", found.baseline)]
+        comparing = replace(comparing, query=QueryDict(urlencode(against_leader)))
+    is_asked = comparing.query.keys() - {"score"} or (found and found.findings)
+    compared = differences.table(comparing) if is_asked else {}
+    findings = [*compared.get("made", []), *(found.findings if found else [])]
+    return summary | {
+        "answer": found,
+        "comparing": comparing,
+        "compared": compared,
+        "tests": wording.methods([finding.comparison for finding in findings]),
+    }
+
+
+def _transcripts(scope: Scope, pks: list[int]) -> list[dict[str, Any]]:
+    run = scope.experiment.current_run
+    added = parse_checks(run.checks)
+    stored = {row.chain_id: row for row in run.verdicts.filter(chain__in=pks)}
+    shown = []
+    for pk, chain in chains.load(scope.experiment.chains.filter(pk__in=list(stored))).items():
+        verdict = verdicts.from_row(stored[pk])
+        notes = Annotations(verdict, facts_of(chain, verdict, added), "", "", "")
+        window = stages.windows(chain.stages())[0]
+        factors = chain.all_factors().items()
+        shown.append(
+            {
+                "name": chain.task or chain.id or f"chain {pk}",
+                "levels": [as_name(level) for name, level in factors if not is_derived(name)],
+                "verdict": verdict,
+                "stages": stages.lay_out(chain, window, notes, ""),
+                "more_calls": len(chain.calls) - window.stop,
+                "answer": chain.answer and notes.shown(chain.answer, (None, "answer")),
+            }
+        )
+    return shown
+
+
+urlpatterns = [path("experiments/<str:slug>/report/", download, name="report")]

@@ -1,0 +1,1 @@
+"""What belongs to no experiment: the home page, jobs and health."""

@@ -1,0 +1,22 @@
+"""The list of experiments, with the drop zone."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.http import require_safe
+
+from handoff.models.mappings import SavedMapping
+from handoff.queries import experiments, uploads
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    context = {
+        "experiments": experiments.overview(),
+        "uploads": uploads.summaries(uploads.newest_first()[:8]),
+        "mappings": SavedMapping.objects.order_by("name").values_list("name", flat=True),
+    }
+    return render(request, "site/home.html", context)
+
+
+urlpatterns = [path("", home, name="home")]

@@ -1,0 +1,50 @@
+"""Imports and rescores: how far they are, why they failed, and whether any worker is alive."""
+
+from django.core.paginator import Paginator
+from django.db.models import Q, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_POST, require_safe
+
+from handoff.jobs import queue
+from handoff.models import Job
+
+
+@require_safe
+def job_list(request: HttpRequest) -> HttpResponse:
+    jobs = (
+        Job.objects.filter(parent=None)
+        .select_related("upload", "run__experiment")
+        .defer("upload__problems", "upload__mapping", "run__checks")
+        .annotate(
+            scored=Sum("batches__size", filter=Q(batches__state=Job.State.DONE), default=0),
+            total=Sum("batches__size", default=0),
+        )
+        .order_by("-pk")
+    )
+    context = {
+        "page": Paginator(jobs, 30).get_page(request.GET.get("page")),
+        "workers": queue.live_workers(),
+        "is_busy": Job.objects.filter(state__in=Job.OPEN).exists(),
+    }
+    return render(request, "site/jobs.html", context)
+
+
+@require_POST
+def cancel(_request: HttpRequest, pk: int) -> HttpResponse:
+    queue.cancel(get_object_or_404(Job, pk=pk, parent=None))
+    return redirect("jobs")
+
+
+@require_POST
+def retry(_request: HttpRequest, pk: int) -> HttpResponse:
+    queue.retry(get_object_or_404(Job, pk=pk, parent=None))
+    return redirect("jobs")
+
+
+urlpatterns = [
+    path("jobs/", job_list, name="jobs"),
+    path("jobs/<int:pk>/cancel/", cancel, name="job-cancel"),
+    path("jobs/<int:pk>/retry/", retry, name="job-retry"),
+]

@@ -1,0 +1,1 @@
+"""One chain, read in full."""

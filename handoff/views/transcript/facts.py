@@ -1,0 +1,207 @@
+"""One carried fact in one chain: where it stands in the texts, and where it vanished."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from handoff.views.transcript.passages import Mark, Passage, marked
+from handoff.views.transcript.places import ANSWER, Place, texts_of
+from scoring.records import Chain, Check, Stage
+from scoring.rules.base import Undecidable
+from scoring.rules.table import kind_of, prepare
+from scoring.rules.text import Span, Text
+from scoring.score import acting_stages, checks_in_force
+from scoring.survival import HOLDING, Fate, supplied
+from scoring.survival_words import fate_name, is_forbidding, story
+from scoring.verdicts import CheckResult, Verdict
+
+# These point at words and ask no one. A judge or an installed rule is never run to draw a page.
+_LOCATING_RULES = frozenset({"contains", "absent", "equals", "number", "regex"})
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_MAX_STEPS = 6
+_REACH = 240
+_SEARCHED_CHARACTERS = 20_000
+_VERBS = {"output": "wrote", "handoff": "handed on"}
+
+
+@dataclass(frozen=True)
+class Quote:
+    source: str
+    passage: Passage
+    place: Place
+
+
+@dataclass(frozen=True)
+class Step:
+    stage: Stage
+    name: str
+    is_held: bool | None  # None before it was supplied
+    story: str
+
+
+@dataclass
+class Fact:
+    chain: Chain
+    check: Check
+    result: CheckResult
+    trail: str
+    stages: list[Stage]
+
+    @property
+    def forbidding(self) -> bool:
+        return is_forbidding(self.check.rule)
+
+    @property
+    def lost_at(self) -> int | None:
+        """The first call of the stage that first lost it."""
+        steps = zip(self.stages, self.trail, strict=True)
+        lost = (stage for stage, fate in steps if fate not in HOLDING and fate != Fate.NOT_YET)
+        return next((stage.start for stage in lost), None)
+
+    def story(self, index: int) -> str:
+        return story(self.trail[index], self.stages[index].label, self.forbidding)
+
+    def step(self, index: int) -> Step:
+        fate = self.trail[index]
+        name = fate_name(fate, self.forbidding)
+        is_held = None if fate == Fate.NOT_YET else fate in HOLDING
+        return Step(self.stages[index], name, is_held, self.story(index))
+
+    def steps(self) -> list[Step]:
+        """Every stage of a short trail. Of a long one, its first turns and its end."""
+        shown = list(range(len(self.trail)))
+        if len(shown) > _MAX_STEPS:
+            shown = list(dict.fromkeys([*self._turning_stages()[: _MAX_STEPS - 1], shown[-1]]))
+        return [self.step(index) for index in shown]
+
+    def mark(self, place: Place, *, anchored: bool = False) -> Mark | None:
+        if (span := self._span(place)) is None:
+            return None
+        kind = "fail" if self.forbidding else "fact"
+        return Mark(*span, kind, self.check.name, anchor(place) if anchored else "")
+
+    def turns(self) -> Iterator[tuple[Place, str, bool]]:
+        """Each text at which the fact went or came back, what happened, and whether it is held."""
+        for index in self._turning_stages():
+            yield self._turning_place(index), self.story(index), self.trail[index] in HOLDING
+
+    def quote(self, index: int) -> Quote | None:
+        """The sentence where it last stood by this stage or, if forbidden, came into the stage."""
+        if not self.forbidding:
+            places = (p for i in range(index, -1, -1) for p in reversed(self._places(i)))
+        elif self.trail[index] not in HOLDING:
+            places = (place for place in self._places(index))
+        else:
+            return None
+        for place in places:
+            if mark := self.mark(place):
+                return Quote(self._source(place), _sentence(self._text(place), mark), place)
+        return None
+
+    def instead(self, index: int, stood: Quote) -> Quote | None:
+        """The sentence most like the one that held the fact, in the text that no longer does."""
+        lost_here = (Fate.DROPPED, Fate.CUT_LEAVING, Fate.CUT_ARRIVING)
+        if self.forbidding or self.trail[index] not in lost_here:
+            return None
+        place = self._turning_place(index)
+        words = _words("".join(segment.text for segment in stood.passage.segments))
+        sentences = _SENTENCE_BREAK.split(self._text(place)[:_SEARCHED_CHARACTERS])
+        nearest = max(sentences, key=lambda s: (len(words & _words(s)), bool(s.strip()))).strip()
+        shortened = nearest[: 2 * _REACH] + "…" * (len(nearest) > 2 * _REACH)
+        return Quote(self._source(place), marked(shortened), place)
+
+    @cached_property
+    def _texts(self) -> dict[Place, str | None]:
+        return texts_of(self.chain)
+
+    @cached_property
+    def _followed(self) -> set[Place]:
+        return {place for index in range(len(self.trail)) for place in self._places(index)}
+
+    def _turning_stages(self) -> list[int]:
+        return [
+            index
+            for index, fate in enumerate(self.trail)
+            if fate not in (Fate.HELD, Fate.STILL_MISSING, Fate.NOT_YET)
+            and (fate != Fate.NEVER_SUPPLIED or index == 0)
+        ]
+
+    def _text(self, place: Place) -> str:
+        return self._texts[place] or ""
+
+    def _span(self, place: Place) -> Span | None:
+        if kind_of(self.check.rule or {}) not in _LOCATING_RULES or place not in self._followed:
+            return None
+        try:
+            text = Text(self._text(place), whole=place[1].startswith(("input", "activity")))
+            finding = prepare(self.check.rule or {}, self.chain)(text)
+        except Undecidable:
+            return None
+        return finding.span if finding.passed != self.forbidding else None
+
+    def _places(self, index: int) -> list[Place]:
+        """The texts that the trail's letter for this stage rests on, in order."""
+        stage = self.stages[index]
+        inputs: list[Place] = [(position, field) for position, field, _ in supplied(stage)]
+        return list(dict.fromkeys([*inputs, (stage.last, "output"), self._handed_place(index)]))
+
+    def _handed_place(self, index: int) -> Place:
+        """At the end of the trail, it is the text that the check itself read."""
+        stage = self.stages[index]
+        is_end = index == len(self.trail) - 1
+        if is_end and self.check.stage is None and self.chain.answer is not None:
+            return ANSWER
+        is_read = is_end and self.result.call == stage.last
+        return stage.last, "output" if is_read or stage.speaker.handoff is None else "handoff"
+
+    def _turning_place(self, index: int) -> Place:
+        fate = self.trail[index]
+        places = self._places(index)
+        if fate in (Fate.CUT_ARRIVING, Fate.NEVER_SUPPLIED, Fate.SUPPLIED_AGAIN):
+            received = ((position, field) for position, field, _ in supplied(self.stages[index]))
+            return next(filter(self._span, received), places[0])
+        if fate == Fate.CUT_LEAVING:
+            return self._handed_place(index)
+        return self.stages[index].last, "output"
+
+    def _source(self, place: Place) -> str:
+        position, field = place
+        if position is None:
+            return "The answer"
+        stage = next((each for each in self.stages if position <= each.last), self.stages[-1])
+        is_written = field in _VERBS and position == stage.last
+        return f"{stage.label} {_VERBS[field] if is_written else 'received'}"
+
+
+def facts_of(chain: Chain, verdict: Verdict, added_checks: Sequence[Check]) -> dict[str, Fact]:
+    checks = {check.name: check for check in checks_in_force(chain, added_checks)}
+    stages = acting_stages(chain)
+    return {
+        result.name: Fact(chain, checks[result.name], result, trail, stages[: len(trail)])
+        for result in verdict.checks
+        if result.name in checks and (trail := verdict.trails.get(result.name))
+    }
+
+
+def anchor(place: Place) -> str:
+    return "fact-answer" if place[0] is None else f"fact-{place[0]}-{place[1]}"
+
+
+def _sentence(text: str, mark: Mark) -> Passage:
+    """The sentence around a mark, cut where it runs on."""
+    earliest = max(mark.start - _REACH, 0)
+    breaks = [found.end() for found in _SENTENCE_BREAK.finditer(text, earliest, mark.start)]
+    start = breaks[-1] if breaks else earliest
+    latest = min(mark.end, mark.start + _REACH) + _REACH
+    closing = _SENTENCE_BREAK.search(text, mark.end, latest)
+    end = closing.start() if closing else latest
+    before = "…" if start and not breaks else ""
+    after = "…" if not closing and end < len(text) else ""
+    shift = len(before) - start
+    inside = Mark(mark.start + shift, min(mark.end, end) + shift, mark.kind, mark.title)
+    return marked(before + text[start:end] + after, [inside])
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.casefold()))

@@ -1,0 +1,150 @@
+"""One chain: its stages side by side, and its checks with their evidence."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path, reverse
+from django.views.decorators.http import require_safe
+
+from handoff.models import Experiment
+from handoff.queries import experiments
+from handoff.queries.results import is_derived
+from handoff.store import chains, verdicts
+from handoff.store.checks import rule_in_words
+from handoff.views.common.scope import PAGE_SIZE, Scope
+from handoff.views.experiment.chains import list_state, listed_rows
+from handoff.views.facts import survival_lists
+from handoff.views.tracks import track_panels
+from handoff.views.transcript import stages
+from handoff.views.transcript.annotations import Annotations
+from handoff.views.transcript.facts import Fact, facts_of
+from handoff.views.transcript.neighbours import Listing, neighbours
+from handoff.views.transcript.passages import fields
+from handoff.views.transcript.places import ANSWER, texts_of
+from scoring.format import parse_checks
+from scoring.records import Chain, Check
+from scoring.score import checks_in_force
+from scoring.values import as_name
+from scoring.verdicts import Verdict
+
+T = TypeVar("T")
+MAX_FACT_CHOICES = 24
+
+
+@require_safe
+def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    scope = Scope.of(request, slug)
+    run = scope.experiment.current_run
+    stored = run.verdicts.select_related("chain").defer("chain__details", "chain__answer")
+    row = get_object_or_404(stored, chain_id=pk)
+    chain, verdict = _one(chains.load, scope.experiment, pk), verdicts.from_row(row)
+    added = parse_checks(run.checks)
+    facts = facts_of(chain, verdict, added)
+    json_url, texts_url = (reverse(name, args=[slug, pk]) for name in ("chain-json", "chain-text"))
+    sought = list_state(scope)["q"]
+    notes = Annotations(verdict, facts, scope.parameter("follow"), sought, texts_url)
+    claims = {f"claimed.{name}": v for name, v in chain.claimed.items() if name != "passed"}
+    context = {
+        "row": row.chain,
+        "chain": chain,
+        "verdict": verdict,
+        "factors": [(n, as_name(v)) for n, v in row.chain.factors.items() if not is_derived(n)],
+        "checks": _checks(chain, verdict, added, facts),
+        "has_claims": any(check.claimed is not None for check in verdict.checks),
+        "facts": list(facts.values())[:MAX_FACT_CHOICES],
+        "notes": notes,
+        "blamed": [(at, call) for at, call in enumerate(chain.calls) if call.blame][:1],
+        "answer": None if chain.answer is None else notes.shown(chain.answer, ANSWER),
+        "as_markdown": scope.parameter("text") != "plain",
+        "fields": fields(claims | chain.extra, json_url, notes.hits),
+        **_stages(scope, chain, notes, json_url),
+        **neighbours(scope, _listing(scope), pk),
+    }
+    context["has_markdown"] = any(text.passage.is_markdown for text in notes.texts)
+    track = chain.track_run["track"] if verdict.report else None
+    if track:
+        hosted = row.chain.upload_id is None
+        context |= {"panel": track_panels.panel(chain, verdict), "hosted": hosted}
+    return scope.render(
+        request, f"tracks/{track}.html" if track else "transcript/chain.html", context
+    )
+
+
+@require_safe
+def raw_json(_request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    data = _one(chains.load_json, experiments.find(slug), pk)
+    return JsonResponse(data, json_dumps_params={"indent": 2, "ensure_ascii": False})
+
+
+@require_safe
+def whole_text(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    texts = texts_of(_one(chains.load, experiments.find(slug), pk))
+    text = texts.get((_as_position(request.GET.get("call", "")), request.GET.get("of", "")))
+    if text is None:
+        raise Http404("The chain has no such text.")
+    return HttpResponse(text, content_type="text/plain; charset=utf-8")
+
+
+def _as_position(text: str) -> int | None:
+    return int(text) if text.isdecimal() and len(text) < 10 else None
+
+
+def _one(load: Callable[[Any], dict[int, T]], experiment: Experiment, pk: int) -> T:
+    if not (loaded := load(experiment.chains.filter(pk=pk))):
+        raise Http404("There is no such chain.")
+    return loaded[pk]
+
+
+def _listing(scope: Scope) -> Listing:
+    if scope.parameter("stage"):
+        return survival_lists.listing(scope)
+    return Listing("chains", "Chains", list_state(scope), listed_rows(scope), PAGE_SIZE)
+
+
+def _stages(scope: Scope, chain: Chain, notes: Annotations, json_url: str) -> dict[str, Any]:
+    all_stages = chain.stages()
+    windows = stages.windows(all_stages)
+    wanted = [
+        _as_position(scope.parameter("call")),
+        *(stage.start for stage in all_stages if stage.label == scope.parameter("stage")),
+        notes.chosen and notes.chosen.lost_at,
+    ]
+    at = next((i for call in wanted for i, window in enumerate(windows) if call in window), 0)
+    # A conversation with a user or tools reads better from top to bottom.
+    is_conversation = any(stage.speaker.written_by in ("user", "tool") for stage in all_stages)
+    return {
+        "stages": stages.lay_out(chain, windows[at], notes, json_url),
+        "stage_index": stages.index(all_stages, windows[at], notes),
+        "has_inputs": any(call.input is not None for call in chain.calls),
+        "window": windows[at],
+        "earlier": windows[at - 1] if at else None,
+        "later": windows[at + 1] if at + 1 < len(windows) else None,
+        "stacked": (scope.parameter("layout") or "rows" * is_conversation) == "rows",
+    }
+
+
+def _checks(
+    chain: Chain, verdict: Verdict, added: Sequence[Check], facts: dict[str, Fact]
+) -> list[dict[str, Any]]:
+    rules = {check.name: check.rule for check in checks_in_force(chain, added)}
+    return [
+        {
+            "result": result,
+            "rule": rule_in_words(rules.get(result.name) or {}),
+            "stage": None if result.call is None else chain.calls[result.call].stage,
+            "fact": facts.get(result.name),
+            "disagrees": result.basis not in (None, "claimed")
+            and result.claimed is not None
+            and result.claimed != (result.outcome == "pass"),
+        }
+        for result in verdict.checks
+    ]
+
+
+urlpatterns = [
+    path("experiments/<str:slug>/chains/<int:pk>/", transcript, name="transcript"),
+    path("experiments/<str:slug>/chains/<int:pk>/json/", raw_json, name="chain-json"),
+    path("experiments/<str:slug>/chains/<int:pk>/text/", whole_text, name="chain-text"),
+]

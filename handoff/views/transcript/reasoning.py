@@ -1,0 +1,50 @@
+"""An output's reasoning set apart from its answer, each with the marks that fall in it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from handoff.views.transcript.passages import Mark, Passage, marked
+from scoring.rules.edits import Edited, Span
+from scoring.rules.reasoning import thoughts
+
+
+def set_apart(text: str, marks: Sequence[Mark], whole: str) -> tuple[Passage | None, Passage]:
+    """The reasoning, if there is any, and the answer. The tags show only where one is marked."""
+    found = thoughts(text)
+    if not found:
+        return None, marked(text, marks, whole)
+    edges = [0, *(edge for thought in found for edge in (thought.start, thought.end)), len(text)]
+    answer = _trimmed(text, list(zip(edges[::2], edges[1::2], strict=True)))
+    reasoning = _trimmed(text, [thought.inner for thought in found])
+    if not all(_touches(mark, answer + reasoning) for mark in marks):
+        reasoning = [(thought.start, thought.end) for thought in found]
+    # A mark that lies in both is linked to in the answer.
+    unlinked = [replace(mark, anchor="") if _touches(mark, answer) else mark for mark in marks]
+    shown = _joined(text, reasoning, unlinked, whole) if reasoning else None
+    return shown, _joined(text, answer, marks, whole)
+
+
+def _trimmed(text: str, spans: list[Span]) -> list[Span]:
+    parts = [(start, text[start:end].rstrip()) for start, end in spans]
+    return [(at + len(part) - len(part.lstrip()), at + len(part)) for at, part in parts if part]
+
+
+def _touches(mark: Mark, spans: list[Span]) -> bool:
+    return any(mark.start < end and mark.end > start for start, end in spans)
+
+
+def _joined(text: str, spans: list[Span], marks: Sequence[Mark], whole: str) -> Passage:
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    kept = Edited(
+        text,
+        (
+            (start, end, "\n\n" if start > 0 and end < len(text) else "")
+            for start, end in zip(edges[::2], edges[1::2], strict=True)
+        ),
+    )
+    moved = [
+        replace(mark, start=kept.forward(mark.start), end=kept.forward(mark.end))
+        for mark in marks
+        if _touches(mark, spans)
+    ]
+    return marked(kept.text, moved, whole)
