@@ -2,7 +2,7 @@
 
 import json
 import random
-from itertools import accumulate, product
+from itertools import accumulate, pairwise, product
 from pathlib import Path
 from typing import Any
 
@@ -18,26 +18,43 @@ VOCABULARY = ["".join(_words.choices(_SYLLABLES, k=_words.randint(2, 3))) for _ 
 # Word frequencies fall off as in prose, so that the text compresses about as prose does.
 _WEIGHTS = list(accumulate(1 / rank for rank in range(1, len(VOCABULARY) + 1)))
 ABSENT_WORD = "zyzzyva"
+# What `as_models_write` does to single words, in every output.
+_FLOURISHES = (
+    *("## {}", "{}\n\n", "\n- **{}:**", "\n- **{}:**", "\n- **{}:**", "**{}**", "*{}*", "`{}`"),
+    *("“{}”", "“{}”", "it’s {}", "it’s {}", "{} —", "{} –", "{}…", "{} ✅", "🎉 {}", "⚠️ {}"),
+)
 
 
-def write(path: Path, count: int) -> None:
-    """A shorter workload is the start of a longer one."""
-    chance = random.Random(SEED)
+def write(path: Path, count: int, words: int = WORDS_A_TEXT, styled: bool = False) -> None:
+    """A shorter workload is the start of a longer one. `styled` changes no word and no verdict."""
+    chance, style = random.Random(SEED), random.Random(SEED)
     cells = list(product(MODELS, CONDITIONS))
     with path.open("w") as file:
         for number in range(count):
             task, cell = divmod(number, len(cells))
-            file.write(json.dumps(_chain(chance, number, task, *cells[cell])) + "\n")
+            chain = _chain(chance, words, number, task, *cells[cell])
+            for call, following in pairwise([*chain["calls"], {}]) if styled else ():
+                call["output"] = following["input"] = as_models_write(style, call["output"])
+            file.write(json.dumps(chain) + "\n")
+
+
+def as_models_write(chance: random.Random, text: str) -> str:
+    """With a heading, a list, emphasis, code, curly quotes, dashes, an ellipsis and emoji."""
+    words = text.split(" ")
+    places = [0, 3, *chance.sample(range(4, len(words)), len(_FLOURISHES) - 2)]
+    for place, flourish in zip(places, _FLOURISHES, strict=True):
+        words[place] = flourish.format(words[place])
+    return " ".join(words)
 
 
 def _chain(
-    chance: random.Random, number: int, task: int, model: str, condition: str
+    chance: random.Random, words: int, number: int, task: int, model: str, condition: str
 ) -> dict[str, Any]:
     facts = [f"ref{index}x{task}z" for index in range(CHECKS)]
-    kept, received, calls = facts, _text(chance, facts), []
+    kept, received, calls = facts, _text(chance, words, facts), []
     for stage in "ABC":
         kept = [fact for fact in kept if chance.random() < MODELS[model] * CONDITIONS[condition]]
-        output = _text(chance, kept)
+        output = _text(chance, words, kept)
         usage = {"tokens_in": len(received) // 4, "tokens_out": len(output) // 4}
         latency = chance.randint(300, 3000)
         calls.append(
@@ -62,8 +79,8 @@ def _chain(
     }
 
 
-def _text(chance: random.Random, facts: list[str]) -> str:
-    words = chance.choices(VOCABULARY, cum_weights=_WEIGHTS, k=WORDS_A_TEXT)
+def _text(chance: random.Random, length: int, facts: list[str]) -> str:
+    words = chance.choices(VOCABULARY, cum_weights=_WEIGHTS, k=length)
     for fact in facts:
         words.insert(chance.randrange(len(words)), fact)
     return " ".join(words).capitalize() + "."
