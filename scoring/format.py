@@ -1,10 +1,12 @@
 """The `handoff/1` format: JSON objects to records, and back."""
 
+from collections.abc import Callable
 from dataclasses import MISSING, fields
 from operator import attrgetter
 from string import ascii_uppercase
 from typing import Any, TypeVar, cast, get_args
 
+from scoring.memo import Memo
 from scoring.records import Activity, ActivityKind, Author, Call, Chain, Check
 from scoring.values import (
     InvalidValue,
@@ -16,6 +18,7 @@ from scoring.values import (
     as_text,
     as_verdict,
     clean,
+    key_of,
     storable,
     unexpected,
 )
@@ -36,6 +39,7 @@ _DEFAULTS: dict[type, dict[str, Any]] = {
     for record in (Chain, Call, Check, Activity)
 }
 _FIELD_VALUES = {record: attrgetter(*names) for record, names in _DEFAULTS.items()}
+_parsed_checks: Memo[list[Check]] = Memo()
 Record = TypeVar("Record", Chain, Call, Check)
 _AUTHORS = get_args(Author)
 _ACTIVITY_KINDS = get_args(ActivityKind)
@@ -67,7 +71,7 @@ def parse_chain(data: Any) -> Chain:
         error=_parse_error(data.get("error")),
         unscored_because=as_name(data.get("unscored_because")),
         answer=as_text(data.get("answer")),
-        checks=parse_checks(data.get("checks")),
+        checks=_own_checks(data.get("checks")),
         claimed=_parse_claimed(data.get("claimed")),
         scores=_parse_scores(data.get("scores"), "scores"),
         total_usage=_parse_usage(data.get("total_usage")),
@@ -98,6 +102,11 @@ def parse_checks(data: Any) -> list[Check]:
             extra=_unknown_fields(item, Check),
         )
     return list(checks.values())
+
+
+def _own_checks(data: Any) -> list[Check]:
+    """A task's checks are the same under every model and condition, so its chains share them."""
+    return list(_parsed_checks.get(key_of(data), lambda: parse_checks(data)))
 
 
 def dump(record: Chain | Call | Check | Activity) -> dict[str, Any]:
@@ -137,33 +146,27 @@ def _parse_call(data: Any, position: int) -> Call:
         raise unexpected(data, path, "an object")
     if "output" not in data:
         raise InvalidValue(f'{path}.output: missing; an empty output is null or ""')
-    author: Any = data.get("written_by") or "model"
-    if author not in _AUTHORS:
-        raise unexpected(author, f"{path}.written_by", f"one of {', '.join(_AUTHORS)}")
-    output = as_text(data["output"]) or ""
-    handoff = as_text(data.get("handoff"))
-    return Call(
-        stage=as_name(data.get("stage")) or default_stage_name(position),
-        output=output,
-        role=as_name(data.get("role")),
-        model=as_name(data.get("model")),
-        input=as_text(data.get("input")),
-        handoff=None if handoff == output else handoff,
-        tokens_in=as_count(data.get("tokens_in"), f"{path}.tokens_in"),
-        tokens_out=as_count(data.get("tokens_out"), f"{path}.tokens_out"),
-        tokens_total=as_count(data.get("tokens_total"), f"{path}.tokens_total"),
-        latency_ms=as_number(data.get("latency_ms"), f"{path}.latency_ms"),
-        cost=as_number(data.get("cost"), f"{path}.cost"),
-        written_by=author,
-        error=_parse_error(data.get("error")),
-        blame=as_text(data.get("blame")),
-        activity=[
-            _parse_activity(item, f"{path}.activity[{index}]")
-            for index, item in enumerate(as_list(data.get("activity"), f"{path}.activity"))
-        ],
-        scores=_parse_scores(data.get("scores"), f"{path}.scores"),
-        extra=_unknown_fields(data, Call),
-    )
+    # Most calls have few of the fields, so only those that are there are read.
+    given = {
+        name: read(value, f"{path}.{name}")
+        for name, value in data.items()
+        if (read := _CALL_FIELDS.get(name))
+    }
+    stage = as_name(data.get("stage")) or default_stage_name(position)
+    call = Call(stage, as_text(data["output"]) or "", extra=_unknown_fields(data, Call), **given)
+    if call.handoff == call.output:
+        call.handoff = None
+    return call
+
+
+def _parse_author(value: Any, path: str) -> Any:
+    if (value or "model") not in _AUTHORS:
+        raise unexpected(value, path, f"one of {', '.join(_AUTHORS)}")
+    return value or "model"
+
+
+def _parse_activities(value: Any, path: str) -> list[Activity]:
+    return [_parse_activity(item, f"{path}[{at}]") for at, item in enumerate(as_list(value, path))]
 
 
 def _parse_activity(data: Any, path: str) -> Activity:
@@ -242,3 +245,15 @@ def _restored(record: type[Record], data: dict[str, Any]) -> Record:
         return record(**data)
     extra = {name: value for name, value in data.items() if name not in known}
     return record(**{name: data[name] for name in data if name in known}, extra=extra)
+
+
+_CALL_FIELDS: dict[str, Callable[[Any, str], Any]] = {
+    **dict.fromkeys(["role", "model"], lambda value, _: as_name(value)),
+    **dict.fromkeys(["input", "handoff", "blame"], lambda value, _: as_text(value)),
+    **dict.fromkeys(["tokens_in", "tokens_out", "tokens_total"], as_count),
+    **dict.fromkeys(["latency_ms", "cost"], as_number),
+    "written_by": _parse_author,
+    "error": lambda value, _: _parse_error(value),
+    "activity": _parse_activities,
+    "scores": _parse_scores,
+}

@@ -1,18 +1,18 @@
 """A chain's verdict: each check decided by its rule, and the chain by its checks."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from scoring import survival, versions
 from scoring.records import Chain, Check, Stage
-from scoring.rules.base import Finding, Undecidable, quote
+from scoring.rules.base import Decide, Finding, Undecidable, quote
+from scoring.rules.matching import Search
 from scoring.rules.table import prepare
 from scoring.rules.text import Text
 from scoring.survival_words import is_forbidding
 from scoring.tracks import TRACKS
 from scoring.values import InvalidValue, as_name
-from scoring.verdicts import Basis, CheckResult, Outcome, Verdict
+from scoring.verdicts import Basis, CheckOutcome, CheckResult, Outcome, Verdict
 
 
 def score_chain(
@@ -77,18 +77,18 @@ def acting_stages(chain: Chain) -> list[Stage]:
 
 
 def _combine(results: list[CheckResult], claimed: bool | None) -> tuple[Outcome, Basis | None]:
-    if all(result.outcome == "unscored" and result.basis == "claimed" for result in results):
+    kinds = {(result.outcome, result.basis) for result in results}
+    if kinds <= {("unscored", "claimed")}:
         if claimed is None:
             return "unscored", None
         return "pass" if claimed else "fail", "claimed"
-    failing = {result.basis for result in results if result.outcome == "fail"}
     # One failing check decides, so the firmest basis among them is the chain's.
     for basis in ("recomputed", "model-labelled", "claimed"):
-        if basis in failing:
+        if ("fail", basis) in kinds:
             return "fail", basis
-    if any(result.outcome == "unscored" for result in results):
+    if any(outcome == "unscored" for outcome, _ in kinds):
         return "unscored", None
-    bases = {result.basis for result in results}
+    bases = {basis for _, basis in kinds}
     if "claimed" in bases:
         return "pass", "claimed" if len(bases) == 1 else "mixed"
     return "pass", "model-labelled" if "model-labelled" in bases else "recomputed"
@@ -146,11 +146,27 @@ class _CheckScorer:
 
     def _apply(self, check: Check, rule: dict[str, object]) -> CheckResult:
         decide = prepare(rule, self.chain)
-        call, text, reached, ends_here = self._target(check.stage)
-        texts = self._texts
-        findings: dict[str, Finding] = {}
+        call, text, _, _ = target = self._targets.get(check.stage) or self._target(check.stage)
+        found = self._follow(check, decide, target) if check.carried else None
+        if text is None:
+            missing = f"has no stage {quote(check.stage)}" if check.stage else "kept no text"
+            raise Undecidable(f"the chain {missing}")
+        found = found or decide(self._texts[text])
+        outcome: CheckOutcome = "pass" if found.passed else "fail"
+        return CheckResult(
+            check.name, outcome, found.detail, found.basis, check.claimed, call, found.span
+        )
+
+    def _follow(self, check: Check, decide: Decide, target: _Target) -> Finding | None:
+        """Notes the fact's trail. Gives the finding on the check's own text, if it came by it."""
+        _, own, reached, ends_here = target
+        texts, final = self._texts, own if ends_here else None
+        findings: dict[str | None, Finding] = {}
+        search = decide if isinstance(decide, Search) else None
 
         def holds(raw: str) -> bool:
+            if search and raw is not own:
+                return search.passes(texts[raw])
             if raw not in findings:
                 findings[raw] = decide(texts[raw])
             return findings[raw].passed
@@ -160,33 +176,19 @@ class _CheckScorer:
             text = texts[raw]
             return holds(raw) if text.answer is text.raw else decide(text.whole).passed
 
-        if check.carried:
+        try:
+            forbidding = not search and is_forbidding(check.rule)
+            self.trails[check.name] = survival.follow(reached, holds, final, supplies, forbidding)
+        except Undecidable:
             # Survival never changes the verdict, so a trail that cannot be had is left out.
-            with suppress(Undecidable):
-                self.trails[check.name] = survival.follow(
-                    reached, holds, text if ends_here else None, supplies, is_forbidding(rule)
-                )
-        if text is None:
-            missing = f"has no stage {quote(check.stage)}" if check.stage else "kept no text"
-            raise Undecidable(f"the chain {missing}")
-        found = findings.get(text) or decide(texts[text])
-        return CheckResult(
-            check.name,
-            "pass" if found.passed else "fail",
-            found.detail,
-            found.basis,
-            check.claimed,
-            call,
-            found.span,
-        )
+            return findings.get(own)
+        return findings.get(own)
 
     def _target(self, stage: str | None) -> _Target:
-        if stage not in self._targets:
-            call, text = self._read_by(stage)
-            reached = [each for each in self.stages if call is None or each.last <= call]
-            ends_here = call is None or (bool(reached) and reached[-1].last == call)
-            self._targets[stage] = call, text, reached, ends_here
-        return self._targets[stage]
+        call, text = self._read_by(stage)
+        reached = [each for each in self.stages if call is None or each.last <= call]
+        ends_here = call is None or (bool(reached) and reached[-1].last == call)
+        return self._targets.setdefault(stage, (call, text, reached, ends_here))
 
     def _read_by(self, stage: str | None) -> tuple[int | None, str | None]:
         stages = self.stages

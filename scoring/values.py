@@ -1,6 +1,7 @@
 """Values as people write them, read as meant and made safe to store, once, on the way in."""
 
 import json
+import marshal
 import math
 import re
 import unicodedata
@@ -49,9 +50,25 @@ def to_json(value: Any, *, sort_keys: bool = False) -> str:
 
 def storable(text: str) -> str:
     """The text without NULs and lone surrogates, which databases and browsers refuse."""
-    if text.isascii() and "\0" not in text:
+    if "\0" not in text and (text.isascii() or _is_unicode(text)):
         return text
     return _UNSTORABLE.sub("\ufffd", text)
+
+
+def _is_unicode(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
+def key_of(value: Any) -> bytes:
+    """To remember a JSON value by. Unlike `==` it tells 1 from true, and it is quicker than text."""
+    try:
+        return marshal.dumps(value, 2)
+    except ValueError:  # of a subclass, or nested too deeply
+        return repr(value).encode()
 
 
 def clean(value: Any, *, mask: bool = False, depth: int = 0) -> Any:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import chain
 
@@ -25,19 +24,20 @@ def fold(text: str) -> str:
     return (text if text.isascii() else Edited(text, folding(text)).text).lower()
 
 
-def folding(text: str) -> Iterator[Edit]:
+def folding(text: str) -> list[Edit]:
     """The edits after which `lower` folds the text, and moves nothing."""
-    rare, marks = _patterns()
+    clusters, marks = _patterns()
     # Where all but a few signs are ASCII, this spares the pattern most of the text.
     ascii_only = text.encode("ascii", "replace")
-    done, end = 0, ascii_only.rfind(b"?") + 1
-    while (at := ascii_only.find(b"?", done)) >= 0 and (found := rare.search(text, at, end)):
-        start = found.start()
-        if start > done and marks.match(text, start):
+    edits, done = [], 0
+    for found in clusters.finditer(text, ascii_only.find(b"?"), ascii_only.rfind(b"?") + 1):
+        start, end = found.span()
+        if start > done and text[start] in marks:
             start -= 1
-        following = marks.match(text, found.end())
-        done = (following or found).end()
-        yield start, done, _normalised(text[start:done])
+        cluster, done = text[start:end], end
+        if (normal := _normalised(cluster)) != cluster:
+            edits.append((start, end, normal))
+    return edits
 
 
 @lru_cache(maxsize=4096)
@@ -47,11 +47,12 @@ def _normalised(cluster: str) -> str:
 
 
 @cache
-def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
-    """A character that `lower` does not fold, and the marks that may join the one before them."""
+def _patterns() -> tuple[re.Pattern[str], frozenset[str]]:
+    """A character that `lower` does not fold with the marks that join it, and all such marks."""
     characters = list(map(chr, chain(*_MAY_CHANGE)))
     marks = "".join(c for c in characters if unicodedata.category(c)[0] == "M")
-    marks += "\u1160-\u11ff\uff9e\uff9f"  # Hangul's vowels and finals; half-width voicing
+    # Hangul's vowels and finals; half-width voicing
+    marks += "".join(map(chr, range(0x1160, 0x1200))) + "\uff9e\uff9f"
     normalised = _normalised.__wrapped__
     rare = "".join(c for c in characters if normalised(c) != c.lower())
-    return re.compile(f"[{rare}{marks}İΣ\U00010000-\U0010ffff]"), re.compile(f"[{marks}]{{1,30}}")
+    return re.compile(f"[{rare}{marks}İΣ\U00010000-\U0010ffff][{marks}]{{0,30}}"), frozenset(marks)

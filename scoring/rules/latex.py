@@ -45,6 +45,7 @@ _FLAT, _RAISED = "0123456789-+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
 _RAISE, _LOWER = str.maketrans(_FLAT + "−", _RAISED + "⁻"), str.maketrans(_RAISED, _FLAT)
 _VULGAR = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
 _UNICODE_FORM = re.compile(f"[{_VULGAR}]|[{_RAISED}]++(?:[⁄/][₀-₉]+)?")
+_ASCII = bytes(range(128))
 _PATH = re.compile(r"\b[A-Z]:(?:\\[\w.-]+)*\Z")
 
 
@@ -98,7 +99,8 @@ def braced_separators(text: str) -> Iterator[Edit]:
 
 def unicode_forms(text: str) -> Iterator[Edit]:
     """Normalising alone would turn 1½ into 11/2, and 10³ into 103."""
-    if not any(sign in text for sign in _VULGAR + _RAISED):
+    beyond_ascii = text.encode(errors="replace").translate(None, _ASCII).decode()
+    if not _UNICODE_FORM.search(beyond_ascii):
         return
     for found in _UNICODE_FORM.finditer(text):
         follows_digit = text[found.start() - 1 : found.start()].isdecimal()

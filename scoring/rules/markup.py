@@ -1,7 +1,7 @@
 """Markdown and LaTeX as a person reads them rendered. What is not surely markup stays."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from scoring.rules import latex
 from scoring.rules.edits import Edit
@@ -19,6 +19,10 @@ _RUNS = {
     "~": re.compile("~~"),
 }
 _BOLD_LETTERS = re.compile(r"(?<=[A-Za-z])\*\*(?:[A-Za-z]+\*\*(?!\d)|\d+\*\*(?!\w))")
+# A star before a space, or **a pair** on one line; else a star that `_emphasis` has to weigh.
+_SIMPLE_STARS = re.compile(
+    r"\*(?:(?=\s)|(?<![A-Za-z0-9)\]\\*]\*)(\*?)([^\s*][^*\n]*+)(?<![\s\\])\*\1(?![*A-Za-z0-9])|())"
+)
 _OPERAND = re.compile(r"[A-Za-z0-9)\]]")
 
 
@@ -28,7 +32,9 @@ def rendering(text: str) -> list[Edit]:
     for sign, find in _KINDS:
         if sign in text:
             edits += find(text)
-    return edits if text.isascii() else [*edits, *latex.unicode_forms(text)]
+    if not text.isascii():
+        edits += latex.unicode_forms(text)
+    return edits
 
 
 def _code(text: str) -> Iterator[Edit]:
@@ -74,6 +80,18 @@ def _emphasis(sign: str) -> Callable[[str], Iterator[Edit]]:
     return find
 
 
+def _stars(text: str) -> Iterable[Edit]:
+    """As `_emphasis`, several times quicker where no pair is nested or in doubt."""
+    edits = []
+    for found in _SIMPLE_STARS.finditer(text):
+        if found.lastindex == 3:
+            return _emphasis("*")(text)
+        if found.lastindex:
+            (start, end), (first, last) = found.span(), found.span(2)
+            edits += [(start, first, ""), (last, end, "")]
+    return edits
+
+
 def _closes(before: str, after: str, length: int) -> bool:
     if before.isspace():  # as in "**Answer: ** 18"
         return length > 1 and not after.strip()
@@ -89,9 +107,11 @@ def _tags(text: str) -> Iterator[Edit]:
 
 
 # Each kind is looked for only in a text that has its sign, so plain text is not searched.
-_KINDS: tuple[tuple[str, Callable[[str], Iterator[Edit]]], ...] = (
+_KINDS: tuple[tuple[str, Callable[[str], Iterable[Edit]]], ...] = (
     ("`", _code),
-    *((sign, _emphasis(sign)) for sign in _RUNS),
+    ("*", _stars),
+    ("_", _emphasis("_")),
+    ("~", _emphasis("~")),
     ("#", _headings),
     ("<", _tags),
     ("\\", latex.commands),

@@ -73,8 +73,8 @@ def _search_for(value: str) -> Decide:
         raise Undecidable("a value to look for is empty")
     shown, written = forms(value)
     if written is None:
-        return _search(value, shown or value)
-    in_shown, in_written = shown and _search(value, shown), _search(value, written)
+        return Search(value, shown or value)
+    in_shown, in_written = shown and Search(value, shown), Search(value, written)
 
     def search(text: Text) -> Finding:
         if in_shown and (finding := in_shown(text)).passed:
@@ -84,26 +84,33 @@ def _search_for(value: str) -> Decide:
     return search
 
 
-def _search(value: str, form: str) -> Decide:
-    words, wanted = fold(form).split() or fold(value).split(), quote(value)
+class Search:
+    """A value as whole words. Whether a text holds it is quicker to say than where, or why not."""
 
-    def search(text: Text) -> Finding:
-        first = span = text.find(words)
-        while span and not text.stands_alone(span):
-            span = text.find(words, span[0] + 1)
-        if first is None:
+    __slots__ = ("_found", "_value", "_wanted", "_words")
+
+    def __init__(self, value: str, form: str) -> None:
+        self._value, self._wanted = value, quote(value)
+        self._words = fold(form).split() or fold(value).split()
+        self._found = f"found {self._wanted}"
+
+    def passes(self, text: Text) -> bool:
+        return text.find_alone(self._words) is not None
+
+    def __call__(self, text: Text) -> Finding:
+        span = text.find_alone(self._words)
+        if (first := span or text.find(self._words)) is None:
             read = "text" if text.answer is text.raw else "answer; reasoning is not read"
-            return Finding(False, f"{wanted} is not in the {read}")
+            return Finding(False, f"{self._wanted} is not in the {read}")
         evidence = span or text.whole_word(first)
         start, end = evidence if text.is_plain else text.unfolded(evidence)
         found = text.shown[start:end]
         if not text.is_plain:
             evidence = text.from_shown((start, end))
         if span is None:
-            return Finding(False, f"{wanted} is only part of {quote(found)}", evidence)
-        return Finding(True, f"found {wanted if found == value else quote(found)}", evidence)
-
-    return search
+            return Finding(False, f"{self._wanted} is only part of {quote(found)}", evidence)
+        detail = self._found if found == self._value else f"found {quote(found)}"
+        return Finding(True, detail, evidence)
 
 
 def _values(spec: dict[str, Any]) -> list[str]:

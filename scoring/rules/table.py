@@ -7,16 +7,16 @@ from functools import cache, partial
 from typing import Any, TypeVar
 
 from scoring import plugins
+from scoring.memo import Memo
 from scoring.records import Chain
 from scoring.rules import judged, matching, measures, numbers, paths, structured
 from scoring.rules.base import Decide, Finding, Option, Rule, Undecidable, quote
 from scoring.rules.text import Text
-from scoring.values import storable
+from scoring.values import key_of, storable
 
 T = TypeVar("T")
 PLUGINS = "handoff.rules"
-_MAX_PREPARED = 20_000
-_prepared: dict[str, Decide] = {}
+_prepared: Memo[Decide] = Memo()
 _TextRule = partial(Rule, reads_chain=False)
 
 _VALUES = (Option("value", "One a line.", "lines"), Option("values", kind="alias"))
@@ -86,17 +86,13 @@ RULES = {
 
 def prepare(spec: dict[str, Any], chain: Chain) -> Decide:
     """Raises Undecidable for an unknown rule, and for a misspelt option rather than ignore it."""
-    if (decide := _prepared.get(key := repr(spec))) is not None:
+    if (decide := _prepared.known.get(key := key_of(spec))) is not None:
         return decide
     rule = _rule_of(spec)
     if "from" in spec:
         return rule.prepare(paths.filled(spec, chain), chain)
     decide = rule.prepare(spec, chain)
-    if not rule.reads_chain:
-        if len(_prepared) >= _MAX_PREPARED:
-            _prepared.clear()
-        _prepared[key] = decide
-    return decide
+    return decide if rule.reads_chain else _prepared.keep(key, decide)
 
 
 def fault_of(spec: dict[str, Any]) -> str | None:

@@ -92,11 +92,21 @@ class Text:
             start = text.find(words[0], start + 1)
         return None
 
+    def find_alone(self, words: list[str]) -> Span | None:
+        """Where they first stand as whole words."""
+        text, word = self.folded, words[0]
+        if (start := text.find(word)) < 0:
+            return None
+        end = start + len(word)
+        if len(words) == 1 and text[start - 1 : end + 1] == f" {word} " and not word[-1].isdigit():
+            return start, end
+        span = self.find(words, start)
+        while span and not self.stands_alone(span):
+            span = self.find(words, span[0] + 1)
+        return span
+
     def stands_alone(self, span: Span) -> bool:
         start, end = span
-        text = self.folded
-        if text[start - 1 : start] == " " == text[end : end + 1] and not text[end - 1].isdigit():
-            return True
         if self._splits_word(start) or self._splits_word(end):
             return False
         return self._with_numbers(span) == span
@@ -168,6 +178,8 @@ def forms(value: str) -> tuple[str | None, str | None]:
 
     A value that spells out emphasis, code, a heading, a box or a tag asks for just that.
     """
+    if value.isascii() and "$" not in value and not _MARKUP_SIGN.search(value):
+        return value, None
     shown = Text(value, whole=True).shown
     if not _MARKUP_SIGN.search(value):
         return shown, None
