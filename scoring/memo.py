@@ -1,4 +1,4 @@
-"""Work that is remembered by its input. Inputs are users' and of any size, so the bound is bytes."""
+"""Work remembered by its input. Inputs are users' and of any size, so the bound is in bytes."""
 
 from collections.abc import Callable
 from typing import Generic, TypeVar

@@ -64,7 +64,7 @@ def _is_unicode(text: str) -> bool:
 
 
 def key_of(value: Any) -> bytes:
-    """To remember a JSON value by. Unlike `==` it tells 1 from true, and it is quicker than text."""
+    """To remember a JSON value by. Unlike `==` it tells 1 from true, and is quicker than text."""
     try:
         return marshal.dumps(value, 2)
     except ValueError:  # of a subclass, or nested too deeply
