@@ -1,12 +1,31 @@
 """What scoring produces, for one check and for a whole chain."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 CheckOutcome = Literal["pass", "fail", "unscored"]
 Outcome = Literal["pass", "fail", "unscored", "error"]
 # What decided: a rule, a judge model, the file's own claim, or (for a chain) rules and claims.
 Basis = Literal["recomputed", "model-labelled", "claimed", "mixed"]
+
+
+class Mark(NamedTuple):
+    """What tables count of a check. It is stored as a list: add fields last, with a default."""
+
+    outcome: CheckOutcome
+    basis: Basis | None
+    claimed: bool | None
+
+    @property
+    def is_model_labelled(self) -> bool:
+        return self.basis == "model-labelled"
+
+    @property
+    def disagrees(self) -> bool | None:
+        """Whether the claim is wrong; None where there is no claim or nothing to hold it to."""
+        if self.claimed is None or self.basis in (None, "claimed") or self.outcome == "unscored":
+            return None
+        return self.claimed != (self.outcome == "pass")
 
 
 @dataclass(slots=True)
@@ -20,6 +39,10 @@ class CheckResult:
     claimed: bool | None = None
     call: int | None = None
     span: tuple[int, int] | None = None
+
+    @property
+    def mark(self) -> Mark:
+        return Mark(self.outcome, self.basis, self.claimed)
 
 
 @dataclass(slots=True)

@@ -82,7 +82,9 @@ def _kept_rows(run: ScoringRun, loaded: dict[int, records.Chain]) -> dict[int, v
     return {
         pk: row
         for pk, row in verdicts.fetch(run.based_on, list(loaded)).items()
-        if not versions.matches(run.where, versions.levels_of(loaded[pk]) | {"outcome": row[0]})
+        if not versions.matches(
+            run.where, versions.levels_of(loaded[pk]) | {"outcome": row.outcome}
+        )
     }
 
 

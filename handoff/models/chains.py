@@ -103,9 +103,8 @@ class Verdict(models.Model):
     claimed = models.BooleanField(null=True)
     disagrees = models.BooleanField(null=True)
     scores = JSONText()
-    # {check: [outcome, basis, claimed]}. Few chains differ in it, so tables parse few of them.
+    # The last three have their types in `verdicts.py`. `trails` is null without carried checks.
     marks = JSONText()
-    # {"stages": [label], "facts": {check: trail}}, or null without carried checks.
     trails = JSONText(null=True)
     evidence = JSONText()
 

@@ -6,13 +6,11 @@ from typing import Any
 import numpy as np
 from django.urls import reverse
 
-from handoff.models import Verdict
 from handoff.queries import search
 from handoff.queries.results import Results
 from handoff.queries.selection import USAGE
+from handoff.store import verdicts
 from scoring.statistics.units import Codes, Floats
-
-_BATCH = 500
 
 
 def ordered(results: Results, rows: Codes, sort: str | None) -> Codes:
@@ -51,21 +49,18 @@ def summary(results: Results, row: int) -> dict[str, Any]:
         "condition": factors.get("condition"),
         "factors": factors,
         **{n: None if chain[n] is None else bool(chain[n]) for n in ("claimed", "disagrees")},
-        "checks": {name: mark[0] for name, mark in results.marks.at(row).items()},
+        "checks": {name: mark.outcome for name, mark in results.marks.at(row).items()},
         "scores": results.scores.at(row),
     }
 
 
 def evidence(results: Results, rows: list[int]) -> dict[int, dict[str, str]]:
     """By row and check, what the rule found."""
-    found = {}
-    for start in range(0, len(rows), _BATCH):
-        batch = rows[start : start + _BATCH]
-        row_of = dict(zip(results.pks[batch].tolist(), batch, strict=True))
-        stored = Verdict.objects.filter(run__in=results.run_ids, chain__in=list(row_of))
-        for pk, kept in stored.values_list("chain_id", "evidence"):
-            found[row_of[pk]] = {name: detail for name, (detail, *_) in kept["checks"].items()}
-    return found
+    row_of = dict(zip(results.pks[rows].tolist(), rows, strict=True))
+    return {
+        row_of[pk]: {name: found.detail for name, found in kept.checks.items()}
+        for pk, kept in verdicts.evidence(results.run_ids, list(row_of)).items()
+    }
 
 
 def _sort_keys(results: Results, name: str) -> Floats:

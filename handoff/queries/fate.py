@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import Any, get_args
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -18,6 +18,7 @@ from handoff.queries.tables import Group, group_by
 from handoff.store import sql
 from scoring.statistics.units import Codes, occurring
 from scoring.values import as_name
+from scoring.verdicts import CheckOutcome
 
 MAX_VALUES = 30
 MAX_FIELDS = 300
@@ -77,8 +78,9 @@ def _field(results: Results, name: str | None) -> Levels:
     if name in (fields := _fields(results)):
         return fields[name]
     if name.startswith("checks.") and (check := name[len("checks.") :]) in results.marks.names:
-        outcomes = [marks.get(check, [None])[0] for marks in results.marks.distinct]
-        return Levels.of(results.marks.codes, outcomes)
+        outcomes = get_args(CheckOutcome)
+        codes = results.marks.column(check, lambda mark: outcomes.index(mark.outcome))
+        return Levels.of(np.nan_to_num(codes, nan=-1).astype(np.intp), outcomes)
     known = ", ".join(field_names(results, results.everything)[:20]) or "none"
     raise BadQuery(
         f"No field “{name}” is recorded with at most {MAX_VALUES} short values. "

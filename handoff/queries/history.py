@@ -9,6 +9,7 @@ from django.http import Http404
 
 from handoff.errors import BadQuery
 from handoff.models import Experiment, ScoringRun
+from handoff.models.verdicts import Marks
 from handoff.queries.results import MISSING, Results
 from handoff.queries.selection import Selection
 from handoff.store import checks
@@ -92,8 +93,8 @@ def changes(before: Results, after: Results, rows: Codes) -> tuple[int, list[Cha
     return len(at), sorted(found, key=lambda change: change.before == change.after)
 
 
-def outcomes_of(marks: dict[str, Any]) -> dict[str, str]:
-    return {name: mark[0] for name, mark in marks.items()}
+def outcomes_of(marks: Marks) -> dict[str, str]:
+    return {name: mark.outcome for name, mark in marks.items()}
 
 
 def flipped_checks(old: dict[str, str], new: dict[str, str]) -> dict[str, tuple[str, str]]:

@@ -125,7 +125,7 @@ def outcome(results: Results) -> Measure:
 @_kept
 def check(results: Results, name: str) -> Measure:
     values = results.check(name)
-    is_open = results.marks.floats(lambda marks: marks.get(name, [""])[0] == "unscored") == 1
+    is_open = results.marks.column(name, lambda mark: mark.outcome == "unscored") == 1
     having = {"check": name, "check_outcome": "scored"}
     return _verdict(CHECK + name, name, values, having, is_open & ~results.has("outcome", "error"))
 

@@ -1,6 +1,5 @@
 """Scored chains as columns in memory. Tables, comparisons and lists all count these same rows."""
 
-import json
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 
 from handoff.errors import BadQuery
 from handoff.models import Experiment, Verdict
+from handoff.models.verdicts import Marks
 from handoff.queries.spellings import Spellings
 from handoff.store import sql
 from scoring.spellings import Alike
@@ -80,10 +80,10 @@ class Levels:
 class Objects:
     """A column of JSON objects. Most chains share theirs, so each distinct one is parsed once."""
 
-    def __init__(self, texts: "pd.Series[Any]") -> None:
+    def __init__(self, texts: "pd.Series[Any]", shape: Any = dict) -> None:
         codes, distinct = pd.factorize(texts.fillna("{}"))
         self.codes: Codes = codes
-        self.distinct: list[dict[str, Any]] = json.loads(f"[{','.join(distinct)}]")
+        self.distinct: list[dict[str, Any]] = [sql.decode(text, type=shape) for text in distinct]
 
     @cached_property
     def names(self) -> list[str]:
@@ -97,6 +97,17 @@ class Objects:
 
     def at(self, row: int) -> dict[str, Any]:
         return self.distinct[int(self.codes[row])]
+
+    def column(self, name: str, read: Callable[[Any], Any]) -> Floats:
+        """`read` applied to each chain's value of that name; NaN where it has none."""
+        return self.floats(lambda item: read(item[name]) if name in item else None)
+
+    def names_where(self, rows: Codes, holds: Callable[[Any], Any]) -> list[str]:
+        used = self.used_in(rows)
+        return list(dict.fromkeys(n for item in used for n, value in item.items() if holds(value)))
+
+    def having(self, holds: Callable[[Any], Any]) -> Mask:
+        return self.floats(lambda item: any(map(holds, item.values()))) == 1
 
     def floats(self, read: Callable[[dict[str, Any]], Any]) -> Floats:
         """`read` applied to each chain's object; None becomes NaN."""
@@ -122,7 +133,7 @@ class Results:
             )
             frame["task"] = self.spellings.merged_tasks(runs, frame["task"])
         self.scores = Objects(frame.pop("scores"))
-        self.marks = Objects(frame.pop("marks"))
+        self.marks = Objects(frame.pop("marks"), Marks)
         self.frame = frame.assign(experiment=frame["run"].map(dict(slug_by_run)))
         self.pks: NDArray[np.int64] = frame["pk"].to_numpy(dtype=np.int64)
         self.everything: Codes = np.arange(len(frame))
@@ -236,7 +247,7 @@ class Results:
         if name not in self.marks.names:
             known = ", ".join(self.marks.names[:20]) or "none"
             raise BadQuery(f"There is no check “{name}”. The checks are: {known}.")
-        return self.marks.floats(lambda marks: _PASSED.get(marks.get(name, [""])[0]))
+        return self.marks.column(name, lambda mark: _PASSED.get(mark.outcome))
 
 
 def is_derived(factor: str) -> bool:

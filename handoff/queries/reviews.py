@@ -93,7 +93,8 @@ def listed(results: Results, rows: Codes) -> list[Reviewed]:
             continue
         outcome, basis = outcomes.value(outcomes.codes[row]), bases.value(bases.codes[row])
         if check is not None:
-            outcome, basis = results.marks.at(row).get(check, [None, None])[:2]
+            mark = results.marks.at(row).get(check)
+            outcome, basis = (mark.outcome, mark.basis) if mark else (None, None)
         said = (review.verdict, review.tags, review.note)
         marks = (author or None, version_of(review), review.is_inherited)
         found.append(Reviewed(row, check, *said, outcome, basis, *marks))

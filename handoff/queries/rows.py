@@ -1,15 +1,12 @@
 """Chains and checks as tidy rows: `pandas.DataFrame(tidy.rows, columns=tidy.columns)`."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from handoff.errors import BadQuery
-from handoff.models import Verdict
-from handoff.queries import reviews
+from handoff.queries import chains, reviews
 from handoff.queries.results import Results
-from handoff.store import sql
 from scoring.statistics.units import Codes
 
 Row = tuple[Any, ...]
@@ -55,19 +52,12 @@ def check_rows(results: Results, rows: Codes) -> Tidy:
     def made() -> Iterator[Row]:
         notes = _notes(results, rows)
         for batch in _batches(rows):
-            stored = Verdict.objects.filter(
-                run_id__in=results.run_ids, chain_id__in=results.pks[batch].tolist()
-            )
-            evidence = dict(sql.fetch(stored, "chain_id", "evidence"))
-            chains = _values(results, batch, "pk", "outcome")
-            for (row, labels), (pk, ending) in zip(_labels(results, batch), chains, strict=True):
-                details = json.loads(evidence.get(pk, "{}")).get("checks", {})
-                for name, (outcome, basis, claimed) in results.marks.at(row).items():
-                    is_audited = claimed is not None and basis not in (None, "claimed")
-                    is_audited &= outcome in ("pass", "fail")
-                    disagrees = claimed != (outcome == "pass") if is_audited else None
-                    detail = details.get(name, [None])[0] or None
-                    verdict = (outcome, basis, claimed, disagrees, detail, ending)
+            evidence = chains.evidence(results, batch.tolist())
+            endings = _values(results, batch, "outcome")
+            for (row, labels), (ending,) in zip(_labels(results, batch), endings, strict=True):
+                for name, mark in results.marks.at(row).items():
+                    detail = evidence.get(row, {}).get(name) or None
+                    verdict = (*(getattr(mark, part) for part in _VERDICT), detail, ending)
                     yield *labels, name, *verdict, *notes(row, name)
 
     return Tidy(_columns(results, [*_CHECK, *_REVIEW]), made())

@@ -148,7 +148,7 @@ class Selection:
         elif option == "check":
             results.check(value)
             outcomes = OUTCOMES.get(self.options.get("check_outcome", ""), OUTCOMES)
-            matches = results.marks.floats(lambda m: value in m and m[value][0] in outcomes) == 1
+            matches = results.marks.column(value, lambda mark: mark.outcome in outcomes) == 1
         elif option == "has":
             matches = np.isfinite(
                 results.numbers(value) if value in USAGE else results.score(value)

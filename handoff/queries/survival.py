@@ -180,9 +180,8 @@ def survival_table(results: Results, rows: Codes, by: str | None = None) -> dict
 
 def model_labelled(carried: Carried) -> set[str]:
     """The facts that a judge model, not a rule, looked for."""
-    marks = carried.results.marks.used_in(carried.rows)
-    judged = {name for item in marks for name, m in item.items() if m[1] == "model-labelled"}
-    return judged.intersection(carried.facts)
+    judged = carried.results.marks.names_where(carried.rows, lambda mark: mark.is_model_labelled)
+    return set(judged).intersection(carried.facts)
 
 
 def _with_levels(group: Group, figures: dict[str, Any]) -> dict[str, Any]:

@@ -32,9 +32,9 @@ def difficulty(results: Results, rows: Codes, score: str | None) -> Difficulty:
 
 def checks_never_passed(results: Results, rows: Codes) -> list[str]:
     """The checks that fail in these chains, and pass in none of them."""
-    marks = [(n, mark[0]) for item in results.marks.used_in(rows) for n, mark in item.items()]
-    passed = {name for name, outcome in marks if outcome == "pass"}
-    return list(dict.fromkeys(n for n, outcome in marks if outcome == "fail" and n not in passed))
+    passed = set(results.marks.names_where(rows, lambda mark: mark.outcome == "pass"))
+    failed = results.marks.names_where(rows, lambda mark: mark.outcome == "fail")
+    return [name for name in failed if name not in passed]
 
 
 def telling_pair(

@@ -4,18 +4,30 @@ Whole runs are compared without a join. PostgreSQL takes a run that is newer tha
 for one row, and then joins row by row, in minutes where a second would do.
 """
 
-from typing import Any
+from typing import NamedTuple
 
+import msgspec
 from django.db.models import Count
 
 from handoff import models
+from handoff.models.verdicts import Evidence, Found, Marks, StoredTrails
 from handoff.store import sql
 from scoring.records import Chain
 from scoring.score import acting_stages
 from scoring.verdicts import CheckResult, Verdict
 
-_COLUMNS = ("outcome", "basis", "claimed", "disagrees", "scores", "marks", "trails", "evidence")
-Row = tuple[Any, ...]
+
+class Row(NamedTuple):
+    """A verdict as the database has it, with JSON as text."""
+
+    outcome: str
+    basis: str | None
+    claimed: bool | None
+    disagrees: bool | None
+    scores: str
+    marks: str
+    trails: str | None
+    evidence: str
 
 
 def to_row(chain: Chain, verdict: Verdict) -> Row:
@@ -25,18 +37,15 @@ def to_row(chain: Chain, verdict: Verdict) -> Row:
         scores = scores | {"score": verdict.score}
     trails = None
     if verdict.trails:
-        stages = [stage.label for stage in acting_stages(chain)]
-        trails = sql.encode({"stages": stages, "facts": verdict.trails})
-    evidence = {
-        "checks": {check.name: [check.detail, check.call, check.span] for check in verdict.checks},
-        "score": verdict.score,
-        "hard_fails": verdict.hard_fails,
-        "report": verdict.report,
-    }
-    return (
-        *(verdict.outcome, verdict.basis, verdict.claimed, verdict.disagrees, sql.encode(scores)),
-        sql.encode({c.name: [c.outcome, c.basis, c.claimed] for c in verdict.checks}),
-        *(trails, sql.encode(evidence)),
+        stages = tuple(stage.label for stage in acting_stages(chain))
+        trails = sql.encode(StoredTrails(stages, verdict.trails))
+    found = {check.name: Found(check.detail, check.call, check.span) for check in verdict.checks}
+    return Row(
+        *(verdict.outcome, verdict.basis, verdict.claimed, verdict.disagrees),
+        scores=sql.encode(scores),
+        marks=sql.encode({check.name: check.mark for check in verdict.checks}),
+        trails=trails,
+        evidence=sql.encode(Evidence(found, verdict.score, verdict.hard_fails, verdict.report)),
     )
 
 
@@ -44,14 +53,14 @@ def insert(run: models.ScoringRun, rows: dict[int, Row]) -> None:
     """`rows` are by chain id. Call with the experiment locked."""
     sql.insert(
         models.Verdict,
-        ("run_id", "chain_id", *_COLUMNS),
+        ("run_id", "chain_id", *Row._fields),
         [(run.pk, chain_id, *row) for chain_id, row in rows.items()],
     )
 
 
 def fetch(run: models.ScoringRun, chain_ids: list[int]) -> dict[int, Row]:
-    found = sql.fetch(run.verdicts.filter(chain_id__in=chain_ids), "chain_id", *_COLUMNS)
-    return {row[0]: row[1:] for row in found}
+    found = sql.fetch(run.verdicts.filter(chain_id__in=chain_ids), "chain_id", *Row._fields)
+    return {pk: Row(*row) for pk, *row in found}
 
 
 def missing(run: models.ScoringRun, span: tuple[int | None, int | None] | None = None) -> list[int]:
@@ -67,21 +76,29 @@ def count_changed(before: models.ScoringRun, after: models.ScoringRun) -> int:
     return by_chain.annotate(outcomes=Count("outcome", distinct=True)).filter(outcomes=2).count()
 
 
+def evidence(run_ids: list[int], chain_ids: list[int]) -> dict[int, Evidence]:
+    """By chain id."""
+    stored = models.Verdict.objects.filter(run__in=run_ids)
+    return {
+        pk: sql.decode(text, type=Evidence)
+        for part in sql.in_parts(chain_ids)
+        for pk, text in sql.fetch(stored.filter(chain__in=part), "chain_id", "evidence")
+    }
+
+
 def from_row(row: models.Verdict) -> Verdict:
-    checks = []
-    for name, (outcome, basis, claimed) in row.marks.items():
-        detail, call, span = row.evidence["checks"][name]
-        checks.append(
-            CheckResult(name, outcome, detail, basis, claimed, call, span and tuple(span))
-        )
+    kept = msgspec.convert(row.evidence, Evidence)
     return Verdict(
         outcome=row.outcome,  # type: ignore[arg-type]
         basis=row.basis,  # type: ignore[arg-type]
         claimed=row.claimed,
-        checks=checks,
-        score=row.evidence["score"],
+        checks=[
+            CheckResult(name, **mark._asdict(), **kept.checks[name]._asdict())
+            for name, mark in msgspec.convert(row.marks, Marks).items()
+        ],
+        score=kept.score,
         scores=row.scores,
-        hard_fails=row.evidence["hard_fails"],
-        trails=row.trails["facts"] if row.trails else {},
-        report=row.evidence["report"],
+        hard_fails=kept.hard_fails,
+        trails=msgspec.convert(row.trails, StoredTrails).facts if row.trails else {},
+        report=kept.report,
     )

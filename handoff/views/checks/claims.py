@@ -37,7 +37,7 @@ def claims(request: HttpRequest, slug: str) -> HttpResponse:
 def disputed(results: Results, rows: Codes) -> Codes:
     """The chains with a wrong verdict, then those where only the claim for a check is wrong."""
     wrong = results.numbers("disagrees")[rows] == 1
-    in_part = results.marks.floats(lambda marks: any(map(_is_wrong, marks.values())))[rows] == 1
+    in_part = results.marks.having(lambda mark: mark.disagrees)[rows]
     return np.concatenate([rows[wrong], rows[in_part & ~wrong]])
 
 
@@ -48,10 +48,10 @@ def listed(scope: Scope, rows: list[int]) -> Grid:
     for row in rows:
         chain, marks = chains.summary(results, row), results.marks.at(row)
         # Where the file claims nothing for its checks, the failing ones explain a false pass.
-        names = [name for name, mark in marks.items() if _is_wrong(mark)]
-        names = names or [name for name, mark in marks.items() if mark[0] == chain["outcome"]]
+        names = [name for name, mark in marks.items() if mark.disagrees]
+        names = names or [name for name, mark in marks.items() if mark.outcome == chain["outcome"]]
         details = evidence.get(row, {})
-        why = [f"{name} {marks[name][0]}: {details.get(name, '')}" for name in names[:MAX_REASONS]]
+        why = [f"{n} {marks[n].outcome}: {details.get(n, '')}" for n in names[:MAX_REASONS]]
         why += [f"and {len(names) - MAX_REASONS} more"] * (len(names) > MAX_REASONS)
         basis = "" if chain["basis"] == "recomputed" else chain["basis"] or ""
         cells.append(
@@ -64,11 +64,6 @@ def listed(scope: Scope, rows: list[int]) -> Grid:
         )
     headings = ["Chain", *factors, "Claimed", "Rescored", "Why"]
     return Grid("Disagreements", headings, cells, len(headings))
-
-
-def _is_wrong(mark: list[object]) -> bool:
-    outcome, basis, claimed = mark
-    return basis not in (None, "claimed") and claimed is not None and claimed != (outcome == "pass")
 
 
 def _crossed(scope: Scope) -> Grid:

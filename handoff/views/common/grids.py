@@ -238,6 +238,6 @@ def _score_column(scope: Scope, name: str) -> Column:
 
 
 def _check_column(scope: Scope, name: str) -> Column:
-    marks = [item[name] for item in scope.results.marks.distinct if name in item]
-    only_claimed = all(basis in ("claimed", None) for _, basis, _ in marks)
+    decided = scope.results.marks.column(name, lambda mark: mark.basis not in ("claimed", None))
+    only_claimed = not (decided == 1).any()
     return (f"{name} (claimed)" if only_claimed else name), lambda g: check_cell(scope, g, name)
