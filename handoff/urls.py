@@ -4,6 +4,7 @@ from django.urls import include, path
 
 from handoff.access import views as access
 from handoff.views.checks import claims, rescoring
+from handoff.views.compare import prompts
 from handoff.views.compare import tab as compare
 from handoff.views.experiment import administration, chains, overview, spellings
 from handoff.views.facts import survival
@@ -24,6 +25,7 @@ urlpatterns = [
     *editor.urlpatterns,
     *overview.urlpatterns,
     *compare.urlpatterns,
+    *prompts.urlpatterns,
     *survival.urlpatterns,
     *chains.urlpatterns,
     *transcript.urlpatterns,

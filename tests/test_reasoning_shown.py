@@ -51,3 +51,15 @@ def test_no_word_and_no_mark_is_lost(pieces, data):
     shown = "".join(each.text for each in segments)
     assert [shown.count(digit) for digit in "78"] == [text.count(digit) for digit in "78"]
     assert [each.text for each in segments if each.kind] == [text[m.start] for m in marks]
+
+
+def test_two_chains_side_by_side_have_theirs_set_apart_too(client):
+    said = {
+        "one": "<think>Hm.</think>Meet on Friday.",
+        "two": "<think>Well.</think>Meet on Monday.",
+    }
+    store([chain("t", name, calls=[{"output": output}]) for name, output in said.items()])
+    page = client.get("/experiments/relay/compare/task/?task=t").text
+    assert "think&gt;" not in page
+    assert re.search(r"<summary>Reasoning</summary>.*Hm\..*Well\..*</details>", page, re.S)
+    assert "Meet on <del>Friday</del>." in page

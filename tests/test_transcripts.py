@@ -75,3 +75,14 @@ def test_the_step_that_a_file_labels_as_failing_is_marked(client):
 def test_a_tracks_page_opens_where_its_experiment_has_only_uploads(client, track):
     store([chain()], track)
     assert "Uploaded runs" in client.get(f"/{track}").text
+
+
+def test_a_link_to_a_replaced_chain_leads_on_to_its_successor(client):
+    store([chain("a"), chain("b")])
+    old = Chain.objects.get(task="b").pk
+    store([chain("b", passes=False)], replace=True)
+    response = client.get(f"/experiments/relay/chains/{old}/?follow=day")
+    assert response.status_code == 404
+    assert "This chain was replaced" in response.text
+    assert f"/chains/{Chain.objects.get(task='b').pk}/?follow=day" in response.text
+    assert "replaced" not in client.get("/experiments/relay/chains/999999/").text

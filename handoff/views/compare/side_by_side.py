@@ -19,7 +19,9 @@ from handoff.store import chains as stored
 from handoff.views.common.grids import Cell, Grid
 from handoff.views.compare.comparing import Comparing
 from handoff.views.compare.tasks import failed_checks
-from handoff.views.transcript.passages import Passage, Segment, difference, marked
+from handoff.views.transcript.diffs import one_sided
+from handoff.views.transcript.passages import Passage, Segment, marked
+from handoff.views.transcript.reasoning import split
 from scoring.records import Stage
 from scoring.statistics.units import Codes
 
@@ -38,6 +40,7 @@ class Texts:
     heading: str
     passages: list[Passage | None]
     same: bool
+    is_related: bool
 
 
 def task(scope: Comparing) -> dict[str, Any]:
@@ -55,6 +58,7 @@ def task(scope: Comparing) -> dict[str, Any]:
     pages = [side["page"] for side in sides]
     aligned = _aligned(left.stages(), right.stages())
     page = Paginator(aligned, STAGES_A_PAGE).get_page(scope.parameter("page"))
+    answers = [chain.answer and split(chain.answer)[1] for chain in (left, right)]
     offered = np.union1d(rows[:MAX_CHOICES], pair)
     names = _chain_names(scope, offered)
     return {
@@ -66,7 +70,7 @@ def task(scope: Comparing) -> dict[str, Any]:
         "choices": [(int(results.pks[row]), text) for row, text in names.items()],
         "grid": _results(sides, [_level(scope, row) for row in pair]),
         "stages": [_stage_pair(stages, pages) for stages in page.object_list],
-        "answer": None if page.has_next() else _texts("Answer", [left.answer, right.answer], pages),
+        "answer": None if page.has_next() else _texts("Answer", answers, pages),
         "page": page,
     }
 
@@ -145,11 +149,27 @@ def _stage_pair(stages: tuple[Stage | None, Stage | None], pages: list[str]) -> 
     ]
     received = [stage.calls[0].input if stage else None for stage in stages]
     wrote = [_wrote(stage) if stage else None for stage in stages]
-    texts = [_texts("Received", received, links), _texts("Wrote", wrote, links)]
+    thought = [_reasoning(stage) if stage else None for stage in stages]
+    kinds = {"Received": received, "Reasoning": thought, "Wrote": wrote}
+    texts = [_texts(heading, each, links) for heading, each in kinds.items()]
     if any(stage and stage.speaker.handoff is not None for stage in stages):
-        handed = [stage.speaker.handed_on if stage else None for stage in stages]
+        handed = [_handed_on(stage) if stage else None for stage in stages]
         texts.append(_texts("Handed on", handed, links))
     return {"sides": list(zip(stages, links, strict=True)), "texts": list(filter(None, texts))}
+
+
+def _handed_on(stage: Stage) -> str:
+    """A recorded handoff stands as it is: the next stage could read any reasoning in it."""
+    call = stage.speaker
+    return split(call.output)[1] if call.handoff is None else call.handoff
+
+
+def _reasoning(stage: Stage) -> str | None:
+    texts = []
+    for call in stage.calls:
+        texts += [item.text for item in call.activity if item.kind == "reasoning"]
+        texts.append(split(call.output)[0])
+    return "\n\n".join(filter(None, texts)) or None
 
 
 def _wrote(stage: Stage) -> str:
@@ -157,7 +177,10 @@ def _wrote(stage: Stage) -> str:
     texts = []
     for call in stage.calls:
         tools = (item for item in call.activity if item.kind == "tool_call")
-        texts += [call.output, *(f"[{item.name or 'tool'}] {item.text}" for item in tools)]
+        texts += [
+            split(call.output)[1],
+            *(f"[{item.name or 'tool'}] {item.text}" for item in tools),
+        ]
     return "\n\n".join(filter(None, texts))
 
 
@@ -165,24 +188,11 @@ def _texts(heading: str, texts: list[str | None], links: list[str]) -> Texts | N
     before, after = starts = [text and text[:MAX_COMPARED] for text in texts]
     if before is None and after is None:
         return None
-    if before is None or after is None:
-        sides = [marked(start or "").segments for start in starts]
-    else:
-        segments = difference(before, after).segments
-        sides = [_without(segments, "ins"), _without(segments, "del")]
+    marks = ([], []) if before is None or after is None else one_sided(before, after)
+    sides = [marked(s or "", m).segments for s, m in zip(starts, marks or ([], []), strict=True)]
     passages: list[Passage | None] = []
     for text, side, link in zip(texts, sides, links, strict=True):
         rest = len(text or "") - MAX_COMPARED
         end = [Segment(f"{rest:,} more characters are not compared", "gap")] if rest > 0 else []
         passages.append(None if text is None else Passage([*side, *end], link))
-    return Texts(heading, passages, texts[0] == texts[1])
-
-
-def _without(segments: list[Segment], other_side: str) -> list[Segment]:
-    """One side of a difference. A gap belongs to the text that comes before it."""
-    kept, kind = [], ""
-    for segment in segments:
-        kind = kind if segment.kind == "gap" else segment.kind
-        if kind != other_side:
-            kept.append(segment)
-    return kept
+    return Texts(heading, passages, texts[0] == texts[1], marks is not None)

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import get_object_or_404
 from django.urls import path, reverse
 from django.views.decorators.http import require_safe
 
@@ -17,7 +16,7 @@ from handoff.views.common.scope import PAGE_SIZE, Scope
 from handoff.views.experiment.chains import list_state, listed_rows
 from handoff.views.facts import survival_lists
 from handoff.views.tracks import track_panels
-from handoff.views.transcript import stages
+from handoff.views.transcript import replaced, stages
 from handoff.views.transcript.annotations import Annotations
 from handoff.views.transcript.facts import Fact, facts_of
 from handoff.views.transcript.neighbours import Listing, neighbours
@@ -38,7 +37,8 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     scope = Scope.of(request, slug)
     run = scope.experiment.current_run
     stored = run.verdicts.select_related("chain").defer("chain__details", "chain__answer")
-    row = get_object_or_404(stored, chain_id=pk)
+    if (row := stored.filter(chain_id=pk).first()) is None:
+        return replaced.explain(request, scope.experiment, pk)
     chain, verdict = _one(chains.load, scope.experiment, pk), verdicts.from_row(row)
     added = parse_checks(run.checks)
     facts = facts_of(chain, verdict, added)

@@ -24,6 +24,16 @@ def set_apart(text: str, marks: Sequence[Mark], whole: str) -> tuple[Passage | N
     return shown, _joined(text, answer, marks, whole)
 
 
+def split(text: str) -> tuple[str, str]:
+    """The reasoning and the answer, without the tags."""
+    if not (found := thoughts(text)):
+        return "", text
+    edges = [0, *(edge for thought in found for edge in (thought.start, thought.end)), len(text)]
+    parts = [thought.inner for thought in found], list(zip(edges[::2], edges[1::2], strict=True))
+    reasoning, answer = ("\n\n".join(text[a:b] for a, b in _trimmed(text, p)) for p in parts)
+    return reasoning, answer
+
+
 def _trimmed(text: str, spans: list[Span]) -> list[Span]:
     parts = [(start, text[start:end].rstrip()) for start, end in spans]
     return [(at + len(part) - len(part.lstrip()), at + len(part)) for at, part in parts if part]
