@@ -1,9 +1,9 @@
 """A chain's verdict: each check decided by its rule, and the chain by its checks."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
-from scoring import survival, versions
+from scoring import survival
+from scoring.overrides import UNREADABLE, Override
 from scoring.records import Chain, Check, Stage
 from scoring.rules.base import Decide, Finding, Undecidable, quote
 from scoring.rules.matching import Search
@@ -16,7 +16,7 @@ from scoring.verdicts import Basis, CheckOutcome, CheckResult, Outcome, Verdict
 
 
 def score_chain(
-    chain: Chain, added_checks: Sequence[Check] = (), *, observed: bool = False
+    chain: Chain, added_checks: Sequence[Override] = (), *, observed: bool = False
 ) -> Verdict:
     """`added_checks` are the experiment's: they add to, or by name replace, the chain's own.
 
@@ -45,21 +45,13 @@ def score_chain(
     )
 
 
-def checks_in_force(chain: Chain, added_checks: Sequence[Check]) -> list[Check]:
-    """A check that replaces one of the chain's own keeps that one's claim."""
+def checks_in_force(chain: Chain, added_checks: Sequence[Override]) -> list[Check]:
     checks = {check.name: check for check in chain.checks}
-    for check in added_checks:
-        version = versions.for_chain(check, chain) if check.extra else check
-        if version is None:
-            continue
-        own = checks.get(check.name)
-        if version.extra.get("off") is True:
-            checks.pop(check.name, None)
-        elif version.extra.get("amend") is True:
-            if own:
-                checks[check.name] = versions.amended(own, version)
+    for version in filter(None, (added.for_chain(chain) for added in added_checks)):
+        if check := version.applied_to(checks.get(version.name)):
+            checks[check.name] = check
         else:
-            checks[check.name] = replace(version, claimed=own.claimed if own else None)
+            checks.pop(version.name, None)
     return list(checks.values())
 
 
@@ -116,9 +108,9 @@ _Target = tuple[int | None, str | None, list[Stage], bool]
 
 
 class _CheckScorer:
-    def __init__(self, chain: Chain, added_checks: Sequence[Check]) -> None:
+    def __init__(self, chain: Chain, added_checks: Sequence[Override]) -> None:
         self.chain = chain
-        self.misplaced = {c.name for c in added_checks if c.extra and not versions.is_readable(c)}
+        self.misplaced = {c.name for c in added_checks if not c.is_readable}
         self.stages = acting_stages(chain)
         self.trails: dict[str, str] = {}
         self._texts = _Texts()
@@ -131,7 +123,7 @@ class _CheckScorer:
         if self.chain.unscored_because:
             return CheckResult(name, "unscored", self.chain.unscored_because, None, claimed)
         if name in self.misplaced:
-            return CheckResult(name, "unscored", versions.UNREADABLE, None, claimed)
+            return CheckResult(name, "unscored", UNREADABLE, None, claimed)
         if check.rule is None:
             remark = as_name(check.extra.get("remark"))
             if claimed is None:

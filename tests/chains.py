@@ -3,14 +3,13 @@
 import json
 from itertools import count
 
-from handoff.jobs import rescoring, runner
+from handoff.jobs import rescoring, runner, uploads
 from handoff.jobs.importing import start_import
 from handoff.models import Job
 from handoff.queries import experiments
 from handoff.queries.results import load
 from handoff.queries.tables import table
 from handoff.readers.sources import from_bytes
-from handoff.store import uploads
 from handoff.store.checks import Revision, read_checks
 
 DAY = {"name": "day", "rule": {"type": "contains", "value": "Friday"}, "carried": True}

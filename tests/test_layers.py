@@ -22,7 +22,7 @@ def imported_by(package):
     [
         ("scoring", ("django", "handoff")),
         ("handoff/readers", ("django", "handoff.models", "handoff.store", "handoff.jobs", *OUTER)),
-        ("handoff/store", ("handoff.queries", *OUTER)),
+        ("handoff/store", ("handoff.jobs", "handoff.queries", *OUTER)),
         ("handoff/jobs", OUTER),
         ("handoff/queries", OUTER),
     ],

@@ -5,7 +5,7 @@ import pytest
 from handoff.jobs import queue, rescoring, runner
 from handoff.models import Job, ScoringRun
 from handoff.queries import experiments
-from handoff.store.checks import Revision
+from handoff.store.checks import Revision, read_checks
 from tests.chains import chain, rescore, store, table_rows
 
 pytestmark = pytest.mark.django_db
@@ -112,7 +112,7 @@ def test_the_history_shows_what_changed_and_going_back_scores_newer_chains_too(c
 
 
 def test_a_cancelled_rescore_changes_nothing_and_can_be_tried_again(client):
-    job = rescoring.start(experiments.find("relay"), Revision([SOON]))
+    job = rescoring.start(experiments.find("relay"), Revision(read_checks([SOON])))
     runner.run(job.pk)
     runner.run(job.batches.get().pk, on_write=lambda: client.post(f"/api/v1/jobs/{job.pk}/cancel/"))
     assert passes() == [(2, 3), (2, 3)]
@@ -126,7 +126,9 @@ def test_a_cancelled_rescore_changes_nothing_and_can_be_tried_again(client):
 
 def test_of_two_rescores_under_way_the_later_holds_both_changes_whichever_ends_first():
     meet = {"name": "meet", "rule": {"type": "contains", "value": "meet"}}
-    jobs = [rescoring.start(experiments.find("relay"), Revision([c])) for c in (SOON, meet)]
+    jobs = [
+        rescoring.start(experiments.find("relay"), Revision(read_checks([c]))) for c in (SOON, meet)
+    ]
     for job in reversed(jobs):
         runner.run_to_end(job)
     assert {name: rate["passed"] for name, rate in table_rows()[0]["checks"].items()} == {

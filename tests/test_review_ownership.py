@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from handoff.jobs import uploads
 from handoff.models import Chain, Review
-from handoff.store import anchors, uploads
+from handoff.store import anchors
 from tests.chains import as_lines, chain, store, upload_files
 from tests.team.people import account, script
 

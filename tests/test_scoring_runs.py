@@ -8,7 +8,7 @@ from django.db import connection
 from handoff.jobs import queue, rescoring, runner
 from handoff.models import Job, Verdict
 from handoff.queries import experiments, history
-from handoff.store.checks import Revision
+from handoff.store.checks import Revision, read_checks
 from tests.chains import chain, rescore, store, table_rows
 from tests.test_rescoring import API, PAGE, finish_jobs, words
 
@@ -20,7 +20,7 @@ def check(name):
 
 
 def start(name=None, **options):
-    revision = Revision([check(name)] if name else [], **options)
+    revision = Revision(read_checks([check(name)] if name else []), **options)
     return rescoring.start(experiments.find("relay"), revision)
 
 

@@ -1,11 +1,10 @@
 import pytest
 
 from handoff.errors import BadQuery
-from handoff.jobs import runner
+from handoff.jobs import runner, uploads
 from handoff.jobs.importing import start_import
 from handoff.models import Blob, BlobChunk, Chain, Experiment, Job, Upload
 from handoff.readers.sources import from_bytes
-from handoff.store import uploads
 from tests.chains import as_lines, chain, map_again, store, table_rows, upload_files
 
 pytestmark = pytest.mark.django_db

@@ -8,8 +8,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from handoff.api.serializers import REFUSALS, Plain, optional_text, validated
+from handoff.jobs import administration
 from handoff.queries import experiments
-from handoff.store import administration
 
 
 class Named(Plain):

@@ -16,6 +16,7 @@ from rest_framework.response import Response
 from handoff.api.serializers import REFUSALS, Plain, optional_text, texts, validated
 from handoff.api.uploads import UploadReport, chosen_mapping
 from handoff.errors import BadQuery
+from handoff.jobs import uploads
 from handoff.models import Upload
 from handoff.models.mappings import SavedMapping
 from handoff.queries.jobs import upload_report
@@ -25,7 +26,7 @@ from handoff.readers.constants import parse_constants
 from handoff.readers.mapping.draft import QUESTIONS
 from handoff.readers.mapping.fields import survey
 from handoff.readers.mapping.language import readings_of
-from handoff.store import mappings, uploads
+from handoff.store import mappings
 from scoring.format import dump
 
 

@@ -20,6 +20,7 @@ from handoff.api.serializers import REFUSALS, Plain, Refusal, optional_text, tal
 from handoff.errors import BadQuery
 from handoff.jobs import queue
 from handoff.jobs.importing import start_import
+from handoff.jobs.uploads import remove
 from handoff.models import Job, Upload
 from handoff.queries import uploads
 from handoff.queries.jobs import upload_report
@@ -27,7 +28,6 @@ from handoff.readers.constants import parse_constants
 from handoff.readers.mapping import InvalidMapping, load_mapping
 from handoff.readers.sources import Source
 from handoff.store import mappings
-from handoff.store.uploads import remove
 from handoff.views.intake.uploads import original
 from scoring.values import storable
 

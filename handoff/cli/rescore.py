@@ -11,7 +11,8 @@ from handoff.jobs import rescoring
 from handoff.models import Experiment, Job, ScoringRun
 from handoff.readers.documents import parse_json
 from handoff.readers.results import Unreadable, problem_of
-from handoff.store.checks import Json, Revision, Where, read_checks
+from handoff.store.checks import Revision, read_checks
+from scoring.overrides import Override, Where
 
 
 def rescore(arguments: Namespace) -> None:
@@ -40,7 +41,7 @@ def _filter(experiment: Experiment, where: list[str]) -> tuple[Where, int]:
     return history.scope_of(chosen, loaded), len(chosen.rows(loaded))
 
 
-def _checks_at(path: Path | None) -> list[Json]:
+def _checks_at(path: Path | None) -> list[Override]:
     try:
         return [] if path is None else read_checks(parse_json(path.read_bytes()))
     except Unreadable as error:

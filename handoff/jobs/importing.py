@@ -17,6 +17,7 @@ from handoff.readers.sources import MAX_BYTES, MAX_FILES, Source
 from handoff.store import blobs, chains, experiments, following, history, reviews, sql, verdicts
 from handoff.store.chains import ChainRows
 from handoff.store.reports import Report
+from scoring.overrides import parse_overrides
 
 BATCH_BYTES = 8 * 2**20
 
@@ -198,7 +199,7 @@ class _Import:
         for name, pk in self.fed.items():
             if checks := self._header(name).checks:
                 experiment = Experiment.objects.get(pk=pk)
-                if experiment.current_run.checks != checks:
+                if experiment.current_run.overrides != parse_overrides(checks):
                     said = f"{experiment.slug} keeps its own checks; the file's were not applied."
                     yield Problem("", "", said, "note")
 

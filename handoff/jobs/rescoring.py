@@ -4,8 +4,6 @@ A rescore builds on those still under way, so that it does not undo them. If one
 cancelled or fails, it is made again from its own change.
 """
 
-from dataclasses import asdict
-
 from django.db import transaction
 from django.db.models import Max, Q, QuerySet
 from django.http import Http404
@@ -15,7 +13,8 @@ from handoff.errors import BadQuery
 from handoff.jobs import queue
 from handoff.models import Experiment, Job, ScoringRun, Verdict
 from handoff.store import experiments, space, verdicts
-from handoff.store.checks import Json, Revision
+from handoff.store.checks import Revision
+from scoring.overrides import Override, dump_overrides
 
 
 @transaction.atomic
@@ -39,7 +38,7 @@ def jobs_of(experiment: Experiment) -> QuerySet[Job]:
     return Job.objects.filter(kind=Job.Kind.RESCORE, run__experiment=experiment).order_by("pk")
 
 
-def coming_checks(experiment: Experiment) -> list[Json]:
+def coming_checks(experiment: Experiment) -> list[Override]:
     """The checks as the rescores under way will leave them."""
     return _outcome_of(experiment, _under_way(experiment))[0]
 
@@ -51,10 +50,10 @@ def up_to_date(job: Job) -> ScoringRun:
     run = experiment.runs.get(jobs=job)
     if run.change is None:
         return run
-    revision = Revision(**run.change)
+    revision = Revision.from_json(run.change)
     before, base = _outcome_of(experiment, _under_way(experiment).filter(pk__lt=job.pk))
     checks = revision.layered_on(before)
-    if checks == run.checks and (not run.where or run.based_on in (None, base)):
+    if checks == run.overrides and (not run.where or run.based_on in (None, base)):
         return run
     job.batches.all().delete()
     Verdict.stored.filter(run=run).delete()
@@ -105,20 +104,24 @@ def _under_way(experiment: Experiment) -> QuerySet[Job]:
 
 def _outcome_of(
     experiment: Experiment, jobs: QuerySet[Job]
-) -> tuple[list[Json], ScoringRun | None]:
+) -> tuple[list[Override], ScoringRun | None]:
     """The checks after these jobs, and the run that has them, unless it is to be made again."""
     last = experiment.current_run
-    checks = last.checks
+    checks = last.overrides
     for last in filter(None, (job.run for job in jobs)):
-        checks = last.checks if last.change is None else Revision(**last.change).layered_on(checks)
-    return checks, last if last.checks == checks else None
+        change = last.change and Revision.from_json(last.change)
+        checks = change.layered_on(checks) if change else last.overrides
+    return checks, last if last.overrides == checks else None
 
 
 def _new_run(
-    experiment: Experiment, revision: Revision, checks: list[Json], base: ScoringRun | None
+    experiment: Experiment, revision: Revision, checks: list[Override], base: ScoringRun | None
 ) -> ScoringRun:
     return experiment.runs.create(
-        checks=checks, based_on=base, where=revision.where, change=asdict(revision)
+        checks=dump_overrides(checks),
+        based_on=base,
+        where=revision.where,
+        change=revision.as_json(),
     )
 
 

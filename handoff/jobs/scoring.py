@@ -5,8 +5,7 @@ from handoff.jobs.queue import Lease
 from handoff.models import Chain, Job, ScoringRun
 from handoff.store import chains, experiments, verdicts
 from handoff.store.judge import configured_judge
-from scoring import records, versions
-from scoring.format import parse_checks
+from scoring import overrides, records
 from scoring.rules.judged import judged_by
 from scoring.score import score_chain
 
@@ -38,7 +37,7 @@ def score_batch(lease: Lease) -> None:
     assert run is not None
     share = (job.first_chain, job.last_chain)
     todo = Chain.objects.filter(pk__in=verdicts.missing(run, share))
-    checks = parse_checks(run.checks)
+    checks = run.overrides
     hosted = set(todo.filter(upload=None).values_list("pk", flat=True))
     loaded = chains.load(todo)
     rows = _kept_rows(run, loaded)
@@ -82,8 +81,8 @@ def _kept_rows(run: ScoringRun, loaded: dict[int, records.Chain]) -> dict[int, v
     return {
         pk: row
         for pk, row in verdicts.fetch(run.based_on, list(loaded)).items()
-        if not versions.matches(
-            run.where, versions.levels_of(loaded[pk]) | {"outcome": row.outcome}
+        if not overrides.matches(
+            run.where, overrides.levels_of(loaded[pk]) | {"outcome": row.outcome}
         )
     }
 

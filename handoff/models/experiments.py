@@ -7,6 +7,7 @@ from django.db import models
 from django.urls import reverse
 
 from handoff.models.fields import JSONText
+from scoring.overrides import Override, parse_overrides
 
 
 def slug_of(name: str) -> str:
@@ -59,3 +60,7 @@ class ScoringRun(models.Model):
     published = models.DateTimeField(null=True)
     # Its verdicts have been deleted.
     dropped = models.BooleanField(default=False)
+
+    @property
+    def overrides(self) -> list[Override]:
+        return parse_overrides(self.checks)

@@ -14,7 +14,6 @@ from handoff.python.offline import score_files
 from handoff.readers.mapping import load_mapping
 from handoff.readers.results import Problem
 from handoff.store.checks import read_checks
-from scoring.format import parse_checks
 
 PathLike = str | os.PathLike[str]
 _LABELS = ("id", "task", "model", "condition", "repeat", "factors")
@@ -42,7 +41,7 @@ def score(
             existing([path, *more]),
             None if mapping is None else load_mapping(mapping_text(mapping)),
             {name: str(value) for name, value in (set or {}).items()},
-            parse_checks(read_checks(list(checks))),
+            read_checks(list(checks)),
         )
     )
     chains = [item for item in items if isinstance(item, dict)]

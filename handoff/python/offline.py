@@ -8,8 +8,8 @@ from handoff.judge import client as judge
 from handoff.readers import reading
 from handoff.readers.results import Header, Problem
 from handoff.readers.sources import from_paths
-from scoring.format import parse_checks
-from scoring.records import Chain, Check
+from scoring.overrides import Override, parse_overrides
+from scoring.records import Chain
 from scoring.rules.judged import judged_by
 from scoring.score import score_chain
 from scoring.verdicts import Verdict
@@ -21,14 +21,14 @@ def score_files(
     paths: Sequence[Path],
     mapping: dict[str, Any] | None,
     constants: Mapping[str, str],
-    added: Sequence[Check] = (),
+    added: Sequence[Override] = (),
 ) -> Iterator[dict[str, Any] | Problem]:
-    checks: dict[str | None, list[Check]] = {}
+    checks: dict[str | None, list[Override]] = {}
     ask = judge.Judge(judge.Ledger()) if judge.is_configured() else None
     is_empty = True
     for item in reading.read(from_paths(paths), mapping, constants):
         if isinstance(item, Header):
-            checks.setdefault(item.experiment, parse_checks(item.checks))
+            checks.setdefault(item.experiment, parse_overrides(item.checks))
         elif isinstance(item, Problem):
             is_empty &= not item.is_refusal
             yield item

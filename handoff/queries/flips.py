@@ -12,10 +12,9 @@ from handoff.models import Chain
 from handoff.queries.history import Change, flipped_checks, outcomes_of
 from handoff.queries.results import Results
 from handoff.store import chains
-from handoff.store.checks import Json
 from handoff.store.judge import StoredLedger
 from scoring import records
-from scoring.format import parse_checks
+from scoring.overrides import Override
 from scoring.rules.judged import judged_by
 from scoring.score import score_chain
 from scoring.statistics.units import Codes
@@ -44,8 +43,8 @@ class _RepliesOnly(StoredLedger):
         raise judge.OverLimit("the judge is not asked in a preview")
 
 
-def preview(results: Results, rows: Codes, checks: list[Json]) -> Preview:
-    found, added, ledger = Preview(), parse_checks(checks), _RepliesOnly()
+def preview(results: Results, rows: Codes, added: list[Override]) -> Preview:
+    found, ledger = Preview(), _RepliesOnly()
     sample = np.random.default_rng(0).permutation(rows)[:MAX_CHAINS]
     deadline = time.monotonic() + MAX_SECONDS
     for row, chain in _loaded(results, sample):

@@ -37,13 +37,13 @@ def runs(experiment: Experiment) -> list[dict[str, Any]]:
     by_pk = {run.pk: run for run in found}
 
     def described(number: int, run: ScoringRun) -> dict[str, Any]:
-        before = by_pk[run.replaced_id].checks if run.replaced_id in by_pk else []
+        before = by_pk[run.replaced_id].overrides if run.replaced_id in by_pk else []
         return {
             "id": run.pk,
             "number": number,
             "on_view": run.pk == experiment.run_id,
             "published": run.published,
-            "edits": [f"{what} {name}" for what, name in checks.differences(before, run.checks)],
+            "edits": [f"{what} {name}" for what, name in checks.differences(before, run.overrides)],
             "where": run.where,
             "judge": run.judge or None,
             "replaced": run.replaced_id,

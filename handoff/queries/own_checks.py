@@ -9,6 +9,8 @@ from handoff.models import CheckList
 from handoff.queries.results import Results
 from handoff.store import sql
 from handoff.store.checks import Json
+from scoring.format import restore_check
+from scoring.overrides import Override
 from scoring.rules.table import kind_of
 from scoring.statistics.units import Codes
 
@@ -20,12 +22,18 @@ _SETTINGS = ("rule", "stage", "carried")
 class OwnCheck:
     """The checks of one name. `varies` if any two are set differently, or a chain has none."""
 
-    example: Json
+    given: Json
     varies: bool = False
     kinds: set[str] = field(default_factory=set)
 
+    @property
+    def example(self) -> Override:
+        """The first of them, as the override that would change nothing."""
+        own = restore_check(self.given)
+        return Override(own.name, own.rule, own.stage, own.carried)
+
     def add(self, check: Json) -> None:
-        self.varies |= any(check.get(name) != self.example.get(name) for name in _SETTINGS)
+        self.varies |= any(check.get(name) != self.given.get(name) for name in _SETTINGS)
         self.kinds.add(kind_of(check.get("rule") or {}))
 
 

@@ -13,8 +13,8 @@ from handoff.readers import reading
 from handoff.readers.mapping.excerpt import MAX_RECORDS, Excerpt
 from handoff.readers.mapping.reader import MappedReader
 from handoff.readers.results import Problem, Reading
-from scoring.format import parse_checks
-from scoring.records import Chain, Check, recorded_sum
+from scoring.overrides import Override
+from scoring.records import Chain, recorded_sum
 from scoring.rules.base import Undecidable
 from scoring.rules.judged import judged_by
 from scoring.score import checks_in_force, score_chain
@@ -31,7 +31,7 @@ class Destination:
     """What an experiment does to the chains that come into it. A new one does nothing."""
 
     slug: str = ""
-    checks: list[Check] = field(default_factory=list)
+    checks: list[Override] = field(default_factory=list)
     details: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
@@ -39,7 +39,7 @@ class Destination:
         found = Experiment.objects.select_related("run").filter(slug=slug_of(name)).first()
         if found is None:
             return cls()
-        return cls(found.slug, parse_checks(found.current_run.checks), found.details)
+        return cls(found.slug, found.current_run.overrides, found.details)
 
     @cached_property
     def merges(self) -> Merges:

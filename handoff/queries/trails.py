@@ -115,5 +115,5 @@ def _forbidding(results: Results) -> set[str]:
         for (checks,) in sql.fetch(own.distinct(), "checks")
         for check in json.loads(checks)
     ]
-    added = {check["name"]: check.get("rule") for run in runs for check in run.checks}
+    added = {check.name: check.rule for run in runs for check in run.overrides}
     return {name for name, rule in [*rules, *added.items()] if is_forbidding(added.get(name, rule))}

@@ -9,7 +9,7 @@ from django.urls import reverse
 from handoff import models
 from handoff.store import chains, experiments, verdicts
 from handoff.tracks.calls import Json
-from scoring.format import parse_chain, parse_checks
+from scoring.format import parse_chain
 from scoring.records import Chain
 from scoring.score import score_chain
 from scoring.verdicts import Verdict
@@ -40,7 +40,7 @@ def store(track: str, result: Result) -> Place:
     experiment = experiments.lock(
         (experiments.of_track(track) or experiments.get_or_create(track)).pk
     )
-    if checks := parse_checks(experiment.current_run.checks):
+    if checks := experiment.current_run.overrides:
         verdict = replace(verdict, checks=score_chain(chain, checks).checks)
     [pk] = chains.insert(experiment, None, [rows])
     verdicts.insert(experiment.current_run, {pk: verdicts.to_row(chain, verdict)})

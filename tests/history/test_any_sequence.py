@@ -18,12 +18,13 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from handoff.jobs import queue, runner, scoring
+from handoff.jobs import queue, runner, scoring, uploads
 from handoff.jobs.importing import start_import
 from handoff.models import Chain, Experiment, Holding, Job, Review, Upload
 from handoff.queries import impact
 from handoff.readers.sources import from_bytes
-from handoff.store import reviews, uploads
+from handoff.store import reviews
+from handoff.store.uploads import versions
 from tests.chains import as_lines, finish_jobs, interrupt, rescore, table_rows
 
 BATCH = 2
@@ -145,7 +146,7 @@ class History(RuleBasedStateMachine):
     def map_again(self, n, column, slug, fate):
         upload = self.pick(n)
         stays = upload.experiments.filter(slug=slug).exists()
-        for each in [upload, *(uploads.versions(upload) if stays else [])]:
+        for each in [upload, *(versions(upload) if stays else [])]:
             entry = self.listed[each.pk]
             self.listed[each.pk] = Listed(entry.records, column, slug, entry.replace)
         uploads.map_again(upload, mapping(column), slug, {})

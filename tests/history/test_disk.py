@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 from django.db import connection
 
+from handoff.jobs import administration, uploads
 from handoff.queries import experiments
-from handoff.store import administration, uploads
 from tests.chains import chain, store
 from tests.history.support import table
 

@@ -3,10 +3,9 @@
 import pytest
 
 from handoff.errors import BadQuery
-from handoff.jobs import queue, scoring
+from handoff.jobs import queue, scoring, uploads
 from handoff.models import Chain, Experiment, Review
 from handoff.queries import experiments
-from handoff.store import uploads
 from tests.chains import (
     as_lines,
     chain,

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 import zstandard
 
+from handoff.jobs import administration, uploads
 from handoff.models import Chain, Holding, Upload
 from handoff.queries import experiments
-from handoff.store import administration, uploads
 from tests.chains import chain, finish_jobs, store
 from tests.history.support import table
 

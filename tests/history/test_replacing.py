@@ -5,13 +5,12 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from handoff.jobs import queue, scoring
+from handoff.jobs import queue, scoring, uploads
 from handoff.jobs.importing import start_import
 from handoff.models import Chain, Review, Upload
 from handoff.queries import experiments
 from handoff.queries.jobs import upload_report
 from handoff.readers.sources import from_bytes
-from handoff.store import uploads
 from handoff.tracks import results
 from scoring.score import score_chain
 from tests.chains import as_lines, chain, finish_jobs, interrupt, rescore, store, upload_files

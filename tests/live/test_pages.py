@@ -15,9 +15,9 @@ from examples.agents.channels import run_of
 from examples.agents.scripted import play
 from handoff import migrations
 from handoff.errors import BadQuery
+from handoff.jobs.administration import rename
 from handoff.models import Experiment
 from handoff.queries import experiments
-from handoff.store.administration import rename
 from scoring.audit.world import generate
 from tests.chains import upload_files
 from tests.live.floor import channel, ok, post, recent, start, submission

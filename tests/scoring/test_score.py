@@ -1,6 +1,7 @@
 import pytest
 
-from scoring.format import parse_chain, parse_checks
+from scoring.format import parse_chain
+from scoring.overrides import parse_overrides
 from scoring.score import score_chain
 
 PASSES = {"rule": {"type": "contains", "value": "Friday"}}
@@ -10,7 +11,7 @@ UNDECIDED = {"rule": {"type": "vibes"}}
 
 def score(added=None, **fields):
     chain = parse_chain({"calls": [{"output": "Friday"}], **fields})
-    return score_chain(chain, parse_checks(added))
+    return score_chain(chain, parse_overrides(added))
 
 
 @pytest.mark.parametrize(

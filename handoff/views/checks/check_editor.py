@@ -21,10 +21,11 @@ from handoff.queries import flips, history
 from handoff.queries.selection import Selection
 from handoff.store import experiments
 from handoff.store.chains import load_json
-from handoff.store.checks import Json, Revision, read_checks, rule_in_words
+from handoff.store.checks import Revision, read_checks, rule_in_words
 from handoff.views.checks import changes, check_form
 from handoff.views.checks.check_standing import Standing
 from handoff.views.common.scope import Scope
+from scoring.overrides import Override
 from scoring.rules.table import all_rules
 
 _TITLES = {"again": "Rescore as it stands", "off": "Turn off", "remove": "Undo the changes to"}
@@ -79,7 +80,7 @@ def _revision(standing: Standing, action: str, values: dict[str, str]) -> Revisi
     return None if standing.is_shown_by(values) else revision
 
 
-def _checks_after(experiment: Experiment, revision: Revision) -> list[Json] | None:
+def _checks_after(experiment: Experiment, revision: Revision) -> list[Override] | None:
     """None for an edit that leaves them as they are. A plain rescore is no edit."""
     before = rescoring.coming_checks(experiment)
     after = revision.applied_to(before)
@@ -94,7 +95,8 @@ def _start(standing: Standing, revision: Revision | None) -> HttpResponse:
     if revision is None or _checks_after(experiment, revision) is None:
         return redirect(reverse("checks", args=[experiment.slug], query={"unchanged": "yes"}))
     if standing.has_changed_since(scope.parameter("seen")):
-        now = rule_in_words((standing.added[1] or {}).get("rule") or {})
+        general = standing.added[1]
+        now = rule_in_words(general.rule or {}) if general else ""
         raise BadQuery(
             f"Nothing was rescored: “{standing.name}” was changed after you opened this form"
             f"{f', to {now}' if now else ''}. To put yours in its place, preview and rescore again."
@@ -115,7 +117,7 @@ def _form(standing: Standing, values: dict[str, str]) -> dict[str, Any]:
         "fields": check_form.fields(values),
         "stages": list(dict.fromkeys(call["stage"] for call in chain["calls"])),
         "paths": check_form.paths_in(chain),
-        "own_rule": own and rule_in_words(own.example.get("rule") or {}),
+        "own_rule": own and rule_in_words(own.example.rule or {}),
         "has_other_types": standing.spares_other_types(values),
         "partial": standing.added[0],
         "lacks_judge": values["type"] == "judge" and not judge.is_configured(),

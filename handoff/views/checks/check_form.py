@@ -8,10 +8,10 @@ from typing import Any
 
 from handoff.errors import BadQuery
 from handoff.store.checks import Json
+from scoring.overrides import Override, paths_of
 from scoring.rules.base import Option
 from scoring.rules.table import all_rules, kind_of
 from scoring.values import as_text, to_json
-from scoring.versions import paths_of
 
 # The options for which the form always offers a field of the chain.
 _OFTEN_FROM_A_FIELD = ("value", "pattern", "reference")
@@ -27,10 +27,10 @@ class Field:
     path: str | None
 
 
-def to_form(check: Json) -> dict[str, str]:
-    rule = check.get("rule") or {}
-    values = {"name": check["name"], "type": kind_of(rule), "stage": check.get("stage") or ""}
-    values |= {flag: "on" for flag in ("carried", "amend") if check.get(flag)}
+def to_form(check: Override) -> dict[str, str]:
+    rule = check.rule or {}
+    values = {"name": check.name, "type": kind_of(rule), "stage": check.stage or ""}
+    values |= {flag: "on" for flag in ("carried", "amend") if getattr(check, flag)}
     paths = paths_of(rule)
     for option in _options(values["type"]):
         value = rule.get("values" if option.kind == "lines" and "values" in rule else option.name)

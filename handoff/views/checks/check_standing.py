@@ -1,6 +1,5 @@
 """What the check editor opens with, and whether an edit changes it."""
 
-import json
 import zlib
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,9 +7,10 @@ from functools import cached_property
 from handoff.jobs import rescoring
 from handoff.queries import history, own_checks
 from handoff.queries.own_checks import OwnCheck
-from handoff.store.checks import Json, read_checks, versions_within
+from handoff.store.checks import read_checks, versions_within
 from handoff.views.checks import check_form
 from handoff.views.common.scope import Scope
+from scoring.overrides import Override
 from scoring.rules.table import kind_of
 
 
@@ -26,33 +26,33 @@ class Standing:
         return own_checks.by_name(self.scope.results, self.scope.rows, [self.name]).get(self.name)
 
     @cached_property
-    def added(self) -> tuple[list[Json], Json | None]:
+    def added(self) -> tuple[list[Override], Override | None]:
         """As `versions_within` gives them."""
         checks = rescoring.coming_checks(self.scope.experiment)
-        check = next((each for each in checks if each["name"] == self.name), {"name": self.name})
+        check = next((each for each in checks if each.name == self.name), Override(self.name))
         return versions_within(check, history.where_of(self.scope.selection, self.scope.results))
 
     def form(self) -> dict[str, str]:
         """It shows no value that only some of the chains' files gave."""
         partial, general = self.added
-        if general and general.get("rule"):
+        if general and general.rule:
             check = general
         elif self.own and self.own.varies:
-            check = {"rule": {"type": kind_of(self.own.example.get("rule") or {})}, "amend": True}
+            check = Override(self.name, {"type": kind_of(self.own.example.rule or {})}, amend=True)
         else:
-            check = self.own.example if self.own else next(iter(partial), {})
-        return check_form.to_form(check | {"name": self.name})
+            check = self.own.example if self.own else next(iter(partial), Override(self.name))
+        return check_form.to_form(check)
 
     def stamp(self) -> str:
         """Tells later whether the check is still as a form found it."""
-        return f"{zlib.crc32(json.dumps(self.added, sort_keys=True).encode()):x}:{self.name}"
+        return f"{zlib.crc32(repr(self.added).encode()):x}:{self.name}"
 
     def has_changed_since(self, stamp: str) -> bool:
         return bool(stamp) and stamp.partition(":")[2] == self.name and stamp != self.stamp()
 
     def is_shown_by(self, values: dict[str, str]) -> bool:
         partial, general = self.added
-        is_in_force = general.get("rule") if general else self.own
+        is_in_force = general.rule if general else self.own
         if partial or not is_in_force or (now := self.form())["type"] != values["type"]:
             return False
         typed, standing = (read_checks([check_form.from_form(form)]) for form in (values, now))

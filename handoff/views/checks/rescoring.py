@@ -14,10 +14,11 @@ from handoff.queries import chains, experiments, history, own_checks
 from handoff.queries.jobs import job_report
 from handoff.queries.own_checks import OwnCheck
 from handoff.queries.results import MISSING, load
-from handoff.store.checks import Json, rule_in_words, versions_of
+from handoff.store.checks import rule_in_words
 from handoff.views.checks import changes, check_editor
 from handoff.views.common import grids
 from handoff.views.common.scope import Scope
+from scoring.overrides import Override
 
 MAX_CHECKS = 100
 MAX_RUNS = 50
@@ -29,7 +30,7 @@ def check_list(request: HttpRequest, slug: str) -> HttpResponse:
     jobs = rescoring.jobs_of(experiments.find(slug))
     latest, running = jobs.last(), list(jobs.filter(state__in=Job.OPEN))
     scope = Scope.of(request, slug)
-    added = {check["name"]: check for check in scope.experiment.current_run.checks}
+    added = {check.name: check for check in scope.experiment.current_run.overrides}
     names = list(dict.fromkeys([*scope.results.marks.names_in(scope.rows), *added]))
     examples = own_checks.by_name(scope.results, scope.rows, names[:MAX_CHECKS])
     runs = history.runs(scope.experiment)
@@ -98,9 +99,11 @@ def cancel(_request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     return redirect("checks", slug)
 
 
-def _listed(scope: Scope, name: str, added: Json | None, own: OwnCheck | None) -> dict[str, Any]:
-    rules = [_rule(version) for version in versions_of(added)] if added else []
-    if own and not (added and added.get("rule") and not added.keys() & {"amend", "where"}):
+def _listed(
+    scope: Scope, name: str, added: Override | None, own: OwnCheck | None
+) -> dict[str, Any]:
+    rules = [_rule(version) for version in added.versions()] if added else []
+    if own and not (added and added.rule and not added.amend and not added.where):
         source = "from the files" + "; it differs between chains, and this is one" * own.varies
         rules.append(_rule(own.example) | {"source": source})
     is_scored = name in scope.results.marks.names
@@ -114,14 +117,14 @@ def _listed(scope: Scope, name: str, added: Json | None, own: OwnCheck | None) -
     }
 
 
-def _rule(check: Json) -> dict[str, Any]:
-    source = "amended here" if check.get("amend") else "set here"
+def _rule(check: Override) -> dict[str, Any]:
+    source = "amended here" if check.amend else "set here"
     return {
-        "text": rule_in_words(check.get("rule") or {}),
-        "is_off": check.get("off"),
-        "stage": check.get("stage"),
-        "carried": check.get("carried"),
-        "source": " ".join(filter(None, [source, _in_words(check.get("where") or {})])),
+        "text": rule_in_words(check.rule or {}),
+        "is_off": check.off,
+        "stage": check.stage,
+        "carried": check.carried,
+        "source": " ".join(filter(None, [source, _in_words(check.where)])),
     }
 
 

@@ -6,8 +6,8 @@ from django.urls import path
 from django.views.decorators.http import require_http_methods
 
 from handoff.errors import BadQuery
+from handoff.jobs import administration
 from handoff.queries import experiments
-from handoff.store import administration
 from handoff.views.experiment.spellings import decisions
 
 

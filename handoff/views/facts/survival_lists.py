@@ -18,7 +18,6 @@ from handoff.views.common.scope import Scope
 from handoff.views.facts.survival_grids import list_url
 from handoff.views.transcript.facts import Fact, anchor, facts_of
 from handoff.views.transcript.neighbours import Listing
-from scoring.format import parse_checks
 from scoring.records import Chain
 from scoring.survival import Event
 from scoring.survival_words import event_name
@@ -38,7 +37,7 @@ def fact_list(request: HttpRequest, slug: str) -> HttpResponse:
     rows = trails.row[list(page)].tolist()
     loaded = _load(scope, rows)
     run = scope.experiment.current_run
-    added = parse_checks(run.checks)
+    added = run.overrides
     facts = {
         row.chain_id: facts_of(loaded[row.chain_id], verdicts.from_row(row), added)
         for row in run.verdicts.filter(chain_id__in=loaded)

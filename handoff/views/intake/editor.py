@@ -11,6 +11,7 @@ from django.urls import path
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from handoff.errors import BadQuery
+from handoff.jobs.uploads import map_again
 from handoff.models import Experiment, Upload
 from handoff.models.mappings import SavedMapping
 from handoff.output.attachments import attachment
@@ -164,7 +165,7 @@ def _import(upload: Upload, work: Work, saving: dict[str, Any], agreed: bool) ->
     if doubts := questions.unsettled(specimen.review(work.mapping), work.settled):
         raise BadQuery(f"Answer or dismiss each doubt before importing. {doubts[0].text}")
     name = saving["save_as"] and mappings.checked_name(saving["save_as"])
-    uploads.map_again(upload, work.mapping, work.experiment, work.constants)
+    map_again(upload, work.mapping, work.experiment, work.constants)
     if name:
         # The name that was offered may have been taken since, and only a typed one replaces.
         save = mappings.save_beside if name == saving["offered_name"] else mappings.save

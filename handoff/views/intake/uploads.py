@@ -13,6 +13,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from handoff.access.gate import forbidden, template_context
 from handoff.errors import BadQuery
 from handoff.jobs import queue
+from handoff.jobs import uploads as editing
 from handoff.jobs.importing import start_import
 from handoff.models import Job, Upload
 from handoff.models.mappings import SavedMapping
@@ -93,7 +94,7 @@ def original(request: HttpRequest, pk: int) -> HttpResponseBase:
 def remove(request: HttpRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(Upload, pk=pk)
     if request.method == "POST":
-        kept.remove(upload)
+        editing.remove(upload)
         return redirect("uploads")
     context = {
         "upload": upload,
@@ -108,7 +109,7 @@ def remove(request: HttpRequest, pk: int) -> HttpResponse:
 def drop_mapping(request: HttpRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(Upload, pk=pk)
     if request.method == "POST":
-        kept.map_again(upload, None, upload.experiment_name, upload.constants)
+        editing.map_again(upload, None, upload.experiment_name, upload.constants)
         return redirect(upload)
     context = {"upload": upload, "remapping": impact.of_mapping_again(upload)}
     return render(request, "intake/uploads/as_it_is.html", context)
@@ -124,7 +125,7 @@ def decide(request: HttpRequest, pk: int) -> HttpResponse:
             f"Nothing was changed: “{given}” was already chosen for “{upload.name}”. "
             "To choose otherwise, remove that upload and send its files again."
         )
-    kept.decide(upload, replace)
+    editing.decide(upload, replace)
     return redirect(upload)
 
 

@@ -30,7 +30,6 @@ from handoff.views.facts import survival as survival_page
 from handoff.views.transcript import stages
 from handoff.views.transcript.annotations import Annotations
 from handoff.views.transcript.facts import facts_of
-from scoring.format import parse_checks
 from scoring.statistics import wording
 from scoring.values import as_name
 
@@ -113,7 +112,7 @@ def _figures(scope: Scope, comparing: Comparing) -> dict[str, Any]:
 
 def _transcripts(scope: Scope, pks: list[int]) -> list[dict[str, Any]]:
     run = scope.experiment.current_run
-    added = parse_checks(run.checks)
+    added = run.overrides
     stored = {row.chain_id: row for row in run.verdicts.filter(chain__in=pks)}
     shown = []
     for pk, chain in chains.load(scope.experiment.chains.filter(pk__in=list(stored))).items():

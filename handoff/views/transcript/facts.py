@@ -7,6 +7,7 @@ from functools import cached_property
 
 from handoff.views.transcript.passages import Mark, Passage, marked
 from handoff.views.transcript.places import ANSWER, Place, texts_of
+from scoring.overrides import Override
 from scoring.records import Chain, Check, Stage
 from scoring.rules.base import Undecidable
 from scoring.rules.table import kind_of, prepare
@@ -174,7 +175,7 @@ class Fact:
         return f"{stage.label} {_VERBS[field] if is_written else 'received'}"
 
 
-def facts_of(chain: Chain, verdict: Verdict, added_checks: Sequence[Check]) -> dict[str, Fact]:
+def facts_of(chain: Chain, verdict: Verdict, added_checks: Sequence[Override]) -> dict[str, Fact]:
     checks = {check.name: check for check in checks_in_force(chain, added_checks)}
     stages = acting_stages(chain)
     return {

@@ -22,8 +22,8 @@ from handoff.views.transcript.facts import Fact, facts_of
 from handoff.views.transcript.neighbours import Listing, neighbours
 from handoff.views.transcript.passages import fields
 from handoff.views.transcript.places import ANSWER, texts_of
-from scoring.format import parse_checks
-from scoring.records import Chain, Check
+from scoring.overrides import Override
+from scoring.records import Chain
 from scoring.score import checks_in_force
 from scoring.values import as_name
 from scoring.verdicts import Verdict
@@ -40,7 +40,7 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if (row := stored.filter(chain_id=pk).first()) is None:
         return replaced.explain(request, scope.experiment, pk)
     chain, verdict = _one(chains.load, scope.experiment, pk), verdicts.from_row(row)
-    added = parse_checks(run.checks)
+    added = run.overrides
     facts = facts_of(chain, verdict, added)
     json_url, texts_url = (reverse(name, args=[slug, pk]) for name in ("chain-json", "chain-text"))
     sought = list_state(scope)["q"]
@@ -126,7 +126,7 @@ def _stages(scope: Scope, chain: Chain, notes: Annotations, json_url: str) -> di
 
 
 def _checks(
-    chain: Chain, verdict: Verdict, added: Sequence[Check], facts: dict[str, Fact]
+    chain: Chain, verdict: Verdict, added: Sequence[Override], facts: dict[str, Fact]
 ) -> list[dict[str, Any]]:
     rules = {check.name: check.rule for check in checks_in_force(chain, added)}
     return [

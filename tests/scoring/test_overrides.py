@@ -1,6 +1,7 @@
 import pytest
 
-from scoring.format import parse_chain, parse_checks
+from scoring.format import parse_chain
+from scoring.overrides import dump_overrides, parse_overrides
 from scoring.score import score_chain
 
 
@@ -23,5 +24,22 @@ def looking_for(value):
 )
 def test_an_experiments_check_holds_for_the_chains_that_it_names(added, details):
     fields = {"condition": "a", "factors": {"size": 2}, "checks": [looking_for("own")]}
-    verdict = score_chain(parse_chain({"calls": [{"output": ""}], **fields}), parse_checks([added]))
+    verdict = score_chain(
+        parse_chain({"calls": [{"output": ""}], **fields}), parse_overrides([added])
+    )
     assert [check.detail.split()[0] for check in verdict.checks] == details
+
+
+@pytest.mark.parametrize(
+    "stored",
+    [
+        looking_for("new") | {"stage": "B", "carried": True, "remark": "kept as written"},
+        looking_for("new") | {"amend": True, "of_type": "contains", "where": {"task": [""]}},
+        {"name": "day", "where": {"size": ["2"]}, "otherwise": [{"name": "day", "off": True}]},
+        looking_for("new") | {"where": "condition=a", "otherwise": [looking_for("old")]},
+        looking_for("new") | {"where": {"size": ["2"]}, "otherwise": [{"rule": "friday"}]},
+        looking_for("new") | {"off": "perhaps"},
+    ],
+)
+def test_what_a_release_stored_is_written_back_as_it_was(stored):
+    assert dump_overrides(parse_overrides([stored])) == [stored]
