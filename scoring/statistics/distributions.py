@@ -1,8 +1,11 @@
-"""The few quantiles and probabilities that the methods need."""
+"""The quantiles and probabilities that the methods need.
+
+SciPy is imported on first use, so that a command which tests nothing does not wait for it.
+"""
 
 import math
 import sys
-from functools import cache
+from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
@@ -15,38 +18,19 @@ Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 SMALLEST_P = sys.float_info.min
 
 
-def t_critical(degrees: int) -> float:
+@lru_cache(maxsize=1024)
+def t_critical(degrees: float) -> float:
     """The 97.5th percentile of Student's t."""
-    if degrees <= 100:
-        return _t_by_bisection(degrees)
-    # Abramowitz and Stegun 26.7.5, good to 1e-7 from here on.
-    return (
-        Z
-        + (Z**3 + Z) / (4 * degrees)
-        + (5 * Z**5 + 16 * Z**3 + 3 * Z) / (96 * degrees**2)
-        + (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / (384 * degrees**3)
-    )
+    from scipy.special import stdtrit
+
+    return float(stdtrit(degrees, 1 - ALPHA / 2))
 
 
-@cache
-def _t_by_bisection(degrees: int) -> float:
-    low, high = Z, 13.0
-    while high - low > 1e-10:
-        middle = (low + high) / 2
-        low, high = (middle, high) if _t_within(middle, degrees) < 1 - ALPHA else (low, middle)
-    return high
+def f_p(f: float, above: float, below: float) -> float:
+    """The upper tail of F, with these degrees of freedom above and below the line."""
+    from scipy.special import fdtrc
 
-
-def _t_within(t: float, degrees: int) -> float:
-    """P(|T| < t), by the finite series of Abramowitz and Stegun 26.7.3 and 26.7.4."""
-    angle = math.atan(t / math.sqrt(degrees))
-    cosine, odd = math.cos(angle), degrees % 2
-    total, term = 0.0, cosine if odd else 1.0
-    for power in range(odd, degrees - 1, 2):
-        total += term
-        term *= cosine**2 * (power + 1) / (power + 2)
-    series = math.sin(angle) * total
-    return (angle + series) * 2 / math.pi if odd else series
+    return max(float(fdtrc(above, below, f)), SMALLEST_P)
 
 
 def normal_p(z: float) -> float:
@@ -56,21 +40,19 @@ def normal_p(z: float) -> float:
 
 def coin_tails(flips: int) -> Floats:
     """For k from 0 to flips // 2, the two-sided p of k heads from a fair coin."""
-    if flips <= 200:
-        # Whole numbers keep the familiar values, such as 0.03125, exact.
-        ways, total, tails = 1, 0, []
-        for heads in range(flips // 2 + 1):
-            total += ways
-            tails.append(2 * total / 2**flips)
-            ways = ways * (flips - heads) // (heads + 1)
-        return np.minimum(tails, 1.0)
-    counts = np.arange(flips)
-    chances = chances_from_ratios((flips - counts) / (counts + 1))
-    return np.clip(2 * np.cumsum(chances[: flips // 2 + 1]), SMALLEST_P, 1.0)
+    from scipy.special import betainc
+
+    heads = np.arange(flips // 2 + 1)
+    tails: Floats = np.clip(2 * betainc(flips - heads, heads + 1, 0.5), SMALLEST_P, 1.0)
+    # The middle outcome's two tails cover everything, which rounding would not quite show.
+    tails[-1] = 1.0
+    return tails
 
 
-def chances_from_ratios(ratios: Floats) -> Floats:
-    """The distribution in which each chance is the one before it times its ratio."""
-    logs = np.concatenate(([0.0], np.cumsum(np.log(ratios))))
-    weights: Floats = np.exp(logs - logs.max())
-    return weights / float(weights.sum())
+def table_chances(on_a: Floats, n_a: int, on_b: Floats, n_b: int) -> Floats:
+    """The hypergeometric chance of each way to split a total of passes between two sides."""
+    from scipy.special import betaln, softmax
+
+    logs = -betaln(on_a + 1, n_a - on_a + 1) - betaln(on_b + 1, n_b - on_b + 1)
+    chances: Floats = softmax(logs)
+    return chances

@@ -15,9 +15,9 @@ from scoring.statistics.distributions import (
     ALPHA,
     SMALLEST_P,
     Z,
-    chances_from_ratios,
     coin_tails,
     normal_p,
+    table_chances,
 )
 from scoring.statistics.units import Codes, Floats, mean, standard_error
 
@@ -165,7 +165,7 @@ def _tables(passed: int, n_a: int, n_b: int) -> tuple[Floats, Floats]:
     """The gap and the p of each table with this many passes, by rising passes on side b."""
     on_b = np.arange(max(0, passed - n_a), min(passed, n_b) + 1, dtype=np.float64)
     on_a = passed - on_b
-    chances = chances_from_ratios(((n_b - on_b) * on_a / ((on_b + 1) * (n_a - on_a + 1)))[:-1])
+    chances = table_chances(on_a, n_a, on_b, n_b)
     rising = np.sort(chances)
     tails = np.cumsum(rising)
     ps = tails[np.searchsorted(rising, chances * (1 + 1e-7), side="right") - 1] / tails[-1]
