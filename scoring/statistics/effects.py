@@ -171,7 +171,7 @@ class _Model:
         return Slope(slope, slope - half, slope + half) if math.isfinite(half) else Slope(slope)
 
     def _columns(self, name: str, is_line: bool) -> Floats:
-        """Centred on the cells that have a level, and 0 in the rest, which are thus not compared."""
+        """Centred on the cells that have a level, and 0 in the rest, which are not compared."""
         codes, numbers = self.factors[name].codes, self.factors[name].numbers
         has = codes >= 0
         if is_line and numbers is not None:

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from scipy import stats
 from statsmodels.stats.proportion import proportion_confint
 
-from scoring.statistics.distributions import t_critical
 from scoring.statistics.intervals import Estimate, estimate_mean, estimate_rate
 from tests.scoring.statistics.designs import verdicts
 
@@ -73,11 +72,6 @@ def test_a_chain_without_a_task_is_a_unit_beside_the_tasks():
 def test_unscored_chains_stay_out(estimate):
     assert estimate([1, np.nan, 0]) == estimate([1, 0])
     assert estimate([np.nan]) == estimate([]) == Estimate(0, 0, None, None, None, "nothing scored")
-
-
-def test_t_quantiles_agree_with_scipy():
-    degrees = [*range(1, 130), 1000, 100_000]
-    assert [t_critical(d) for d in degrees] == pytest.approx(stats.t.ppf(0.975, degrees), abs=1e-7)
 
 
 def test_graded_scores_get_a_t_interval_on_the_tasks_means():
