@@ -29,8 +29,10 @@ def report(arguments: Namespace) -> None:
     chosen = {name: getattr(arguments, name) or "" for name in ("by", "pairs", "score", "baseline")}
     query = QueryDict(urlencode(chosen, doseq=True))
     scope = Scope(experiment, results, Selection.parse(results, arguments.where), query)
+    parts = as_html(scope)
     try:
-        arguments.output.write_text(as_html(scope), encoding="utf-8", newline="\n")
+        with arguments.output.open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(parts)
     except OSError as error:
         raise Refused(f"{arguments.output} cannot be written: {error.strerror}") from None
     say(f"{arguments.output}: a report of {len(scope.rows):,} chains.")

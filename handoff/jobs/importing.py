@@ -19,8 +19,6 @@ from handoff.store.chains import ChainRows
 from handoff.store.reports import Report
 from scoring.overrides import parse_overrides
 
-BATCH_BYTES = 8 * 2**20
-
 
 @transaction.atomic
 def start_import(
@@ -130,7 +128,7 @@ class _Import:
         self.pending_bytes += rows.size
         self.read += 1
         self.unnamed += item.chain.id is None and item.chain.task is None
-        if self.read % scoring.BATCH_CHAINS == 0 or self.pending_bytes > BATCH_BYTES:
+        if self.read % scoring.BATCH_CHAINS == 0 or self.pending_bytes > chains.BATCH_BYTES:
             self._flush()
 
     def _take_name(self, file: str) -> None:

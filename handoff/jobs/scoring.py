@@ -36,15 +36,16 @@ def score_batch(lease: Lease) -> None:
     job, run = lease.job, lease.job.run
     assert run is not None
     share = (job.first_chain, job.last_chain)
-    todo = Chain.objects.filter(pk__in=verdicts.missing(run, share))
-    checks = run.overrides
-    hosted = set(todo.filter(upload=None).values_list("pk", flat=True))
-    loaded = chains.load(todo)
-    rows = _kept_rows(run, loaded)
+    todo, checks = verdicts.missing(run, share), run.overrides
+    hosted = set(Chain.objects.filter(pk__range=share, upload=None).values_list("pk", flat=True))
+    earlier = verdicts.fetch(run.based_on, todo) if run.where and run.based_on else {}
     judge = configured_judge(job.parent_id, lease.renew)
+    rows = {}
     with judged_by(judge):
-        for pk, chain in loaded.items():
-            if pk not in rows:
+        for pk, chain in chains.stream(todo, chains.load):
+            if pk in earlier and _is_left_alone(run, chain, earlier[pk]):
+                rows[pk] = earlier[pk]
+            else:
                 rows[pk] = verdicts.to_row(chain, score_chain(chain, checks, observed=pk in hosted))
     with lease.writing():
         experiment = experiments.lock(run.experiment_id)
@@ -74,17 +75,10 @@ def finish(job: Job) -> bool:
     return True
 
 
-def _kept_rows(run: ScoringRun, loaded: dict[int, records.Chain]) -> dict[int, verdicts.Row]:
-    """The verdicts of the chains that a rescore's filter leaves alone."""
-    if not run.where or run.based_on is None:
-        return {}
-    return {
-        pk: row
-        for pk, row in verdicts.fetch(run.based_on, list(loaded)).items()
-        if not overrides.matches(
-            run.where, overrides.levels_of(loaded[pk]) | {"outcome": row.outcome}
-        )
-    }
+def _is_left_alone(run: ScoringRun, chain: records.Chain, earlier: verdicts.Row) -> bool:
+    """Whether the chain is outside the rescore's filter, and so keeps its verdict."""
+    levels = overrides.levels_of(chain) | {"outcome": earlier.outcome}
+    return not overrides.matches(run.where, levels)
 
 
 def _queue_unscored(parent: Job, run: ScoringRun) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from handoff.models import Chain, Experiment
+from handoff.models import Experiment
 from handoff.output.sheets import ROW_FORMATS, known_format, stream
 from handoff.queries import reviews, rows
 from handoff.queries.results import Results
@@ -12,8 +12,6 @@ from handoff.store.reviews import FIELD
 from scoring.format import FORMAT
 from scoring.statistics.units import Codes
 from scoring.values import to_json
-
-_BATCH = 200
 
 
 def export(
@@ -45,10 +43,7 @@ def _document(header: dict[str, Any], lines: Iterator[str]) -> Iterator[str]:
 
 def _chains(results: Results, picked: Codes) -> Iterator[str]:
     notes = {int(results.pks[row]): found for row, found in reviews.by_row(results, picked).items()}
-    ids = sorted(results.pks[picked].tolist())
-    for start in range(0, len(ids), _BATCH):
-        batch = Chain.objects.filter(pk__in=ids[start : start + _BATCH])
-        for pk, chain in chains.load_json(batch).items():
-            if pk in notes:
-                chain[FIELD] = [review.exported() for review in notes[pk]]
-            yield to_json(chain)
+    for pk, chain in chains.stream(sorted(results.pks[picked].tolist()), chains.load_json):
+        if pk in notes:
+            chain[FIELD] = [review.exported() for review in notes[pk]]
+        yield to_json(chain)

@@ -2,18 +2,15 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from handoff.judge import client as judge
-from handoff.models import Chain
 from handoff.queries.history import Change, flipped_checks, outcomes_of
 from handoff.queries.results import Results
 from handoff.store import chains
 from handoff.store.judge import StoredLedger
-from scoring import records
 from scoring.overrides import Override
 from scoring.rules.judged import judged_by
 from scoring.score import score_chain
@@ -21,7 +18,6 @@ from scoring.statistics.units import Codes
 
 MAX_CHAINS = 2_000
 MAX_SECONDS = 10
-_BATCH = 100
 
 
 @dataclass
@@ -47,7 +43,10 @@ def preview(results: Results, rows: Codes, added: list[Override]) -> Preview:
     found, ledger = Preview(), _RepliesOnly()
     sample = np.random.default_rng(0).permutation(rows)[:MAX_CHAINS]
     deadline = time.monotonic() + MAX_SECONDS
-    for row, chain in _loaded(results, sample):
+    row_of = dict(zip(results.pks[sample].tolist(), sample.tolist(), strict=True))
+    # In the sample's order, so that a preview that stops early has still tried a random one.
+    for pk, chain in chains.stream(list(row_of), chains.load):
+        row = row_of[pk]
         if found.tried and time.monotonic() >= deadline:
             break
         found.tried += 1
@@ -66,12 +65,3 @@ def preview(results: Results, rows: Codes, added: list[Override]) -> Preview:
             found.unscored.update(c.detail for c in changed if c.outcome == "unscored")
     found.changes.sort(key=lambda change: (change.before == change.after, change.row))
     return found
-
-
-def _loaded(results: Results, rows: Codes) -> Iterator[tuple[int, records.Chain]]:
-    """In the order given, so that a preview that stops early has still tried a random sample."""
-    for start in range(0, len(rows), _BATCH):
-        batch = rows[start : start + _BATCH].tolist()
-        pks = results.pks[batch].tolist()
-        loaded = chains.load(Chain.objects.filter(pk__in=pks))
-        yield from ((row, loaded[pk]) for row, pk in zip(batch, pks, strict=True) if pk in loaded)

@@ -27,7 +27,6 @@ MAX_HITS = 1_000
 MAX_LENGTH = 200
 _FIRST_BATCH = 1_200
 _MAX_LISTED_IDS = 10_000
-_SNIPPET_BATCH = 50
 _BEFORE, _AFTER = 60, 110
 # For each table: the chain's id, the columns of plain text, and those of JSON with text inside.
 _SCANNED: list[tuple[Any, str, tuple[str, ...], tuple[str, ...]]] = [
@@ -78,13 +77,11 @@ def matching(results: Results, rows: Codes, text: str, limit: int | None = MAX_H
 def snippets(chain_ids: Sequence[int], text: str) -> dict[int, Snippet]:
     pattern = _Needle(text).pattern
     found = {}
-    for start in range(0, len(chain_ids), _SNIPPET_BATCH):
-        batch = Chain.objects.filter(pk__in=chain_ids[start : start + _SNIPPET_BATCH])
-        for pk, chain in chains.load_json(batch).items():
-            for call, stage, field, whole in _texts(chain):
-                if hit := pattern.search(whole):
-                    found[pk] = Snippet(call, stage, field, *_around(hit))
-                    break
+    for pk, chain in chains.stream(chain_ids, chains.load_json):
+        for call, stage, field, whole in _texts(chain):
+            if hit := pattern.search(whole):
+                found[pk] = Snippet(call, stage, field, *_around(hit))
+                break
     return found
 
 

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery, Sum, Value
+from django.db.models.functions import Coalesce, Length
 
 from handoff import models
 from handoff.readers.results import Reading
@@ -25,7 +26,11 @@ _CALL_COLUMNS = (
     *("input", "output", "handoff", "activity"),
 )
 
+# The text that an import, a score or an export holds at once, unless one chain has more.
+BATCH_BYTES = 8 * 2**20
+
 Row = tuple[Any, ...]
+Loaded = TypeVar("Loaded")
 
 
 @dataclass(slots=True)
@@ -155,6 +160,36 @@ def count_repeats(upload: models.Upload) -> int:
     return sum(group["own"] - (group["own_first"] == group["first"]) for group in groups)
 
 
+def stream(
+    pks: Sequence[int], loader: Callable[[QuerySet[models.Chain]], dict[int, Loaded]]
+) -> Iterator[tuple[int, Loaded]]:
+    """Any number of chains through `load` or `load_json`: those on view, in the order given."""
+    for batch in _batches(pks):
+        loaded = loader(models.Chain.objects.filter(pk__in=sql.listed(batch)))
+        yield from ((pk, loaded.pop(pk)) for pk in batch if pk in loaded)
+
+
+def _batches(pks: Sequence[int]) -> Iterator[list[int]]:
+    calls = models.Call.objects.filter(chain=OuterRef("pk")).values("chain")
+    in_calls = calls.values(size=Sum(_length("input", "output", "handoff", "activity", "details")))
+    in_all = _length("answer", "details", "check_list__checks") + Coalesce(Subquery(in_calls), 0)
+    measured = models.Chain.stored.annotate(size=in_all)
+    for part in sql.in_parts(pks):
+        sizes = dict(sql.fetch(measured.filter(pk__in=sql.listed(part)), "pk", "size"))
+        batch, size = list[int](), 0
+        for pk in part:
+            size += sizes.get(pk, 0)
+            if batch and size > BATCH_BYTES:
+                yield batch
+                batch, size = [], sizes.get(pk, 0)
+            batch.append(pk)
+        yield batch
+
+
+def _length(*columns: str) -> Any:
+    return sum((Coalesce(Length(column), 0) for column in columns), Value(0))
+
+
 def load_json(chains: QuerySet[models.Chain]) -> dict[int, dict[str, Any]]:
     """The chains as `handoff/1` objects, by id and in order of import, in two queries."""
     return {
@@ -183,8 +218,8 @@ def _fetch(chains: QuerySet[models.Chain]) -> dict[int, tuple[dict[str, Any], st
     if not loaded:
         return {}
     handed_on = None
-    calls = models.Call.objects.filter(chain_id__in=list(loaded)).order_by("chain_id", "position")
-    for row in sql.fetch(calls, "chain_id", *_CALL_COLUMNS):
+    calls = models.Call.objects.filter(chain_id__in=sql.listed(list(loaded)))
+    for row in sql.fetch(calls.order_by("chain_id", "position"), "chain_id", *_CALL_COLUMNS):
         pk, stage, scores, details, repeats, received, output, handoff, activity = row
         call = {"stage": stage}
         if repeats or received is not None:

@@ -49,7 +49,7 @@ def order_of(experiment: Experiment) -> Order:
 def hold(experiment: Experiment, upload: Upload, batch: list[ChainRows]) -> list[int]:
     """Stores records that the upload has read. Returns the ids of new chains that need scoring."""
     same = Chain.stored.filter(
-        experiment=experiment, fingerprint__in=[rows.fingerprint for rows in batch]
+        experiment=experiment, fingerprint__in=sql.listed([rows.fingerprint for rows in batch])
     )
     pks = dict(sql.fetch(same, "fingerprint", "pk"))
     # Two files of one upload can hold the same chain, and the first adds it.

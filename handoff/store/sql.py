@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import msgspec
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
+from django.db.models.expressions import RawSQL
 
 Value = TypeVar("Value")
 # For values that are already clean. Uploads go through `json`, which accepts more.
@@ -24,6 +25,11 @@ def canonical(value: Any) -> bytes:
 def in_parts(values: Sequence[Value]) -> Iterator[Sequence[Value]]:
     """Few enough at a time to be the parameters of one statement."""
     return (values[start : start + 500] for start in range(0, len(values), 500))
+
+
+def listed(values: Sequence[Any]) -> RawSQL:
+    """For `__in`, which would otherwise prepare each value by itself."""
+    return RawSQL(", ".join(["%s"] * len(values)) or "NULL", values)
 
 
 def insert(

@@ -2,7 +2,9 @@
 
 import base64
 import hashlib
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain as joined
 from typing import Any
 
 import numpy as np
@@ -35,16 +37,18 @@ from scoring.values import as_name
 
 MAX_TRANSCRIPTS = 300
 MAX_DISAGREEMENTS = 500
+# Their place in the page. They are made one at a time, since each may hold megabytes.
+_TRANSCRIPTS = "<!-- transcripts -->"
 _STYLES = ("base", "tables", "reading", "compare", "survival", "transcript", "report")
 
 
 @require_safe
 def download(request: HttpRequest, slug: str) -> HttpResponseBase:
     scope = Scope.of(request, slug)
-    return attachment([report(scope)], f"{scope.experiment.slug} report", "html")
+    return attachment(report(scope), f"{scope.experiment.slug} report", "html")
 
 
-def report(scope: Scope) -> str:
+def report(scope: Scope) -> Iterator[str]:
     """Of the scope's query, it follows the settings of the Compare tab."""
     from plotly.offline import get_plotlyjs
 
@@ -65,7 +69,9 @@ def report(scope: Scope) -> str:
         "scripts": list(map(mark_safe, scripts)),
         "script_hashes": list(hashes),
     }
-    return render_to_string("report/page.html", context | (_body(scope) if len(scope.rows) else {}))
+    body = _body(scope) if len(scope.rows) else {}
+    before, _, after = render_to_string("report/page.html", context | body).rpartition(_TRANSCRIPTS)
+    return joined([before], _transcripts(scope, body.get("transcripts", [])), [after])
 
 
 def _body(scope: Scope) -> dict[str, Any]:
@@ -85,7 +91,7 @@ def _body(scope: Scope) -> dict[str, Any]:
         "disputed": len(disputed),
         "disagreements": claims.listed(scope, disputed[:MAX_DISAGREEMENTS].tolist()),
         "failing": len(failing),
-        "transcripts": _transcripts(scope, results.pks[failing[spaced]].tolist()),
+        "transcripts": results.pks[failing[spaced]].tolist(),
     }
 
 
@@ -110,27 +116,24 @@ def _figures(scope: Scope, comparing: Comparing) -> dict[str, Any]:
     }
 
 
-def _transcripts(scope: Scope, pks: list[int]) -> list[dict[str, Any]]:
+def _transcripts(scope: Scope, pks: list[int]) -> Iterator[str]:
     run = scope.experiment.current_run
     added = run.overrides
     stored = {row.chain_id: row for row in run.verdicts.filter(chain__in=pks)}
-    shown = []
-    for pk, chain in chains.load(scope.experiment.chains.filter(pk__in=list(stored))).items():
+    for pk, chain in chains.stream(sorted(stored), chains.load):
         verdict = verdicts.from_row(stored[pk])
         notes = Annotations(verdict, facts_of(chain, verdict, added), "", "", "")
         window = stages.windows(chain.stages())[0]
         factors = chain.all_factors().items()
-        shown.append(
-            {
-                "name": chain.task or chain.id or f"chain {pk}",
-                "levels": [as_name(level) for name, level in factors if not is_derived(name)],
-                "verdict": verdict,
-                "stages": stages.lay_out(chain, window, notes, ""),
-                "more_calls": len(chain.calls) - window.stop,
-                "answer": chain.answer and notes.shown(chain.answer, (None, "answer")),
-            }
-        )
-    return shown
+        shown = {
+            "name": chain.task or chain.id or f"chain {pk}",
+            "levels": [as_name(level) for name, level in factors if not is_derived(name)],
+            "verdict": verdict,
+            "stages": stages.lay_out(chain, window, notes, ""),
+            "more_calls": len(chain.calls) - window.stop,
+            "answer": chain.answer and notes.shown(chain.answer, (None, "answer")),
+        }
+        yield render_to_string("report/transcript.html", {"offline": True, "chain": shown})
 
 
 urlpatterns = [path("experiments/<str:slug>/report/", download, name="report")]
