@@ -4,13 +4,22 @@ import csv
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from openpyxl import Workbook
 
 from benchmarks import workload
+from benchmarks.product import Bench, say
 
 _CHAINS = 2_400
+
+
+def drafts(bench: Bench) -> None:
+    with bench.store() as store:
+        for kind, upload in uploads(bench.folder):
+            took = median(store.run("mapping", upload).seconds for _ in range(3))
+            say(f"draft of {kind}: {took:.1f} s")
 
 
 def uploads(folder: Path) -> Iterator[tuple[str, Path]]:

@@ -2,7 +2,10 @@
 
 import json
 import sqlite3
+import time
+from contextlib import closing
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 SCHEMA = """
 PRAGMA journal_mode=WAL;
@@ -11,6 +14,20 @@ CREATE TABLE calls (chain, stage, input, output, tokens_in, tokens_out, PRIMARY 
 CREATE TABLE verdicts (chain, name, passed);
 """
 _CALL = ("stage", "input", "output", "tokens_in", "tokens_out")
+
+
+def measured(workload: Path) -> tuple[dict[str, float], dict[str, list[bool]]]:
+    """The seconds of an import, which also scores, and of a rescore; and the verdicts."""
+    with (
+        TemporaryDirectory(dir=workload.parent) as folder,
+        closing(sqlite3.connect(f"{folder}/floor.sqlite3")) as database,
+    ):
+        start = time.perf_counter()
+        load(workload, database)
+        loaded = time.perf_counter()
+        passed = score(database)
+        end = time.perf_counter()
+    return {"import": end - start, "rescore": end - loaded}, passed
 
 
 def load(workload: Path, database: sqlite3.Connection) -> None:

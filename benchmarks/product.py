@@ -4,13 +4,16 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import httpx
@@ -24,6 +27,28 @@ SLUG = "bench"
 PAGE = f"/experiments/{SLUG}"
 
 
+class Taken(NamedTuple):
+    """What a command took, start-up included. CPU time and memory are of all its processes."""
+
+    seconds: float
+    cpu: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s (CPU {self.cpu:.1f} s, peak {self.megabytes:.0f} MB)"
+
+
+class Server(NamedTuple):
+    http: httpx.Client
+    process: psutil.Process
+    # The seconds until its first page.
+    ready: float
+
+
+def say(line: str) -> None:
+    print(line, flush=True)
+
+
 def seconds(action: Callable[[], object]) -> float:
     start = time.perf_counter()
     action()
@@ -31,35 +56,48 @@ def seconds(action: Callable[[], object]) -> float:
 
 
 @contextmanager
-def started(command: list[str], port: int, env: dict[str, str] | None = None) -> Iterator[float]:
-    """Runs a server, and gives the seconds until it answers."""
-    start = time.perf_counter()
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(command, env=env, stdout=quiet, stderr=quiet) as process:
+def started(command: list[str], port: int, env: dict[str, str] | None = None) -> Iterator[Server]:
+    http = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=600, trust_env=False)
+    start, quiet = time.perf_counter(), subprocess.DEVNULL
+    with subprocess.Popen(command, env=env, stdout=quiet, stderr=quiet) as process, http:
         try:
-            with httpx.Client(trust_env=False) as http:
-                while not _answers(http, f"http://127.0.0.1:{port}/"):
-                    assert process.poll() is None, f"{command} ended"
-                    time.sleep(0.02)
-            yield time.perf_counter() - start
+            while not _answers(http):
+                assert process.poll() is None, f"{command} ended"
+                time.sleep(0.02)
+            yield Server(http, psutil.Process(process.pid), time.perf_counter() - start)
         finally:
             process.terminate()
 
 
-def _answers(http: httpx.Client, url: str) -> bool:
+def _answers(http: httpx.Client) -> bool:
     try:
-        return http.get(url).status_code < 500
+        return http.get("/").status_code < 500
     except httpx.TransportError:
         return False
 
 
-def _peak_memory(process: psutil.Process) -> int:
-    peak = 0
-    while process.is_running():
-        with suppress(psutil.NoSuchProcess):
-            peak = max(peak, sum(p.memory_info().rss for p in [process, *process.children()]))
-        time.sleep(0.2)
-    return peak
+@contextmanager
+def peak_memory(
+    process: psutil.Process, children: bool = True, cpu: dict[int, float] | None = None
+) -> Iterator[Future[float]]:
+    """In MB, once the block has ended. `cpu` is given each process's seconds, as last seen."""
+    done = threading.Event()
+
+    def watch() -> float:
+        peak = 0
+        while not done.wait(0.1):
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *(process.children() if children else [])]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+                if cpu is not None:
+                    cpu.update({each.pid: sum(each.cpu_times()[:2]) for each in family})
+        return peak / 1e6
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            yield pool.submit(watch)
+        finally:
+            done.set()
 
 
 class Store:
@@ -73,18 +111,16 @@ class Store:
         }
         self.run("list")
 
-    def run(self, *arguments: object) -> tuple[float, float]:
-        """The command's seconds, start-up included, and the peak MB of its processes together."""
-        start = time.perf_counter()
+    def run(self, *arguments: object) -> Taken:
+        start, cpu = time.perf_counter(), dict[int, float]()
         command, quiet = [*self.command, *map(str, arguments)], subprocess.DEVNULL
         process = subprocess.Popen(command, env=self.env, stdout=quiet, stderr=quiet)
-        with ThreadPoolExecutor(1) as pool:
-            memory = pool.submit(_peak_memory, psutil.Process(process.pid))
+        with peak_memory(psutil.Process(process.pid), cpu=cpu) as peak:
             status, took = process.wait(), time.perf_counter() - start
         assert status == 0, f"{command} failed"
-        return took, memory.result() / 2**20
+        return Taken(took, sum(cpu.values()), peak.result())
 
-    def load(self, path: Path) -> tuple[float, float]:
+    def load(self, path: Path) -> Taken:
         return self.run("import", path, "--experiment", SLUG)
 
     def verdicts(self) -> dict[str, list[bool]]:
@@ -101,55 +137,43 @@ class Store:
             [(size,)] = database.execute("SELECT pg_database_size(current_database())")
         return int(size)
 
-    @contextmanager
-    def served(self) -> Iterator[tuple[httpx.Client, float]]:
+    def served(self) -> AbstractContextManager[Server]:
         port = free_port()
-        with (
-            started([*self.command, "serve", "--port", str(port)], port, self.env) as ready,
-            httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=600, trust_env=False) as http,
-        ):
-            yield http, ready
+        return started([*self.command, "serve", "--port", str(port)], port, self.env)
 
 
-@contextmanager
-def empty_store(folder: Path, postgres: str) -> Iterator[Store]:
-    name = f"bench_{uuid.uuid4().hex}"
-    if not postgres:
-        yield Store(folder / name, "")
-        return
-    with psycopg.connect(postgres, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
-        try:
-            yield Store(folder / name, urlsplit(postgres)._replace(path=f"/{name}").geturl())
-        finally:
-            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+@dataclass(frozen=True)
+class Bench:
+    """What a part is given. Its sizes are multiples of `count`."""
+
+    folder: Path
+    count: int
+    postgres: str
+    redis: str
+
+    def chains(self, times: float, styled: bool = False) -> Path:
+        if not (path := self.folder / f"{'styled' if styled else 'chains'}-{times}.jsonl").exists():
+            workload.write(path, round(self.count * times), styled=styled)
+        return path
+
+    @contextmanager
+    def store(self) -> Iterator[Store]:
+        """An empty one, which is gone afterwards."""
+        with TemporaryDirectory(dir=self.folder) as home:
+            if not self.postgres:
+                yield Store(Path(home), "")
+                return
+            name = f"bench_{uuid.uuid4().hex}"
+            url = urlsplit(self.postgres)._replace(path=f"/{name}").geturl()
+            with psycopg.connect(self.postgres, autocommit=True) as server:
+                server.execute(f"CREATE DATABASE {name}")
+                try:
+                    yield Store(Path(home), url)
+                finally:
+                    server.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 def finished(http: httpx.Client, route: str) -> None:
     while (status := http.get(route).json()["status"]) in ("queued", "running"):
         time.sleep(0.2)
     assert status == "done", f"{route} is {status}"
-
-
-def page_times(http: httpx.Client, count: int) -> dict[str, tuple[float, float]]:
-    """For each page in turn, its first request and the median of the next five."""
-    pages = {
-        "experiment": "/",
-        "compare": "/compare/",
-        "survival": "/survival/",
-        "chain list": "/chains/?outcome=fail&page=3",
-        "transcript": f"/chains/{count // 2}/",
-    }
-    # Another word each time, since the last search is remembered.
-    searches = {
-        "search, common word": workload.VOCABULARY[:6],
-        "search, absent word": [f"{workload.ABSENT_WORD}{n}" for n in range(6)],
-    }
-    requests = {name: [path] * 6 for name, path in pages.items()}
-    requests |= {name: [f"/chains/?q={word}" for word in words] for name, words in searches.items()}
-
-    def timed(path: str) -> float:
-        return seconds(lambda: http.get(PAGE + path).raise_for_status())
-
-    times = {name: list(map(timed, paths)) for name, paths in requests.items()}
-    return {name: (first, median(rest)) for name, (first, *rest) in times.items()}
