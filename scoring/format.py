@@ -99,6 +99,7 @@ def parse_checks(data: Any) -> list[Check]:
             stage=as_name(item.get("stage")),
             carried=bool(as_verdict(item.get("carried"), f"{path}.carried")),
             claimed=as_verdict(item.get("claimed"), f"{path}.claimed"),
+            observe=bool(as_verdict(item.get("observe"), f"{path}.observe")),
             extra=_unknown_fields(item, Check),
         )
     return list(checks.values())

@@ -58,7 +58,8 @@ class Override(Check):
             return own
         rule = amended_rule(own.rule or {}, self.rule or {})
         stage, carried = self.stage or own.stage, self.carried or own.carried
-        return replace(own, rule=rule or None, stage=stage, carried=carried)
+        observe = self.observe or own.observe
+        return replace(own, rule=rule or None, stage=stage, carried=carried, observe=observe)
 
     def as_json(self) -> dict[str, Any]:
         given = {name: getattr(self, name) for name in (*FLAGS, "of_type", "where")}

@@ -3,6 +3,7 @@
 Field names are those of the `handoff/1` format; `extra` holds the fields that it does not know.
 """
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Literal
@@ -87,6 +88,8 @@ class Check:
     stage: str | None = None
     carried: bool = False
     claimed: bool | None = None
+    # It is measured, but does not decide the chain's outcome.
+    observe: bool = False
     extra: dict[str, Any] = field(default_factory=dict)
 
 
@@ -128,13 +131,17 @@ class Chain:
             start += len(calls)
         return stages
 
-    def claimed_verdict(self) -> bool | None:
-        """The file's verdict on the chain or, failing that, its checks' claims together."""
+    def claimed_verdict(self, without: Container[str] = ()) -> bool | None:
+        """The file's verdict on the chain or, failing that, its deciding checks' claims together.
+
+        `without` names further checks that no longer decide.
+        """
         if "passed" in self.claimed:
             return bool(self.claimed["passed"])
-        claims = [check.claimed for check in self.checks if check.claimed is not None]
+        checks = [c for c in self.checks if not c.observe and c.name not in without]
+        claims = [check.claimed for check in checks if check.claimed is not None]
         # A check that says why it has no verdict, such as a grader that broke, leaves a pass open.
-        if all(claims) and any(c.claimed is None and "remark" in c.extra for c in self.checks):
+        if all(claims) and any(c.claimed is None and "remark" in c.extra for c in checks):
             return None
         return all(claims) if claims else None
 

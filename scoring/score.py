@@ -1,6 +1,7 @@
 """A chain's verdict: each check decided by its rule, and the chain by its checks."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from scoring import survival
 from scoring.overrides import UNREADABLE, Override
@@ -23,16 +24,20 @@ def score_chain(
     `observed` is for a track's run that this server hosted, which no file can claim.
     """
     scorer = _CheckScorer(chain, added_checks)
-    results = [scorer.decide(check) for check in checks_in_force(chain, added_checks)]
+    checks = checks_in_force(chain, added_checks)
+    results = deciding = [scorer.decide(check) for check in checks]
+    if aside := {check.name for check in checks if check.observe}:
+        results = [replace(result, observe=result.name in aside) for result in results]
+        deciding = [result for result in results if not result.observe]
+    claimed = chain.claimed_verdict(without=aside)
     if chain.unscored_because and not chain.error:
-        return Verdict("unscored", None, chain.claimed_verdict(), results)
+        return Verdict("unscored", None, claimed, results)
     if chain.track_run and not chain.error:
         verdict = _score_track(chain, observed)
         verdict.checks += results
         return verdict
-    claimed = chain.claimed_verdict()
-    outcome, basis = ("error", None) if chain.error else _combine(results, claimed)
-    decided = [result.outcome == "pass" for result in results if result.outcome != "unscored"]
+    outcome, basis = ("error", None) if chain.error else _combine(deciding, claimed)
+    decided = [result.outcome == "pass" for result in deciding if result.outcome != "unscored"]
     return Verdict(
         outcome=outcome,
         basis=basis,

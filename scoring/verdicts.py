@@ -15,6 +15,7 @@ class Mark(NamedTuple):
     outcome: CheckOutcome
     basis: Basis | None
     claimed: bool | None
+    observe: bool = False
 
     @property
     def is_model_labelled(self) -> bool:
@@ -39,10 +40,11 @@ class CheckResult:
     claimed: bool | None = None
     call: int | None = None
     span: tuple[int, int] | None = None
+    observe: bool = False
 
     @property
     def mark(self) -> Mark:
-        return Mark(self.outcome, self.basis, self.claimed)
+        return Mark(self.outcome, self.basis, self.claimed, self.observe)
 
 
 @dataclass(slots=True)

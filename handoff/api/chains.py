@@ -55,6 +55,7 @@ class ChainSummary(Plain):
     claimed = s.BooleanField(allow_null=True)
     disagrees = s.BooleanField(allow_null=True)
     checks = s.DictField(child=s.CharField())
+    observed = s.ListField(child=s.CharField(), help_text="Checks that do not decide the outcome.")
     scores = s.DictField(child=s.FloatField())
     tokens = tally()
     snippet = Snippet(allow_null=True, help_text="The first hit of `q`.")

@@ -14,7 +14,7 @@ from scoring.rules.judged import judged_by
 from scoring.score import score_chain
 from scoring.verdicts import Verdict
 
-_CHECK_FIELDS = ("name", "outcome", "basis", "claimed", "detail")
+_CHECK_FIELDS = ("name", "outcome", "basis", "claimed", "detail", "observe")
 
 
 def score_files(

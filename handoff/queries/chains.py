@@ -50,6 +50,7 @@ def summary(results: Results, row: int) -> dict[str, Any]:
         "factors": factors,
         **{n: None if chain[n] is None else bool(chain[n]) for n in ("claimed", "disagrees")},
         "checks": {name: mark.outcome for name, mark in results.marks.at(row).items()},
+        "observed": [name for name, mark in results.marks.at(row).items() if mark.observe],
         "scores": results.scores.at(row),
     }
 

@@ -15,7 +15,7 @@ from scoring.rules.table import kind_of
 from scoring.statistics.units import Codes
 
 _BATCH = 10_000
-_SETTINGS = ("rule", "stage", "carried")
+_SETTINGS = ("rule", "stage", "carried", "observe")
 
 
 @dataclass
@@ -30,7 +30,7 @@ class OwnCheck:
     def example(self) -> Override:
         """The first of them, as the override that would change nothing."""
         own = restore_check(self.given)
-        return Override(own.name, own.rule, own.stage, own.carried)
+        return Override(own.name, own.rule, own.stage, own.carried, observe=own.observe)
 
     def add(self, check: Json) -> None:
         self.varies |= any(check.get(name) != self.given.get(name) for name in _SETTINGS)

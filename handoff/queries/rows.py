@@ -58,9 +58,9 @@ def check_rows(results: Results, rows: Codes) -> Tidy:
                 for name, mark in results.marks.at(row).items():
                     detail = evidence.get(row, {}).get(name) or None
                     verdict = (*(getattr(mark, part) for part in _VERDICT), detail, ending)
-                    yield *labels, name, *verdict, *notes(row, name)
+                    yield *labels, name, *verdict, *notes(row, name), mark.observe
 
-    return Tidy(_columns(results, [*_CHECK, *_REVIEW]), made())
+    return Tidy(_columns(results, [*_CHECK, *_REVIEW, "observe"]), made())
 
 
 KINDS = {"chains": chain_rows, "checks": check_rows}

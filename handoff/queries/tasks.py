@@ -33,7 +33,9 @@ def difficulty(results: Results, rows: Codes, score: str | None) -> Difficulty:
 def checks_never_passed(results: Results, rows: Codes) -> list[str]:
     """The checks that fail in these chains, and pass in none of them."""
     passed = set(results.marks.names_where(rows, lambda mark: mark.outcome == "pass"))
-    failed = results.marks.names_where(rows, lambda mark: mark.outcome == "fail")
+    failed = results.marks.names_where(
+        rows, lambda mark: mark.outcome == "fail" and not mark.observe
+    )
     return [name for name in failed if name not in passed]
 
 

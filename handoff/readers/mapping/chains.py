@@ -101,7 +101,8 @@ class ChainBuilder:
         for spec in self._plan.get("checks", []):
             for item in self._items(spec, self._scope.record.value):
                 check = {key: self._name(spec, key, item) for key in ("name", "stage")}
-                check |= {k: self._take(spec[k], item) for k in ("carried", "claimed") if k in spec}
+                flags = ("carried", "observe", "claimed")
+                check |= {k: self._take(spec[k], item) for k in flags if k in spec}
                 check["rule"] = self._rule(spec, item)
                 checks.append((check, item if "each" in spec else None))
                 if len(checks) > MAX_CHECKS:

@@ -154,7 +154,8 @@ STAGE["stages"] = partial(_several, partial(_section, STAGE), MAX_CHECKS)
 CHECK: dict[str, Kind] = {
     "name": _text,
     "stage": _text,
-    **_expressions("name_from", "stage_from", "each", "when", "expected", "carried", "claimed"),
+    **_expressions("name_from", "stage_from", "each", "when", "expected"),
+    **_expressions("carried", "observe", "claimed"),
     "rule": _rule,
 }
 JOIN: dict[str, Kind] = {"files": _GLOBS, "records": _STEPS, "key": _STEPS, "on": _STEPS}

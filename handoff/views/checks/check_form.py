@@ -15,6 +15,7 @@ from scoring.values import as_text, to_json
 
 # The options for which the form always offers a field of the chain.
 _OFTEN_FROM_A_FIELD = ("value", "pattern", "reference")
+_FLAGS = ("carried", "observe", "amend")
 _MAX_PATHS = 200
 
 
@@ -30,7 +31,7 @@ class Field:
 def to_form(check: Override) -> dict[str, str]:
     rule = check.rule or {}
     values = {"name": check.name, "type": kind_of(rule), "stage": check.stage or ""}
-    values |= {flag: "on" for flag in ("carried", "amend") if getattr(check, flag)}
+    values |= {flag: "on" for flag in _FLAGS if getattr(check, flag)}
     paths = paths_of(rule)
     for option in _options(values["type"]):
         value = rule.get("values" if option.kind == "lines" and "values" in rule else option.name)
@@ -65,7 +66,7 @@ def from_form(values: Mapping[str, str]) -> Json:
             rule.setdefault("from", {})[name] = path
         elif text and (values.get("amend") or text not in field.option.choices[:1]):
             rule |= _read(field.option, text.replace("\r\n", "\n"))
-    flags = {flag: True for flag in ("carried", "amend") if values.get(flag)}
+    flags = {flag: True for flag in _FLAGS if values.get(flag)}
     return {"name": values["name"], "rule": rule, "stage": values.get("stage"), **flags}
 
 

@@ -49,7 +49,8 @@ def listed(scope: Scope, rows: list[int]) -> Grid:
         chain, marks = chains.summary(results, row), results.marks.at(row)
         # Where the file claims nothing for its checks, the failing ones explain a false pass.
         names = [name for name, mark in marks.items() if mark.disagrees]
-        names = names or [name for name, mark in marks.items() if mark.outcome == chain["outcome"]]
+        deciding = [name for name, mark in marks.items() if not mark.observe]
+        names = names or [name for name in deciding if marks[name].outcome == chain["outcome"]]
         details = evidence.get(row, {})
         why = [f"{n} {marks[n].outcome}: {details.get(n, '')}" for n in names[:MAX_REASONS]]
         why += [f"and {len(names) - MAX_REASONS} more"] * (len(names) > MAX_REASONS)

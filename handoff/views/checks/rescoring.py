@@ -124,6 +124,7 @@ def _rule(check: Override) -> dict[str, Any]:
         "is_off": check.off,
         "stage": check.stage,
         "carried": check.carried,
+        "observe": check.observe,
         "source": " ".join(filter(None, [source, _in_words(check.where)])),
     }
 

@@ -62,7 +62,8 @@ def flips(scope: Comparing) -> dict[str, Any]:
 
 
 def failed_checks(summary: dict[str, Any]) -> str:
-    return ", ".join(name for name, outcome in summary["checks"].items() if outcome == "fail")
+    failed = (name for name, outcome in summary["checks"].items() if outcome == "fail")
+    return ", ".join(name for name in failed if name not in summary["observed"])
 
 
 def _tasks(scope: Comparing, codes: Codes) -> list[tuple[Group, dict[str, Group]]]:

@@ -108,7 +108,8 @@ def _shown(scope: Scope, rows: Codes, factors: list[str], scores: list[str]) -> 
     def shown(row: int) -> dict[str, Any]:
         chain = chains.summary(results, row)
         levels = chain["factors"] | {"repeat": chain["repeat"]}
-        outcomes, snippet = chain["checks"], snippets.get(chain["number"])
+        outcomes = {n: each for n, each in chain["checks"].items() if n not in chain["observed"]}
+        snippet = snippets.get(chain["number"])
         call = snippet.call if snippet else None
         return chain | {
             "href": scope.url("transcript", chain["number"], **state),

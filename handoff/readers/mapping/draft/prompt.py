@@ -37,7 +37,7 @@ total_usage {tokens, grader_tokens, latency_ms, cost}, stages, checks.
   every item of a list or object; when skips; is_input makes the text the next call's input. With
   its own list of stages in place of output, an entry makes several calls of each item.
 - A check: name or name_from, rule such as {"type": "contains"} or {"type": "number"},
-  expected, claimed, carried, stage or stage_from, each, when.
+  expected, claimed, carried, observe, stage or stage_from, each, when.
 
 Functions: path() (folders and file stem), record(), record_keys(), parents(), header(), rows(),
 joined('NAME'), key(), index(), position(), previous(), outer(), get(value, key),
