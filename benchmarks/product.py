@@ -114,10 +114,11 @@ class Store:
     def run(self, *arguments: object) -> Taken:
         start, cpu = time.perf_counter(), dict[int, float]()
         command, quiet = [*self.command, *map(str, arguments)], subprocess.DEVNULL
-        process = subprocess.Popen(command, env=self.env, stdout=quiet, stderr=quiet)
+        with (self.home / "log").open("w") as log:
+            process = subprocess.Popen(command, env=self.env, stdout=quiet, stderr=log)
         with peak_memory(psutil.Process(process.pid), cpu=cpu) as peak:
             status, took = process.wait(), time.perf_counter() - start
-        assert status == 0, f"{command} failed"
+        assert status == 0, f"{command} failed: {Path(log.name).read_text()}"
         return Taken(took, sum(cpu.values()), peak.result())
 
     def load(self, path: Path) -> Taken:

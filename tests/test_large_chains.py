@@ -19,13 +19,11 @@ def large(monkeypatch):
     store([chain(f"task-{n}", calls=[{"output": TEXT}]) for n in range(COUNT)])
 
 
-def peak_of(action):
+@pytest.fixture
+def traced(large):
     tracemalloc.start()
-    try:
-        action()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+    yield tracemalloc.get_traced_memory
+    tracemalloc.stop()
 
 
 @pytest.mark.parametrize(
@@ -35,17 +33,19 @@ def peak_of(action):
         ("/experiments/relay/report/", b'<details class="card failing">'),
     ],
 )
-def test_a_download_holds_few_chains_at_once(large, client, address, each):
-    parts, counts = iter(client.get(address).streaming_content), []
-    # A report begins with Plotly's script.
-    counts.append(next(parts).count(each))
-    assert peak_of(lambda: counts.extend(part.count(each) for part in parts)) < 25 * len(TEXT)
+def test_a_download_holds_few_chains_at_once(traced, client, address, each):
+    parts = client.get(address).streaming_content
+    counts, held = zip(*((part.count(each), traced()[0]) for part in parts), strict=True)
     assert sum(counts) == COUNT
+    # The ends of a report hold Plotly's script. Loading all at first would give no parts between.
+    assert len(held) > 5
+    assert max(held[1:-2]) - min(held[1:-2]) < 10 * len(TEXT)
 
 
-def test_a_rescore_holds_few_chains_at_once(large):
+def test_a_rescore_holds_few_chains_at_once(traced):
     soon = {"name": "day", "rule": {"type": "contains", "value": "soon"}}
-    assert peak_of(lambda: rescore([soon])) < 20 * len(TEXT)
+    rescore([soon])
+    assert traced()[1] < 20 * len(TEXT)
     assert table_rows()[0]["passed"] == COUNT
 
 

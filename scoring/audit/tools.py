@@ -5,9 +5,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from jsonschema import Draft202012Validator
-from jsonschema.exceptions import best_match
-
 from scoring.audit.arithmetic import MAX_LENGTH, calculate
 from scoring.audit.steps import DECISIONS
 from scoring.audit.world import ISSUES, PAYMENTS, POLICY, World
@@ -27,6 +24,10 @@ class Tool:
     run: Callable[[World, Json], Json]
 
     def validate(self, arguments: Any) -> None:
+        # It is slow to import, and the server starts without it.
+        from jsonschema import Draft202012Validator
+        from jsonschema.exceptions import best_match
+
         error = best_match(Draft202012Validator(self.schema).iter_errors(arguments))
         if error is None:
             return

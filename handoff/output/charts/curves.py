@@ -3,10 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import plotly.graph_objects as go
-
 from handoff.output import display
-from handoff.output.charts.figure import PALETTE, Chart, chart, error_bars, label
+from handoff.output.charts.figure import PALETTE, Chart, chart, error_bars, label, trace
 from handoff.queries.drift import Point
 from handoff.queries.survival import Tally
 from handoff.queries.trails import in_running_order
@@ -75,7 +73,8 @@ def _curves(title: str, curves: dict[str, list[Stop]], yaxis: dict[str, Any]) ->
             bands.append(_band(places, estimates, index))
         hover = [(name, f"at {s.stage}: {s.figure}", s.note) for s in stops]
         lines.append(
-            go.Scatter(
+            trace(
+                "scatter",
                 x=places,
                 y=[e.mean for e in estimates],
                 name=label(name, 40),
@@ -112,11 +111,12 @@ def _places(stages: list[str]) -> list[int]:
     return numbers if is_counting else list(range(len(stages)))
 
 
-def _band(places: list[float], estimates: list[Estimate], index: int) -> go.Scatter:
+def _band(places: list[float], estimates: list[Estimate], index: int) -> dict[str, Any]:
     """It closes to the curve where there is no interval."""
     highs = [e.mean if e.high is None else e.high for e in estimates]
     lows = [e.mean if e.low is None else e.low for e in estimates]
-    return go.Scatter(
+    return trace(
+        "scatter",
         x=places + places[::-1],
         y=highs + lows[::-1],
         mode="none",

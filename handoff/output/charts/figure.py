@@ -5,8 +5,6 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any
 
-import plotly.graph_objects as go
-
 # Told apart with the common kinds of colour blindness, on a light page and on a dark one.
 PALETTE = ["#4c78d9", "#e08a1e", "#1f9e89", "#c4569d", "#8a6fd6", "#a3752f", "#52b3e0", "#888f9b"]
 _SYMBOLS = ["circle", "square", "diamond", "triangle-up", "x", "triangle-down", "cross", "star"]
@@ -25,12 +23,20 @@ class Chart:
         return int(self.figure["layout"]["height"])
 
 
-def chart(title: str, traces: list[Any], height: int, **layout: Any) -> Chart:
-    defaults = {"template": {}, "colorway": PALETTE, "margin": {"l": 8, "r": 16, "t": 8, "b": 8}}
-    figure = go.Figure(traces, defaults | {"height": height, "dragmode": False} | layout)
-    figure.update_xaxes(automargin=True, fixedrange=True)
-    figure.update_yaxes(automargin=True, fixedrange=True)
-    return Chart(title, figure.to_plotly_json())
+def trace(kind: str, **properties: Any) -> dict[str, Any]:
+    """As plain JSON. Plotly's own classes would slow the server's start and every page."""
+    return {"type": kind} | {name: value for name, value in properties.items() if value is not None}
+
+
+def chart(title: str, traces: list[dict[str, Any]], height: int, **layout: Any) -> Chart:
+    """An axis's `title` may be given as text."""
+    defaults = {"colorway": PALETTE, "margin": {"l": 8, "r": 16, "t": 8, "b": 8}, "dragmode": False}
+    layout = defaults | {"height": height, "xaxis": {}, "yaxis": {}} | layout
+    for name, axis in layout.items():
+        if name.startswith(("xaxis", "yaxis")):
+            named = {"title": {"text": axis["title"]}} if "title" in axis else {}
+            layout[name] = axis | named | {"automargin": True, "fixedrange": True}
+    return Chart(title, {"data": traces, "layout": layout})
 
 
 def label(text: str, width: int = 24, lines: int = 3) -> str:

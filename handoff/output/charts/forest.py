@@ -1,7 +1,5 @@
 """Differences with their intervals, a row each."""
 
-import plotly.graph_objects as go
-
 from handoff.output.charts.figure import (
     LEGEND,
     PALETTE,
@@ -10,6 +8,7 @@ from handoff.output.charts.figure import (
     chart,
     error_bars,
     label,
+    trace,
 )
 from handoff.queries.comparisons import Finding
 
@@ -33,7 +32,8 @@ def forest(title: str, findings: list[Finding], links: list[str]) -> Chart:
         found = [findings[row].comparison for row in rows]
         bounds = [(scaled(c.difference), scaled(c.low), scaled(c.high)) for c in found]
         traces.append(
-            go.Scatter(
+            trace(
+                "scatter",
                 x=[difference for difference, _, _ in bounds],
                 y=rows,
                 name=name,

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import plotly.graph_objects as go
-
 from handoff.output.charts.figure import (
     LEGEND,
     PALETTE,
@@ -14,6 +12,7 @@ from handoff.output.charts.figure import (
     error_bars,
     label,
     marker,
+    trace,
 )
 from handoff.queries.tables import Group
 from scoring.statistics.intervals import Estimate
@@ -47,11 +46,11 @@ class Point:
 def rate_bars(title: str, points: list[Point], score: str | None) -> Chart:
     common = {"y": list(range(len(points))), "x": _means(points), **linked(points)}
     traces = [
-        go.Bar(**common, orientation="h", width=0.6, opacity=0.75),
+        trace("bar", **common, orientation="h", width=0.6, opacity=0.75),
         # The point keeps a rate of 0 visible and clickable.
-        go.Scatter(**common, mode="markers", error_x=intervals(points), meta="ink"),
+        trace("scatter", **common, mode="markers", error_x=intervals(points), meta="ink"),
         # Plotly draws an axis only for a trace that uses it.
-        go.Scatter(x=[], y=[], yaxis="y2"),
+        trace("scatter", x=[], y=[], yaxis="y2"),
     ]
     names = [point.level for point in points]
     counts = [
@@ -77,7 +76,8 @@ def grouped_rates(title: str, points: list[Point], levels: list[str], score: str
         own = [point for point in points if point.level == level]
         offset = 0.8 * ((index + 0.5) / len(levels) - 0.5)
         traces.append(
-            go.Scatter(
+            trace(
+                "scatter",
                 x=_means(own),
                 y=[outers.index(point.outer) + offset for point in own],
                 name=label(level, 40),
@@ -102,7 +102,8 @@ def heat_map(title: str, points: list[Point], levels: list[str], score: str | No
     outers = list(dict.fromkeys(point.outer for point in points))
     at = {(point.outer, point.level): point for point in points}
     cells = [[at.get((outer, level)) for level in levels] for outer in outers]
-    trace = go.Heatmap(
+    heat = trace(
+        "heatmap",
         z=[[p and p.estimate.mean for p in row] for row in cells],
         text=[[f"{p.figure}<br>n={p.estimate.n:,}" if p else "" for p in row] for row in cells],
         hovertext=[[p and p.hover for p in row] for row in cells],
@@ -119,7 +120,7 @@ def heat_map(title: str, points: list[Point], levels: list[str], score: str | No
         **({} if score else {"zmin": 0, "zmax": 1}),
     )
     across = category_axis(levels) | {"range": [-0.5, len(levels) - 0.5], "side": "top"}
-    return chart(title, [trace], 90 + 48 * len(outers), xaxis=across, yaxis=category_axis(outers))
+    return chart(title, [heat], 90 + 48 * len(outers), xaxis=across, yaxis=category_axis(outers))
 
 
 def row_height(names: list[str]) -> int:

@@ -1,16 +1,15 @@
 """pass^k as k grows."""
 
-import plotly.graph_objects as go
-
 from handoff.output import display
-from handoff.output.charts.figure import LEGEND, Chart, chart, label, marker
+from handoff.output.charts.figure import LEGEND, Chart, chart, label, marker, trace
 from scoring.statistics.reliability import Reliability
 
 
 def reliability_curves(curves: list[tuple[str, list[Reliability], str]]) -> Chart:
     """Each curve is a name, its values, and the address of its chains."""
     traces = [
-        go.Scatter(
+        trace(
+            "scatter",
             x=[at.k for at in values],
             y=[at.pass_all for at in values],
             name=label(name, 40),

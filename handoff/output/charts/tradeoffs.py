@@ -2,10 +2,8 @@
 
 from dataclasses import replace
 
-import plotly.graph_objects as go
-
 from handoff.output import display
-from handoff.output.charts.figure import LEGEND, Chart, chart, label, marker
+from handoff.output.charts.figure import LEGEND, Chart, chart, label, marker, trace
 from handoff.output.charts.rates import MAX_SERIES, Point, intervals, linked, measure_axis
 
 _USAGE = {"tokens": "tokens", "cost": "cost", "latency_ms": "latency in ms"}
@@ -34,7 +32,8 @@ def _scatter(
     for index, members in enumerate(series):
         own = [point for _, point in placed if point.level in members]
         traces.append(
-            go.Scatter(
+            trace(
+                "scatter",
                 x=[x for x, point in placed if point.level in members],
                 y=[point.estimate.mean for point in own],
                 name=label(members[0], 40),
