@@ -1,0 +1,1 @@
+"""Where a text mentions a value. Each module finds one family of kinds."""

@@ -1,0 +1,238 @@
+"""Follows each fact of a chain from hop to hop."""
+
+from dataclasses import dataclass
+
+from scoring.facts.changes import family, likeness
+from scoring.facts.finding.scan import Mention
+from scoring.facts.matching import SMALL, find
+from scoring.facts.novelty import Known
+from scoring.facts.passages import QUANTITIES, Passage
+from scoring.facts.results import SOURCE, Cause, Fact, Followed, Hop, Kind, State, Step, Work
+from scoring.facts.sources import Distinct, Field, Reader, own_mentions
+from scoring.facts.template import Template, sentences
+from scoring.facts.work import is_solving, is_translation
+from scoring.records import Chain, Stage
+from scoring.score import acting_stages
+
+# Raised whenever a chain's result may differ, so that stored facts are worked out again.
+VERSION = 1
+MAX_FACTS = 200
+MAX_INVENTED = 100
+
+_SAME_IN_ANY_LANGUAGE = (Kind.CODE, Kind.PATH, Kind.URL, Kind.EMAIL)
+_CANDIDATES = 40
+# A text with less of its words from earlier ones, and no recorded input, had other material.
+_RETOLD = 0.4
+_LOST, _NOT_YET, _UNCOMPARED = Step(State.LOST), Step(State.NOT_YET), Step(State.UNCOMPARED)
+
+Seen = tuple[Mention, Passage]
+
+
+@dataclass(slots=True, eq=False)
+class _Trail:
+    fact: Fact
+    first: Seen
+    # The fact, or what it has become, where it last stood. None while it is lost.
+    last: Seen | None
+    became: Seen | None = None
+
+
+def follow(chain: Chain, template: Template = frozenset()) -> Followed:
+    stages = acting_stages(chain)
+    return _Following(stages, template).run() if stages else Followed([], [])
+
+
+class _Following:
+    def __init__(self, stages: list[Stage], template: Template) -> None:
+        self.stages, self.template = stages, template
+        self.reader, self.known, self.distinct = Reader(), Known(), Distinct()
+        self.trails: list[_Trail] = []
+        self.result = Followed([], [])
+        self.invented = 0
+
+    def run(self) -> Followed:
+        result, reader, stages = self.result, self.reader, self.stages
+        given = reader.given(stages[0], is_first=True)
+        if not any("." not in field.name for field in given):
+            result.source_is_output = True
+            given.insert(0, reader.output(stages[0]))
+        source = self._task_text(given)
+        handed = [reader.handed_on(stage) for stage in stages]
+        result.source_words = source.length
+        for stage, field in zip(stages, handed, strict=True):
+            is_foreign = is_translation(source, field.text)
+            shared = len(source.words & field.text.words)
+            overlap = shared / len(source.words) if source.words and not is_foreign else None
+            result.hops.append(Hop(stage.label, stage.last, field.text.length, overlap, is_foreign))
+        if any(hop.is_translated for hop in result.hops):
+            result.work = Work.TRANSLATION
+        elif is_solving(source, [field.text for field in handed], stages):
+            result.work = Work.SOLVING
+        for index, stage in enumerate(stages):
+            self._enter(index, reader.given(stage, is_first=False) if index else given)
+            self._hop(index, handed[index])
+        compared = [t.fact for t in self.trails if t.fact.steps[-1].state is not State.UNCOMPARED]
+        result.uncompared = len(self.trails) - len(compared)
+        result.facts = sorted(map(self._settled, compared), key=lambda fact: fact.is_invented)
+        return result
+
+    def _task_text(self, given: list[Field]) -> Passage:
+        """What the first stage was asked, less the template."""
+        asked = [field for field in given if "." not in field.name]
+        whole = "\n".join(field.raw for field in asked)
+        if self.template:
+            own = [whole[slice(*at)] for each, at in sentences(whole) if each not in self.template]
+            whole = "".join(own) or whole
+        return self.reader.text(whole)
+
+    def _enter(self, index: int, given: list[Field]) -> None:
+        self.given = [field.text for field in given]
+        for field in given:
+            for mention in own_mentions(field, self.template):
+                if len(self.trails) - self.invented >= MAX_FACTS:
+                    self.result.is_capped = True
+                    break
+                if self.distinct.is_new(mention):
+                    self._begin(index, field, mention, SOURCE)
+            self.known.add(field.text)
+
+    def _begin(self, index: int, field: Field, mention: Mention, origin: str) -> _Trail:
+        fact = Fact(
+            field.written(mention),
+            mention.kind,
+            origin,
+            is_invented=origin is not SOURCE,
+            place=field.place(mention),
+            entered=index,
+            steps=[_NOT_YET] * index,
+            fate=State.KEPT,
+        )
+        self.trails.append(trail := _Trail(fact, (mention, field.text), (mention, field.text)))
+        return trail
+
+    def _hop(self, index: int, field: Field) -> None:
+        text, is_foreign = field.text, self.result.hops[index].is_translated
+        used: set[Mention] = set()
+        gone: list[_Trail] = []
+        for trail in self.trails:
+            state, found = State.KEPT, None
+            if is_foreign and not _crosses_languages(*trail.first):
+                trail.fact.steps.append(_UNCOMPARED)
+                continue
+            if not (found := find(*trail.first, text, is_foreign)) and trail.became:
+                state, found = State.CHANGED, find(*trail.became, text, is_foreign)
+            if found:
+                self._mark(trail, state, field, found)
+                used.add(found)
+            elif is_foreign and _may_be_spelled(trail.first[0]):
+                trail.fact.steps.append(_UNCOMPARED)
+            else:
+                gone.append(trail)
+        fresh = [
+            mention
+            for mention in text.mentions[: 10 * MAX_FACTS]
+            if not (mention.is_weak or mention in used)
+            and (not is_foreign or _crosses_languages(mention, text))
+            and not self.known.has(mention, text)
+        ]
+        for trail, mention in self._changes([t for t in gone if t.last], fresh, text):
+            self._mark(trail, State.CHANGED, field, mention)
+            trail.became = mention, text
+            gone.remove(trail)
+            fresh = [each for each in fresh if each.values != mention.values]
+        for trail in gone:
+            trail.fact.steps.append(self._loss(index, trail))
+            trail.last = None
+        if fresh and self.result.work is not Work.SOLVING and not is_foreign:
+            self._invent(index, field, fresh)
+        self.known.add(text)
+
+    def _mark(self, trail: _Trail, state: State, field: Field, found: Mention) -> None:
+        trail.fact.steps.append(Step(state, field.place(found), field.written(found)))
+        trail.last = found, field.text
+
+    def _changes(
+        self, gone: list[_Trail], fresh: list[Mention], text: Passage
+    ) -> list[tuple[_Trail, Mention]]:
+        """Each fact that has gone with the new value in its place, the surest pairs first."""
+        pairs = []
+        for name in dict.fromkeys(map(family, fresh)):
+            old = [t for t in gone if t.last and family(t.first[0]) == name][:_CANDIDATES]
+            new = [each for each in fresh if family(each) == name][:_CANDIDATES]
+            if self.result.work is Work.SOLVING and old and new[0].kind in QUANTITIES:
+                new = [each for each in new if not self.known.is_worked_out(each, text, True)]
+            is_only = len(old) == 1 == len({each.values for each in new})
+            for trail in old:
+                assert trail.last
+                before = trail.last if trail.last[0].kind is trail.fact.kind else trail.first
+                for mention in new:
+                    score = likeness(*before, mention, text, is_only)
+                    if score > (6 if self.result.work is Work.SOLVING else 0):
+                        pairs.append((score, trail, mention))
+        chosen: dict[_Trail, Mention] = {}
+        for _, trail, mention in sorted(pairs, key=lambda pair: -pair[0]):
+            if trail not in chosen and mention not in chosen.values():
+                chosen[trail] = mention
+        return list(chosen.items())
+
+    def _loss(self, index: int, trail: _Trail) -> Step:
+        if trail.last is None:
+            return _LOST
+        stage, seen = self.stages[index], trail.became or trail.first
+        if stage.speaker.handoff is not None:
+            output = self.reader.output(stage)
+            if found := find(*seen, output.text):
+                return Step(State.LOST, output.place(found), output.written(found), "cut")
+        cause: Cause = "dropped"
+        if trail.fact.entered < index:
+            inputs, is_whole = self._inputs(index)
+            if not is_whole and not any(find(*seen, text) for text in (*inputs, *self.given)):
+                cause = "cut"
+        return Step(State.LOST, cause=cause)
+
+    def _inputs(self, index: int) -> tuple[list[Passage], bool]:
+        return self.reader.inputs(self.stages[index], self.stages[index - 1].speaker.handed_on)
+
+    def _invent(self, index: int, field: Field, fresh: list[Mention]) -> None:
+        stage, text = self.stages[index], field.text
+        has_input = any(call.input is not None for call in stage.calls) or bool(self.given)
+        if not has_input and len(text.content & self.known.words) < _RETOLD * len(text.content):
+            return
+        for supplied in (
+            *self.reader.instructions(stage),
+            *(self._inputs(index)[0] if index else ()),
+        ):
+            self.known.add(supplied)
+        for mention in fresh[:MAX_INVENTED]:
+            if self.known.has(mention, text) or self.known.explains(mention, text):
+                continue
+            if self.invented >= MAX_INVENTED:
+                self.result.is_capped = True
+            elif self.distinct.is_new(mention):
+                self.invented += 1
+                self._mark(
+                    self._begin(index, field, mention, stage.label), State.KEPT, field, mention
+                )
+
+    def _settled(self, fact: Fact) -> Fact:
+        states = [step.state for step in fact.steps]
+        if states[-1] is not State.KEPT:
+            fact.fate = State.CHANGED if State.CHANGED in states else State.LOST
+            fact.at = states.index(fact.fate)
+            fact.stage, step = self.stages[fact.at].label, fact.steps[fact.at]
+            fact.became, fact.cause = step.text if fact.fate is State.CHANGED else None, step.cause
+        return fact
+
+
+def _crosses_languages(mention: Mention, home: Passage) -> bool:
+    """Figures and codes do. Names, months and number words are translated."""
+    written = home.low[mention.start : mention.end]
+    if mention.kind in QUANTITIES:
+        return any(map(str.isdigit, written))
+    return mention.kind in _SAME_IN_ANY_LANGUAGE or (
+        mention.kind is Kind.DATE and written.isdigit()
+    )
+
+
+def _may_be_spelled(mention: Mention) -> bool:
+    return mention.kind in QUANTITIES and abs(mention.amount) <= SMALL

@@ -1,0 +1,161 @@
+"""Whether a value has a source: it was there before, or can be worked out from what was."""
+
+from collections.abc import Hashable, Iterator
+from decimal import Decimal
+from itertools import islice
+
+from scoring.facts.context import context
+from scoring.facts.finding.names import distinctive
+from scoring.facts.finding.scan import Mention
+from scoring.facts.matching import aliases, dimension, find
+from scoring.facts.passages import (
+    NAMES,
+    QUANTITIES,
+    Passage,
+    keys,
+)
+from scoring.facts.results import Kind
+from scoring.facts.vocabulary.english import ARITHMETIC, RATING, stem
+from scoring.facts.vocabulary.proper import GIVEN
+
+_WORKED, _RATING = frozenset(map(stem, ARITHMETIC)), frozenset(map(stem, RATING))
+_OPERANDS = 60
+_RECENT = 6
+
+
+class Known:
+    """All that a chain has been given or has written so far."""
+
+    def __init__(self) -> None:
+        self.words: set[str] = set()
+        self._texts: list[Passage] = []
+        self._keys: set[Hashable] = set()
+
+    def add(self, text: Passage) -> None:
+        if text not in self._texts:
+            self._texts.append(text)
+            self.words |= text.words
+            self._keys.update(text.by_key)
+
+    def has(self, mention: Mention, home: Passage) -> bool:
+        """As that fact, and not only as the same figure."""
+        own = keys(mention)
+        if mention.kind not in (*QUANTITIES, *NAMES, Kind.DATE) and own[0] in self._keys:
+            return True
+        texts = self._texts
+        likely = (t for t in reversed(texts) if not t.by_key.keys().isdisjoint(own))
+        return any(find(mention, home, t) for t in islice(likely, _RECENT)) or any(
+            find(mention, home, t) for t in dict.fromkeys((*texts[:2], *texts[-1:]))
+        )
+
+    def explains(self, mention: Mention, home: Passage) -> bool:
+        """Whether there is any reason not to call a value that it lacks invented."""
+        kind = mention.kind
+        if kind in NAMES:
+            return self._explains_name(mention, home)
+        if kind in QUANTITIES:
+            return self._explains_quantity(mention, home)
+        if kind is Kind.WEEKDAY:
+            return any(each.dates[0][2] for each in self._of_kind(Kind.DATE))
+        if kind in (Kind.DATE, Kind.TIME):
+            return self._explains_moment(mention)
+        parts = home.low[mention.start : mention.end].replace("_", "-").split("-")
+        return kind is Kind.CODE and (len(parts[0]) < 3 == len(parts) + 2 or self.words >= {*parts})
+
+    def is_worked_out(self, mention: Mention, home: Passage, is_said: bool = False) -> bool:
+        """By one step from two known values, or as the sum of all of its dimension.
+
+        Unless the text `is_said` to calculate, the operands' units must fit the result's.
+        """
+        target, measures = float(mention.size), dimension(mention.unit)
+        earlier = (each for each in home.mentions if each.start < mention.start)
+        pool = [*self._of_kind(*QUANTITIES), *islice(earlier, _OPERANDS * is_said)]
+        pool = [each for each in pool if each.kind in QUANTITIES and (is_said or not each.is_weak)]
+        alike = {
+            float(each.size)
+            for each in pool
+            if dimension(each.unit) == measures
+            and (is_said or measures or each.noun & mention.noun or target > 30)
+        }
+        factors = {float(each.size if each.kind is Kind.PERCENT else each.amount) for each in pool}
+        factors |= {1 + sign * f for f in factors if 0 < f < 1 for sign in (1, -1)}
+        if is_said:
+            factors |= {2, 7, 12, 52, 60}
+        results = [sum(alike)] if len(alike) > 1 else []
+        for a in alike:
+            results += [abs(a + sign * b) for b in alike if b != a for sign in (1, -1)]
+        if is_said or target > 30:
+            bases = alike if measures not in ("", "percent") else factors
+            results += [r for a in bases for f in factors if f for r in (a * f, a / f)]
+        slack = 0.0051 if target % 1 or not is_said else 0.5
+        if mention.kind is Kind.PERCENT:
+            results += [abs(1 - r) for r in results] if is_said else []
+            slack /= 100
+        return any(abs(result - target) <= slack for result in results)
+
+    def _of_kind(self, *kinds: Kind) -> Iterator[Mention]:
+        texts = dict.fromkeys((*self._texts[:2], *self._texts[-2:]))
+        found = (each for text in texts for each in text.mentions if each.kind in kinds)
+        return islice(found, _OPERANDS)
+
+    def _explains_name(self, mention: Mention, home: Passage) -> bool:
+        words = mention.words
+        own = distinctive(words)
+        if not own or home.text[mention.start].islower() or home.language == "de":
+            return True
+        if any(word in self.words or stem(word) in self.words for word in own):
+            return True
+        if not self.words.isdisjoint(aliases(words)):
+            return True
+        is_acronym = home.text[mention.start : mention.end].isupper()
+        return is_acronym or (own[0] not in GIVEN and any(w[:5] == own[0][:5] for w in self.words))
+
+    def _explains_quantity(self, mention: Mention, home: Passage) -> bool:
+        around, value = context(home, mention), mention.amount
+        if value in self._keys or not _RATING.isdisjoint(around.before[:3]):
+            return True
+        is_spelled = home.low[mention.start].isalpha()
+        if not mention.unit and abs(value) <= (3 if is_spelled else 1 if mention.noun else 10):
+            return True  # it counts or numbers what is there
+        lead = home.low[max(mention.start - 4, 0) : mention.start]
+        if "=" in lead or "≈" in lead or self._rounds(mention):
+            return True
+        is_said = not _WORKED.isdisjoint(around.before[:3] + around.after[:2])
+        is_said = is_said or not ARITHMETIC.isdisjoint(around.frame[1])
+        return self.is_worked_out(mention, home, is_said)
+
+    def _rounds(self, mention: Mention) -> bool:
+        """Whether it is a known value to fewer places."""
+        value = mention.size
+        exponent = value.normalize().as_tuple().exponent
+        step = Decimal(10) ** (exponent if isinstance(exponent, int) else 0)
+        return any(
+            0 < abs(each.size - value) < min(step, abs(value) / 10)
+            for each in self._of_kind(mention.kind)
+            if dimension(each.unit) == dimension(mention.unit)
+        )
+
+    def _explains_moment(self, mention: Mention) -> bool:
+        """A known date or time, moved by a known length of time or told more fully."""
+        others = list(self._of_kind(mention.kind))
+        spans = [e.size for e in self._of_kind(Kind.NUMBER) if dimension(e.unit) == "duration"]
+        if mention.kind is Kind.TIME:
+            moved = {
+                (value + sign * int(span / 60)) % 1440
+                for each in others
+                for value in each.values
+                if isinstance(value, int)
+                for span in spans
+                if span < 86400
+                for sign in (1, -1)
+            }
+            return not moved.isdisjoint(mention.values)
+        year, month, day = mention.dates[0]
+        for y, m, d in (each.dates[0] for each in others):
+            apart = abs((year - y) * 365.25 * bool(y and year) + (month - m) * 30.44 + day - d)
+            days = [
+                float(span / 86400 if span > 3000 else span * Decimal("30.44")) for span in spans
+            ]
+            if (m == month and not d) or any(apart and abs(apart - each) < 2 for each in days):
+                return True
+        return False
