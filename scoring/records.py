@@ -3,7 +3,7 @@
 Field names are those of the `handoff/1` format; `extra` holds the fields that it does not know.
 """
 
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any, Literal
@@ -121,13 +121,11 @@ class Chain:
     extra: dict[str, Any] = field(default_factory=dict)
 
     def stages(self) -> list[Stage]:
-        stages = []
+        stages, start = [], 0
         visits: dict[str, int] = {}
-        start = 0
         for name, run in groupby(self.calls, key=lambda call: call.stage):
             calls = list(run)
-            visit = visits[name] = visits.get(name, 0) + 1
-            stages.append(Stage(name, name if visit == 1 else f"{name} ({visit})", calls, start))
+            stages.append(Stage(name, _visit(name, visits), calls, start))
             start += len(calls)
         return stages
 
@@ -184,3 +182,18 @@ def recorded_sum(values: list[Any]) -> Any:
     """The sum of the values that exist, or None where none does."""
     recorded = [value for value in values if value is not None]
     return sum(recorded) if recorded else None
+
+
+def stage_labels(names: Iterable[str]) -> list[str]:
+    """For calls in these stages, the label of each one's `Stage`."""
+    labels: list[str] = []
+    visits: dict[str, int] = {}
+    for name, run in groupby(names):
+        labels += [_visit(name, visits)] * len(list(run))
+    return labels
+
+
+def _visit(name: str, visits: dict[str, int]) -> str:
+    """A name that comes back is "A (2)"."""
+    visit = visits[name] = visits.get(name, 0) + 1
+    return name if visit == 1 else f"{name} ({visit})"

@@ -66,7 +66,8 @@ class Merges:
 
 
 def plain(label: str) -> str:
-    text = unicodedata.normalize("NFC", label.translate(_NARROW)).casefold()
+    narrow = label if label.isascii() else unicodedata.normalize("NFC", label.translate(_NARROW))
+    text = narrow.casefold()
     return text[:-1].rstrip() if text.endswith((".", "。")) else text
 
 

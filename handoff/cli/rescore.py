@@ -33,7 +33,7 @@ def rescore(arguments: Namespace) -> None:
 
 
 def _filter(experiment: Experiment, where: list[str]) -> tuple[Where, int]:
-    # These bring in pandas, which takes longer than a small rescore.
+    # These bring in numpy, which takes longer than a small rescore.
     from handoff.queries import history, results, selection
 
     loaded = results.load(experiment)

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from handoff.errors import BadQuery
 from handoff.jobs import queue
-from handoff.models import Experiment, Job, ScoringRun, Verdict
+from handoff.models import Experiment, Job, ScoringRun
 from handoff.store import experiments, space, verdicts
 from handoff.store.checks import Revision
 from scoring.overrides import Override, dump_overrides
@@ -56,7 +56,7 @@ def up_to_date(job: Job) -> ScoringRun:
     if checks == run.overrides and (not run.where or run.based_on in (None, base)):
         return run
     job.batches.all().delete()
-    Verdict.stored.filter(run=run).delete()
+    verdicts.delete([run.pk])
     job.run = _new_run(experiment, revision, checks, base)
     job.save(update_fields=["run"])
     return job.run
@@ -88,7 +88,7 @@ def drop(run: ScoringRun) -> None:
     if run.pk in in_use:
         raise BadQuery("A job under way needs this run. Drop it when that job has ended.")
     unfinished = set(experiment.runs.filter(published=None).values_list("pk", flat=True))
-    Verdict.stored.filter(run__in={run.pk, *unfinished} - in_use).delete()
+    verdicts.delete({run.pk, *unfinished} - in_use)
     # Tried again, these would put it back on view.
     jobs_of(experiment).filter(run=run).exclude(state=Job.State.DONE).delete()
     experiment.runs.filter(pk=run.pk).update(dropped=True)

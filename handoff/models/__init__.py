@@ -16,6 +16,7 @@ from handoff.models.judge import JudgeReply as JudgeReply
 from handoff.models.live import LiveRun as LiveRun
 from handoff.models.mappings import SavedMapping as SavedMapping
 from handoff.models.reviews import Review as Review
+from handoff.models.segments import Segment as Segment
 from handoff.models.uploads import Blob as Blob
 from handoff.models.uploads import BlobChunk as BlobChunk
 from handoff.models.uploads import FileReport as FileReport

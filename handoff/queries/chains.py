@@ -39,16 +39,16 @@ def is_cut_short(rows: Codes, text: str | None) -> bool:
 
 
 def summary(results: Results, row: int) -> dict[str, Any]:
-    chain = results.frame.iloc[row]
-    factors = results.factors.at(row)
+    factors, number = results.factors.at(row), int(results.pks[row])
+    own = ("id", "task", "repeat", "outcome", "basis", *USAGE)
     return {
-        "page": reverse("transcript", args=[chain["experiment"], chain["pk"]]),
-        "number": chain["pk"],
-        **{name: chain[name] for name in ("id", "task", "repeat", "outcome", "basis", *USAGE)},
+        "page": reverse("transcript", args=[results.value("experiment", row), number]),
+        "number": number,
+        **{name: results.value(name, row) for name in own},
         "model": factors.get("model"),
         "condition": factors.get("condition"),
         "factors": factors,
-        **{n: None if chain[n] is None else bool(chain[n]) for n in ("claimed", "disagrees")},
+        **{name: results.value(name, row) for name in ("claimed", "disagrees")},
         "checks": {name: mark.outcome for name, mark in results.marks.at(row).items()},
         "observed": [name for name, mark in results.marks.at(row).items() if mark.observe],
         "scores": results.scores.at(row),

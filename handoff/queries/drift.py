@@ -2,35 +2,43 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
-from django.db.models import Count, QuerySet
 
 from handoff.errors import BadQuery
-from handoff.models import Call, ScoringRun
-from handoff.queries.results import Objects, Results
-from handoff.queries.trails import in_running_order, kept_with_results
-from handoff.store import sql
+from handoff.queries.kept import kept
+from handoff.queries.results import Results
+from handoff.queries.trails import in_running_order
 from scoring.statistics.intervals import Bounds, Estimate, estimate_mean, range_of
-from scoring.statistics.units import Codes
+from scoring.statistics.units import Codes, Floats, Mask, occurring
+
+
+class Hops(NamedTuple):
+    """An item for each stage of each chain at which one score was given."""
+
+    row: Codes
+    value: Floats
+    position: Codes
+    stage: Codes
+
+    def take(self, which: Codes | Mask) -> "Hops":
+        return Hops._make(column[which] for column in self)
 
 
 @dataclass
 class Point:
-    """One score at one stage. `hops` has each chain's `row`, `value` and call `position`."""
+    """One score at one stage."""
 
     results: Results
     score: str
     stage: str
-    hops: pd.DataFrame
+    hops: Hops
     within: Bounds
 
     @cached_property
     def estimate(self) -> Estimate:
-        tasks = self.results.tasks[self.hops["row"].to_numpy()]
-        return estimate_mean(self.hops["value"].to_numpy(), tasks, self.within)
+        return estimate_mean(self.hops.value, self.results.tasks[self.hops.row], self.within)
 
     def as_json(self) -> dict[str, Any]:
         e = self.estimate
@@ -39,83 +47,58 @@ class Point:
 
 
 def has_any(results: Results) -> bool:
-    # A hop's scores are among its chain's, so most experiments need no query.
-    if not results.scores.names:
-        return False
-    scored = _calls(results).filter(scores__isnull=False).values("chain_id")
-    return scored.annotate(hops=Count("pk")).filter(hops__gt=1).exists() and bool(_load(results))
+    return bool(_scores(results))
 
 
 def score_names(results: Results, rows: Codes) -> list[str]:
-    return [name for name, hops in _load(results).items() if hops["row"].isin(rows).any()]
+    return [name for name in _scores(results) if _hops(results, rows, name).row.size]
 
 
 def points(results: Results, rows: Codes, score: str) -> list[Point]:
     """In the order that the stages ran."""
-    at_stages = _hops(results, rows, score).groupby("stage", observed=True)
-    within = range_of(_load(results)[score]["value"].to_numpy())
-    return [Point(results, score, str(stage), hops, within) for stage, hops in at_stages]
+    hops, within = _hops(results, rows, score), range_of(_all_hops(results, score).value)
+    return [
+        Point(results, score, _stages(results)[code], hops.take(hops.stage == code), within)
+        for code in occurring(hops.stage).tolist()
+    ]
 
 
-def lowest_first(results: Results, rows: Codes, score: str, stage: str) -> pd.DataFrame:
-    hops = _hops(results, rows, score)
-    return hops[hops["stage"] == stage].sort_values("value", kind="stable")
+def lowest_first(results: Results, rows: Codes, score: str, stage: str) -> Hops:
+    hops, stages = _hops(results, rows, score), _stages(results)
+    hops = hops.take(hops.stage == (stages.index(stage) if stage in stages else -1))
+    return hops.take(np.argsort(hops.value, kind="stable"))
 
 
 def rows_with(results: Results, rows: Codes, score: str) -> Codes:
-    return np.unique(_hops(results, rows, score)["row"].to_numpy())
+    return occurring(_hops(results, rows, score).row)
 
 
-def _hops(results: Results, rows: Codes, score: str) -> pd.DataFrame:
-    scores = _load(results)
-    if score not in scores:
-        known = ", ".join(list(scores)[:20]) or "none"
+def _hops(results: Results, rows: Codes, score: str) -> Hops:
+    if score not in _scores(results):
+        known = ", ".join(_scores(results)[:20]) or "none"
         raise BadQuery(f"No score “{score}” is given at each hop. Those that are: {known}.")
-    return scores[score][scores[score]["row"].isin(rows)]
+    hops = _all_hops(results, score)
+    return hops.take(np.isin(hops.row, rows))
 
 
-def _calls(results: Results) -> QuerySet[Call]:
-    runs = ScoringRun.objects.filter(pk__in=results.run_ids)
-    return Call.objects.filter(chain__experiment__in=runs.values("experiment_id"))
+@kept
+def _scores(results: Results) -> list[str]:
+    """Those that some chain has at two stages or more."""
+    places = results.columns.hops.entries.name.values
+    repeated = {place.score for place in places if place.is_repeated}
+    return [name for name in dict.fromkeys(place.score for place in places) if name in repeated]
 
 
-@kept_with_results
-def _load(results: Results) -> dict[str, pd.DataFrame]:
-    """The hops of each score that some chain has at two stages or more."""
-    if not results.scores.names:
-        return {}
-    columns = ["chain_id", "position", "stage", "scores"]
-    fetched = sql.fetch(_calls(results).order_by("chain_id", "position"), *columns)
-    calls = pd.DataFrame(fetched, columns=columns)
-    calls = calls[calls["chain_id"].isin(results.pks[~results.has("outcome", "error")])]
-    if not calls["scores"].notna().any():
-        return {}
-    calls = calls.assign(row=np.searchsorted(results.pks, calls["chain_id"]), stage=_labels(calls))
-    calls = calls[calls["scores"].notna()]
-    scores = Objects(calls["scores"])
-    hops = calls[["row", "position"]].assign(stage=_ordered(calls))
-    found = {}
-    for name in scores.names:
-        values = scores.floats(lambda item, name=name: item.get(name))  # type: ignore[misc]
-        # The last call that has the score stands for its stage.
-        own = hops.assign(value=values).dropna().drop_duplicates(["row", "stage"], keep="last")
-        if own["row"].duplicated().any():
-            found[name] = own
-    return found
+@kept
+def _stages(results: Results) -> list[str]:
+    places = results.columns.hops.entries.name.values
+    return in_running_order(dict.fromkeys(place.route for place in places))
 
 
-def _labels(calls: pd.DataFrame) -> "pd.Series[str]":
-    """As `Chain.stages` labels them: a name that comes back is "A (2)"."""
-    chain, stage = calls["chain_id"], calls["stage"]
-    starts = (chain != chain.shift()) | (stage != stage.shift())
-    visit = starts.groupby([chain, stage]).cumsum()
-    again = visit > 1
-    return stage.mask(again, stage[again] + " (" + visit[again].astype(str) + ")")
-
-
-def _ordered(calls: pd.DataFrame) -> pd.Categorical:
-    routes: dict[int, dict[str, None]] = {}
-    for row, stage in zip(calls["row"].tolist(), calls["stage"].tolist(), strict=True):
-        routes.setdefault(row, {})[stage] = None
-    order = in_running_order(dict.fromkeys(map(tuple, routes.values())))
-    return pd.Categorical(calls["stage"], order)
+@kept
+def _all_hops(results: Results, score: str) -> Hops:
+    stored, order = results.columns.hops, {name: n for n, name in enumerate(_stages(results))}
+    places, codes = stored.entries.name.values, stored.entries.name.codes
+    entries = np.flatnonzero(np.array([place.score == score for place in places])[codes])
+    position, stage = np.array([(p.position, order[p.stage]) for p in places])[codes[entries]].T
+    return Hops(stored.rows_of(entries), stored.entries.value.array[entries], position, stage)

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, get_args
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from handoff.errors import BadQuery
 from handoff.models import Verdict
 from handoff.queries.comparisons import compare_pairs, matched_on
+from handoff.queries.kept import kept
 from handoff.queries.results import Levels, Results, is_derived
 from handoff.queries.tables import Group, group_by
 from handoff.store import sql
@@ -27,7 +27,6 @@ _MAX_DEPTH = 4
 _BATCH = 5_000
 # These name a chain, or hold a track's whole run, rather than describe how it went.
 _NOT_FIELDS = ("id", "task", "model", "condition", "total_usage", "track_run")
-_fields_of: WeakKeyDictionary[Results, dict[str, Levels]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -52,12 +51,12 @@ def fates(results: Results, rows: Codes, by: str, baseline: str, field: str | No
         cells = results.cells(np.concatenate((reference, own)), matched)
         there, here = cells[: reference.size], cells[reference.size :]
         passed, failed = (there[results.passed[reference] == verdict] for verdict in (1, 0))
-        kept = own[(here >= 0) & np.isin(here, passed) & ~np.isin(here, failed)]
+        counted = own[(here >= 0) & np.isin(here, passed) & ~np.isin(here, failed)]
         by_value = {
-            values.name(code): Group(results, kept[values.codes[kept] == code], {})
-            for code in values.present(kept)
+            values.name(code): Group(results, counted[values.codes[counted] == code], {})
+            for code in values.present(counted)
         }
-        found.append(Fate(finding.b, occurring(results.tasks[kept]).size, by_value))
+        found.append(Fate(finding.b, occurring(results.tasks[counted]).size, by_value))
     return found
 
 
@@ -92,10 +91,9 @@ def _has_few_levels(results: Results, factor: str) -> bool:
     return not is_derived(factor) and len(results.levels(factor).names) <= MAX_VALUES
 
 
+@kept
 def _fields(results: Results) -> dict[str, Levels]:
     """Every field with few enough values to tabulate, read once for as long as `results` lives."""
-    if results in _fields_of:
-        return _fields_of[results]
     seen: dict[str, dict[Any, int]] = defaultdict(dict)
     codes: dict[str, Codes] = defaultdict(lambda: np.full(len(results), -1, np.int8))
     unfit: set[str] = set()
@@ -110,8 +108,7 @@ def _fields(results: Results) -> dict[str, Levels]:
             if code >= MAX_VALUES or (isinstance(value, str) and len(value) > MAX_VALUE_LENGTH):
                 unfit.add(name)
                 del seen[name], codes[name]
-    fields = {name: Levels.of(codes[name], [as_name(v) for _, v in seen[name]]) for name in seen}
-    return _fields_of.setdefault(results, fields)
+    return {name: Levels.of(codes[name], [as_name(v) for _, v in seen[name]]) for name in seen}
 
 
 def _details(results: Results) -> Iterator[dict[str, Any]]:

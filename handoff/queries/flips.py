@@ -50,17 +50,17 @@ def preview(results: Results, rows: Codes, added: list[Override]) -> Preview:
         if found.tried and time.monotonic() >= deadline:
             break
         found.tried += 1
-        stored, calls = results.frame.iloc[row], ledger.calls
+        before, calls = results.value("outcome", row), ledger.calls
         with judged_by(judge.Judge(ledger) if judge.is_configured() else None):
-            verdict = score_chain(chain, added, observed=stored["upload_id"] is None)
+            verdict = score_chain(chain, added, observed=results.value("upload_id", row) is None)
         if ledger.calls > calls:
             found.waiting += 1
             continue
         outcomes: dict[str, str] = {check.name: check.outcome for check in verdict.checks}
         flipped = flipped_checks(outcomes_of(results.marks.at(row)), outcomes)
-        if verdict.outcome != "error" and (flipped or verdict.outcome != stored["outcome"]):
+        if verdict.outcome != "error" and (flipped or verdict.outcome != before):
             changed = [check for check in verdict.checks if check.name in flipped]
-            found.changes.append(Change(row, stored["outcome"], verdict.outcome, flipped))
+            found.changes.append(Change(row, before, verdict.outcome, flipped))
             found.evidence[row] = {check.name: check.detail for check in changed}
             found.unscored.update(c.detail for c in changed if c.outcome == "unscored")
     found.changes.sort(key=lambda change: (change.before == change.after, change.row))

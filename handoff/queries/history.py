@@ -83,13 +83,13 @@ def where_of(selection: Selection, results: Results) -> checks.Where:
 def changes(before: Results, after: Results, rows: Codes) -> tuple[int, list[Change]]:
     """How many of the rows both runs scored, and those that differ, changed outcomes first."""
     _, earlier, at = np.intersect1d(before.pks, after.pks[rows], True, return_indices=True)
-    old, new = (results.frame["outcome"].to_numpy() for results in (before, after))
     found = []
     for was, row in zip(earlier.tolist(), rows[at].tolist(), strict=True):
         marks = before.marks.at(was), after.marks.at(row)
         flipped = {} if marks[0] == marks[1] else flipped_checks(*map(outcomes_of, marks))
-        if flipped or old[was] != new[row]:
-            found.append(Change(row, old[was], new[row], flipped))
+        old, new = before.value("outcome", was), after.value("outcome", row)
+        if flipped or old != new:
+            found.append(Change(row, old, new, flipped))
     return len(at), sorted(found, key=lambda change: change.before == change.after)
 
 

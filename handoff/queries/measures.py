@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from math import inf
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from handoff.errors import BadQuery
 from handoff.output import display
+from handoff.queries.kept import kept
 from handoff.queries.results import Results
 from scoring.preferences import Better, Scale
 from scoring.statistics.intervals import Bounds, Estimate, estimate_mean, estimate_rate
@@ -18,7 +18,6 @@ from scoring.statistics.units import Codes, Floats, Mask
 OUTCOME = "chain.outcome"
 CHECK = "check."
 _MAX_LISTED = 20
-_MAX_KEPT = 64
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,10 @@ class Measure:
     unscored: Mask | None = field(default=None, repr=False)
 
     @property
+    def nbytes(self) -> int:
+        return self.values.nbytes
+
+    @property
     def is_verdict(self) -> bool:
         return self.unscored is not None
 
@@ -100,29 +103,11 @@ class Measure:
         return bool(np.isfinite(self.values[rows]).any())
 
 
-Make = Callable[[Results, str], Measure]
-
-
-def _kept(make: Make) -> Make:
-    """A table asks for the same measure in every row, and making one reads every chain."""
-    made: WeakKeyDictionary[Results, dict[str, Measure]] = WeakKeyDictionary()
-
-    def kept(results: Results, name: str) -> Measure:
-        own = made.setdefault(results, {})
-        if (found := own.get(name)) is None:
-            if len(own) >= _MAX_KEPT:
-                own.clear()
-            found = own[name] = make(results, name)
-        return found
-
-    return kept
-
-
 def outcome(results: Results) -> Measure:
     return _verdict(OUTCOME, "outcome", results.passed, {"outcome": "scored"}, results.unscored)
 
 
-@_kept
+@kept
 def check(results: Results, name: str) -> Measure:
     values = results.check(name)
     is_open = results.marks.column(name, lambda mark: mark.outcome == "unscored") == 1
@@ -130,7 +115,7 @@ def check(results: Results, name: str) -> Measure:
     return _verdict(CHECK + name, name, values, having, is_open & ~results.has("outcome", "error"))
 
 
-@_kept
+@kept
 def score(results: Results, name: str) -> Measure:
     """A stored score. The range that the user gave it never cuts off a value."""
     values, (least, most) = results.score(name), results.score_range(name)
@@ -146,7 +131,7 @@ def score(results: Results, name: str) -> Measure:
     )
 
 
-@_kept
+@kept
 def usage(results: Results, name: str) -> Measure:
     noun, unit = _USAGE[name]
     values = results.numbers(name)

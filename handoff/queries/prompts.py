@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from handoff.models import Chain
 from handoff.queries import comparisons
+from handoff.queries.kept import kept
 from handoff.queries.results import Results, is_derived
-from handoff.queries.trails import kept_with_results
 from handoff.store import chains
 from scoring.prompts import Sampled, Version, versions
 from scoring.statistics.units import Codes, renumber
@@ -70,7 +70,7 @@ def changes(results: Results, rows: Codes, by: str) -> tuple[list[Change], int]:
     return list(filter(None, made)), len(read.rows)
 
 
-@kept_with_results
+@kept
 def _kept(_results: Results) -> dict[int, _Read]:
     return {}
 
@@ -80,7 +80,7 @@ def _design(results: Results, rows: Codes) -> list[str]:
 
 
 def _read(results: Results, rows: Codes) -> _Read:
-    uploads = results.frame["upload_id"].iloc[rows].fillna(0).to_numpy(np.int64)
+    uploads = np.nan_to_num(results.numbers("upload_id")[rows]).astype(np.int64)
     groups, _ = renumber(uploads)
     for levels in map(results.levels, _design(results, rows)):
         groups, _ = renumber(groups * (len(levels.names) + 1) + levels.codes[rows] + 1)

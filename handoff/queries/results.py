@@ -2,156 +2,74 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from handoff.errors import BadQuery
-from handoff.models import Experiment, Verdict
-from handoff.models.verdicts import Marks
+from handoff.models import Experiment
+from handoff.queries.columns import MISSING as MISSING
+from handoff.queries.columns import Levels as Levels
+from handoff.queries.columns import Named, Objects, as_floats
+from handoff.queries.kept import Kept, garbage, kept
 from handoff.queries.spellings import Spellings
 from handoff.store import sql
-from scoring.spellings import Alike
-from scoring.statistics.intervals import range_of
-from scoring.statistics.units import Codes, Floats, Mask, occurring, renumber
-from scoring.values import as_name
+from handoff.store.columns import segments
+from handoff.store.columns.kinds import Coded, text_at
+from handoff.store.columns.layout import Columns
+from scoring.spellings import Alike, plain
+from scoring.statistics.intervals import Bounds, range_of
+from scoring.statistics.units import Codes, Floats, Mask, renumber
+from scoring.verdicts import Mark
 
-MISSING = "(none)"
-_COLUMNS = {
-    "pk": "chain_id",
-    "run": "run_id",
-    "id": "chain__label",
-    **{name: f"chain__{name}" for name in ("upload_id", "task", "repeat", "factors")},
-    **{name: f"chain__{name}" for name in ("tokens", "grader_tokens", "latency_ms", "cost")},
-    **{name: name for name in ("outcome", "basis", "claimed", "disagrees", "scores", "marks")},
-}
+# For all the results in memory, and for what has been worked out from any one of them.
+MOST_BYTES, MOST_DERIVED_BYTES = 192 * 2**20, 128 * 2**20
+# About what a request works out for each chain, and then leaves behind.
+_REQUEST_BYTES = 48
 # Groupable like factors, though they are not part of an experiment's design.
 _LABELS = ("task", "repeat", "id", "outcome", "experiment")
 _PASSED = {"pass": 1.0, "fail": 0.0}
 
 
-@dataclass(frozen=True)
-class Levels:
-    """One factor: each chain's code (-1 where it has no value), and what the codes stand for.
+class Results:
+    """A row for each chain, in order of import. Functions pick chains by an array of `rows`.
 
-    Numbers are in numeric order, and names in the order they first came.
+    Nothing that it holds may refer back to it, so that it is freed as soon as it is replaced.
     """
 
-    codes: Codes
-    names: list[str]
-    values: list[Any]
-
-    @classmethod
-    def of(cls, codes: Codes, values: Sequence[Any]) -> "Levels":
-        """Merges values that read the same, such as 1 and "1"."""
-        first: dict[str, Any] = {}
-        for value in values:
-            if (name := as_name(value)) is not None:
-                first.setdefault(name, value)
-        names = list(first)
-        if all(name.removeprefix("-").replace(".", "", 1).isdecimal() for name in names):
-            names.sort(key=float)
-        position = {name: code for code, name in enumerate(names)}
-        recode = np.array([*(position.get(as_name(value) or "", -1) for value in values), -1])
-        return cls(recode[codes], names, [first[name] for name in names])
-
-    def name(self, code: int) -> str:
-        return self.names[code] if code >= 0 else MISSING
-
-    def value(self, code: int) -> Any:
-        return self.values[code] if code >= 0 else None
-
-    def among(self, names: Sequence[str], rows: Codes | None = None) -> Mask:
-        """An empty name stands for the chains that have no value."""
-        asked = set(names)
-        wanted = [*(name in asked for name in self.names), "" in asked or MISSING in asked]
-        return np.array(wanted)[self.codes if rows is None else self.codes[rows]]
-
-    def present(self, rows: Codes) -> list[int]:
-        """The codes that occur in these rows, with the missing level last."""
-        return sorted(occurring(self.codes[rows]).tolist(), key=lambda code: (code < 0, code))
-
-
-class Objects:
-    """A column of JSON objects. Most chains share theirs, so each distinct one is parsed once."""
-
-    def __init__(self, texts: "pd.Series[Any]", shape: Any = dict) -> None:
-        codes, distinct = pd.factorize(texts.fillna("{}"))
-        self.codes: Codes = codes
-        self.distinct: list[dict[str, Any]] = [sql.decode(text, type=shape) for text in distinct]
-
-    @cached_property
-    def names(self) -> list[str]:
-        return list(dict.fromkeys(name for item in self.distinct for name in item))
-
-    def used_in(self, rows: Codes) -> list[dict[str, Any]]:
-        return [self.distinct[code] for code in occurring(self.codes[rows]).tolist()]
-
-    def names_in(self, rows: Codes) -> list[str]:
-        return list(dict.fromkeys(name for item in self.used_in(rows) for name in item))
-
-    def at(self, row: int) -> dict[str, Any]:
-        return self.distinct[int(self.codes[row])]
-
-    def column(self, name: str, read: Callable[[Any], Any]) -> Floats:
-        """`read` applied to each chain's value of that name; NaN where it has none."""
-        return self.floats(lambda item: read(item[name]) if name in item else None)
-
-    def names_where(self, rows: Codes, holds: Callable[[Any], Any]) -> list[str]:
-        used = self.used_in(rows)
-        return list(dict.fromkeys(n for item in used for n, value in item.items() if holds(value)))
-
-    def having(self, holds: Callable[[Any], Any]) -> Mask:
-        return self.floats(lambda item: any(map(holds, item.values()))) == 1
-
-    def floats(self, read: Callable[[dict[str, Any]], Any]) -> Floats:
-        """`read` applied to each chain's object; None becomes NaN."""
-        return np.array([read(item) for item in self.distinct], dtype=float)[self.codes]
-
-
-class Results:
-    """A row for each chain, in order of import. Functions pick chains by an array of `rows`."""
-
-    def __init__(self, slug_by_run: tuple[tuple[int, str], ...]) -> None:
-        self.run_ids = [run_id for run_id, _ in slug_by_run]
-        self.slugs = [slug for _, slug in slug_by_run]
-        verdicts = Verdict.objects.filter(run_id__in=self.run_ids).order_by("chain_id")
-        frame = pd.DataFrame(
-            sql.fetch(verdicts, *_COLUMNS.values()), columns=list(_COLUMNS), dtype=object
-        )
-        self.factors = Objects(frame.pop("factors"))
+    def __init__(self, slug_by_run: dict[int, str], read: Sequence[Columns]) -> None:
+        self.run_ids, self.slugs = list(slug_by_run), list(slug_by_run.values())
+        self.columns = columns = read[0] if len(read) == 1 else Columns.in_order(read)
+        self.pks: NDArray[np.int64] = columns.pk.array
+        self.everything: Codes = np.arange(len(columns))
+        self.scores: Named[float] = Named(columns.scores)
+        self.marks: Named[Mark] = Named(columns.marks)
+        self.kept = Kept(MOST_DERIVED_BYTES)
         self.spellings = Spellings(self.run_ids)
+        factors = Coded(columns.factors.codes, list(map(sql.decode, columns.factors.values)))
+        tasks, run = columns.task, columns.run
         if self.spellings:
-            runs, factors = frame["run"].to_numpy(np.int64), self.factors
-            factors.codes, factors.distinct = self.spellings.merged(
-                runs, factors.codes, factors.distinct
-            )
-            frame["task"] = self.spellings.merged_tasks(runs, frame["task"])
-        self.scores = Objects(frame.pop("scores"))
-        self.marks = Objects(frame.pop("marks"), Marks)
-        self.frame = frame.assign(experiment=frame["run"].map(dict(slug_by_run)))
-        self.pks: NDArray[np.int64] = frame["pk"].to_numpy(dtype=np.int64)
-        self.everything: Codes = np.arange(len(frame))
-        # Each column is worked out when it is first asked for.
-        self.levels = lru_cache(256)(self._levels)
-        self.numbers = lru_cache(None)(self._numbers)
-        self.score = lru_cache(64)(self._score)
-        self.is_binary = lru_cache(None)(self._is_binary)
-        self.score_range = lru_cache(None)(lambda name: range_of(self.score(name)))
-        self.check = lru_cache(64)(self._check)
+            factors, tasks = self.spellings.merged(run, factors), self.spellings.tasks(run, tasks)
+        self.factors = Objects(factors.codes, factors.values)
+        slugs = Coded(run.codes, [slug_by_run[run_id] for run_id in run.values])
+        self._replaced = {"task": tasks, "experiment": slugs}
 
     def __len__(self) -> int:
         return len(self.pks)
 
+    @property
+    def nbytes(self) -> int:
+        # The last term is for the arrays in its attributes.
+        return self.columns.nbytes + self.kept.nbytes + 32 * len(self)
+
     @cached_property
     def passed(self) -> Floats:
         """1 for a pass, 0 for a fail, and NaN for an error or an unscored chain."""
-        return np.asarray(self.frame["outcome"].map(_PASSED), dtype=np.float64)
+        return as_floats(self.columns.outcome, _PASSED.get)
 
     @cached_property
     def unscored(self) -> Mask:
@@ -171,11 +89,15 @@ class Results:
     @cached_property
     def alike(self) -> list[Alike]:
         """Levels that may be one, spelt in several ways."""
-        tasks = [{"task": name} for name in self.levels("task").names]
-        counted = [
-            *zip(self.factors.distinct, np.bincount(self.factors.codes).tolist(), strict=False),
-            *zip(tasks, np.bincount(self.tasks + 1)[1:].tolist(), strict=False),
-        ]
+        counted = list(
+            zip(self.factors.distinct, np.bincount(self.factors.codes).tolist(), strict=True)
+        )
+        # Tasks are many, so only those that may be another's spelling are looked at.
+        tasks = self.levels("task").names
+        spellings = Counter(keys := list(map(plain, tasks)))
+        if len(spellings) < len(tasks):
+            each = zip(tasks, keys, np.bincount(self.tasks + 1)[1:].tolist(), strict=True)
+            counted += [({"task": task}, n) for task, key, n in each if spellings[key] > 1]
         return self.spellings.undecided(counted)
 
     @cached_property
@@ -195,15 +117,33 @@ class Results:
     def groupable(self) -> list[str]:
         return list(dict.fromkeys([*self.factor_names, "route", *_LABELS]))
 
-    def has(self, column: str, *values: str) -> Mask:
-        """Where `outcome`, `basis` or another text column is one of the values."""
-        return self.levels(column).among(values)
+    def value(self, column: str, row: int) -> Any:
+        """One chain's `experiment`, `task`, `outcome` or other plain field of `Columns`."""
+        if column == "id":
+            return text_at(self.columns.id, row)
+        value = self._column(column).item(row)
+        return int(value) if column.endswith("tokens") and value is not None else value
+
+    def has(self, column: str, *values: object, rows: Codes | None = None) -> Mask:
+        """Where `outcome`, `basis` or another coded column is one of the values."""
+        coded = self._column(column)
+        wanted = np.array([value in values for value in coded.values], bool)
+        return wanted.take(coded.codes if rows is None else coded.codes[rows])
 
     def varying(self, rows: Codes) -> list[str]:
         """The factors with more than one level among the rows."""
         if not len(rows):
             return []
-        return [name for name in self.factor_names if np.ptp(self.levels(name).codes[rows])]
+        items = np.flatnonzero(np.bincount(self.factors.codes[rows]))
+        return [
+            name
+            for name in self.factor_names
+            if np.ptp(
+                self._column(name).codes[rows]
+                if name == "experiment" and len(self.slugs) > 1
+                else self._levels_of_distinct(name).codes[items]
+            )
+        ]
 
     def row_of(self, chain_pk: int) -> int | None:
         row = int(np.searchsorted(self.pks, chain_pk))
@@ -213,69 +153,106 @@ class Results:
         """The graded score or, for None, the verdicts."""
         return self.score(score) if score else self.passed
 
-    def _levels(self, name: str) -> Levels:
+    @kept
+    def levels(self, name: str) -> Levels:
         if name == "experiment" and len(self.slugs) > 1:
             # In the order asked for, which makes the first experiment the default baseline.
-            return Levels(
-                pd.Index(self.slugs).get_indexer(pd.Index(self.frame[name])), self.slugs, self.slugs
-            )
+            codes = as_floats(self._column(name), self.slugs.index).astype(np.intp)
+            return Levels(codes, self.slugs, self.slugs)
         if name in self.factor_names or name == "route":
-            values = [item.get(name) for item in self.factors.distinct]
-            return Levels.of(self.factors.codes, values)
+            few = self._levels_of_distinct(name)
+            return Levels(few.codes.take(self.factors.codes), few.names, few.values)
         if name not in (*_LABELS, "basis"):
             known = ", ".join(self.groupable[:20])
             raise BadQuery(f"There is no factor “{name}”. The factors are: {known}.")
-        codes, distinct = pd.factorize(self.frame[name])
-        return Levels.of(codes, list(distinct))
+        if name == "id":
+            return Levels.of(self.everything, [self.value(name, row) for row in range(len(self))])
+        return Levels.of(self._column(name).codes, self._column(name).values)
 
-    def _numbers(self, column: str) -> Floats:
+    def numbers(self, column: str) -> Floats:
         """`tokens`, `cost`, `claimed` or another numeric column, with NaN where it is missing."""
-        return self.frame[column].to_numpy(dtype=float, na_value=np.nan)
+        found = self._column(column)
+        if isinstance(found, Coded):
+            return self.kept.get(("numbers", column), lambda: as_floats(found))
+        array: Floats = found.array
+        return array
 
-    def _score(self, name: str) -> Floats:
-        if name not in self.scores.names:
+    @kept
+    def score(self, name: str) -> Floats:
+        if name not in self.scores:
             known = ", ".join(self.scores.names[:20]) or "none"
             raise BadQuery(f"There is no score “{name}”. The scores are: {known}.")
-        return self.scores.floats(lambda scores: scores.get(name))
+        return self.scores.column(name)
 
-    def _is_binary(self, score: str) -> bool:
+    @kept
+    def score_range(self, name: str) -> Bounds:
+        return range_of(self.score(name))
+
+    @kept
+    def is_binary(self, score: str) -> bool:
         values = self.score(score)
         return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
 
-    def _check(self, name: str) -> Floats:
+    def check(self, name: str) -> Floats:
         """One check's verdicts, in the form of `passed`."""
-        if name not in self.marks.names:
+        if name not in self.marks:
             known = ", ".join(self.marks.names[:20]) or "none"
             raise BadQuery(f"There is no check “{name}”. The checks are: {known}.")
         return self.marks.column(name, lambda mark: _PASSED.get(mark.outcome))
+
+    def _column(self, name: str) -> Any:
+        return self._replaced[name] if name in self._replaced else getattr(self.columns, name)
+
+    @kept
+    def _levels_of_distinct(self, factor: str) -> Levels:
+        values = [item.get(factor) for item in self.factors.distinct]
+        return Levels.of(np.arange(len(values)), values)
 
 
 def is_derived(factor: str) -> bool:
     return factor == "route" or factor.startswith("model.")
 
 
-def load(*experiments: Experiment, run_id: int | None = None) -> Results:
-    """The verdicts on view, or one experiment's in another run. Kept until something changes."""
-    key = tuple(dict.fromkeys((run_id or e.current_run.pk, e.slug) for e in experiments))
-    return _Kept(key).as_of([experiment.revision for experiment in experiments])
-
-
-@lru_cache(maxsize=6)
-class _Kept:
+class _Latest:
     """The last load of some runs, which the readers of a changing experiment share."""
 
-    def __init__(self, slug_by_run: tuple[tuple[int, str], ...]) -> None:
+    def __init__(self, slug_by_run: dict[int, str]) -> None:
         self.slug_by_run = slug_by_run
         self.lock = threading.Lock()
+        self.read: dict[int, segments.Read] = {}
+        self.results: Results | None = None
         self.revisions: object = None
         self.begun = 0.0
+
+    @property
+    def nbytes(self) -> int:
+        # Several runs are held both apart and joined.
+        return results.nbytes * min(len(self.read), 2) if (results := self.results) else 0
 
     def as_of(self, revisions: object) -> Results:
         asked = time.monotonic()
         with self.lock:
             # A load that began while this reader waited is at least as new as it asked for.
-            if revisions != self.revisions and self.begun <= asked:
-                begun = time.monotonic()
-                self.results = Results(self.slug_by_run)
+            if self.results is None or (revisions != self.revisions and self.begun <= asked):
+                begun, replaced, self.results = time.monotonic(), self.nbytes, None
+                garbage.leave(replaced)
+                for run in self.slug_by_run:
+                    self.read[run] = segments.read(run, self.read.get(run))
+                self.results = Results(self.slug_by_run, [r.columns for r in self.read.values()])
                 self.revisions, self.begun = revisions, begun
             return self.results
+
+
+_loaded = Kept(MOST_BYTES)
+
+
+def load(*experiments: Experiment, run_id: int | None = None) -> Results:
+    """The verdicts on view, or one experiment's in another run. Kept until something changes."""
+    slug_by_run = {run_id or e.current_run.pk: e.slug for e in experiments}
+    key = tuple(slug_by_run.items())
+    latest = _loaded.get(key, lambda: _Latest(slug_by_run))
+    results = latest.as_of([experiment.revision for experiment in experiments])
+    # Weighed again, with all that earlier requests have worked out from it.
+    _loaded.put(key, latest)
+    garbage.leave(_REQUEST_BYTES * len(results))
+    return results

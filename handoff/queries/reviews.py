@@ -85,13 +85,12 @@ def listed(results: Results, rows: Codes) -> list[Reviewed]:
         stored = anchors.near(Chain.objects.filter(pk__in=results.pks[rows].tolist()))
     wanted = np.zeros(len(results), bool)
     wanted[rows] = True
-    outcomes, bases = (results.levels(name) for name in ("outcome", "basis"))
     found = []
     for (pk, check, author), review in anchors.placed(stored).items():
         row = results.row_of(pk)
         if row is None or not wanted[row]:
             continue
-        outcome, basis = outcomes.value(outcomes.codes[row]), bases.value(bases.codes[row])
+        outcome, basis = results.value("outcome", row), results.value("basis", row)
         if check is not None:
             mark = results.marks.at(row).get(check)
             outcome, basis = (mark.outcome, mark.basis) if mark else (None, None)
@@ -129,7 +128,7 @@ def as_json(results: Results, review: Reviewed) -> dict[str, Any]:
     number = int(results.pks[review.row])
     return {
         "number": number,
-        "page": reverse("transcript", args=[results.frame["experiment"].iat[review.row], number]),
+        "page": reverse("transcript", args=[results.value("experiment", review.row), number]),
         **review.own_parts(),
         **{name: getattr(review, name) for name in ("author", "version", "inherited")},
         **{name: getattr(review, name) for name in ("outcome", "basis", "standing")},

@@ -35,9 +35,8 @@ def chain_rows(results: Results, rows: Codes) -> Tidy:
         for batch in _batches(rows):
             figures = _values(results, batch, *_VERDICT, *_USAGE)
             for (row, labels), values in zip(_labels(results, batch), figures, strict=True):
-                outcome, basis, claimed, disagrees, *usage = values
                 yield (
-                    *(*labels, outcome, basis, _flag(claimed), _flag(disagrees), *usage),
+                    *(*labels, *values),
                     *map(results.scores.at(row).get, scores),
                     *notes(row, None),
                 )
@@ -87,8 +86,7 @@ def _batches(rows: Codes) -> Iterator[Codes]:
 
 
 def _values(results: Results, rows: Codes, *columns: str) -> list[list[Any]]:
-    values: list[list[Any]] = results.frame.iloc[rows][list(columns)].to_numpy(object).tolist()
-    return values
+    return [[results.value(name, row) for name in columns] for row in rows.tolist()]
 
 
 def _labels(results: Results, rows: Codes) -> Iterator[tuple[int, Row]]:
@@ -112,7 +110,3 @@ def _review_cells(found: list[reviews.Reviewed]) -> Row:
     notes = [f"{r.by}: " * (len(found) > 1) + r.note for r in found if r.note]
     verdict = "disputed" if len(verdicts) > 1 else "".join(verdicts)
     return tuple(cell or None for cell in (verdict, ", ".join(tags), "\n".join(notes)))
-
-
-def _flag(value: int | None) -> bool | None:
-    return None if value is None else bool(value)

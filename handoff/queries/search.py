@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from django.db.models import BooleanField, F, Func, Q, Value
@@ -42,8 +41,6 @@ _NOT_TEXT = {
 }
 
 Ids = NDArray[np.int64]
-# Paging, and stepping through the hits' transcripts, repeat the last search.
-_latest: WeakKeyDictionary[Results, tuple[object, Codes]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -61,16 +58,18 @@ class Snippet:
 def matching(results: Results, rows: Codes, text: str, limit: int | None = MAX_HITS) -> Codes:
     """The first `limit` of the rows whose transcript holds the text, in the rows' order."""
     needle = _Needle(text)
-    key = (needle.text, limit, hash(rows.tobytes()))
-    if (latest := _latest.get(results)) and latest[0] == key:
-        return latest[1]
+    # Paging, and stepping through the hits' transcripts, repeat a search.
+    key = ("search", needle.text, limit, hash(rows.tobytes()))
+    return results.kept.get(key, lambda: _matching(results, rows, needle, limit))
+
+
+def _matching(results: Results, rows: Codes, needle: "_Needle", limit: int | None) -> Codes:
     hits, start, size = rows[:0], 0, _FIRST_BATCH if limit else len(rows)
     while start < len(rows) and (limit is None or len(hits) < limit):
         batch = rows[start : start + size]
         ids = results.pks[batch]
         hits = np.concatenate([hits, batch[np.isin(ids, list(_scan(needle, ids)))]])
         start, size = start + size, size * 4
-    _latest[results] = key, hits[:limit]
     return hits[:limit]
 
 

@@ -156,9 +156,9 @@ class Selection:
         elif option == "has_score":
             matches = np.isfinite(results.score(value))
         elif option == "upload":
-            matches = results.frame["upload_id"].astype(str).to_numpy() == value
+            matches = results.has("upload_id", int(value[:19]) if value.isdecimal() else value)
         elif option == "hosted":
-            matches = results.frame["upload_id"].isna().to_numpy() == (value == "yes")
+            matches = results.has("upload_id", None) == (value == "yes")
         elif option in ("tag", "review"):
             matches = reviews.having(results, option, value)
         return np.asarray(matches)

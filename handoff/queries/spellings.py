@@ -2,15 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from handoff.models import ScoringRun
+from handoff.store.columns.kinds import Coded
 from scoring.preferences import Preferences
 from scoring.spellings import Alike, Json, Merges, find_alike
-from scoring.statistics.units import Codes
 from scoring.values import as_name
 
 
@@ -29,22 +27,22 @@ class Spellings:
     def __bool__(self) -> bool:
         return any(self._merges.values())
 
-    def merged(self, runs: Codes, codes: Codes, distinct: list[Json]) -> tuple[Codes, list[Json]]:
-        """A column of levels by factor, as each chain's code and what the codes stand for."""
-        codes, pairs = pd.factorize(runs * len(distinct) + codes)
+    def merged(self, runs: Coded[int], column: Coded[Json]) -> Coded[Json]:
+        """A column of levels by factor, with each level under the label that it counts as."""
+        count = len(column.values)
+        pairs, codes = np.unique(runs.codes * np.intp(count) + column.codes, return_inverse=True)
         items = []
         for pair in pairs.tolist():
-            run, code = divmod(pair, len(distinct))
-            items.append(item := self._merges[run].applied_to(distinct[code]))
-            for factor, value in distinct[code].items():
+            run, stored = runs.values[pair // count], column.values[pair % count]
+            items.append(item := self._merges[run].applied_to(stored))
+            for factor, value in stored.items():
                 if item[factor] != value:
                     self._stored[factor, as_name(item[factor])][as_name(value) or ""] = None
-        return codes, items
+        return Coded(codes, items)
 
-    def merged_tasks(self, runs: Codes, tasks: "pd.Series[Any]") -> "pd.Series[Any]":
-        codes, names = pd.factorize(tasks)
-        merged, items = self.merged(runs, codes + 1, [{"task": name} for name in (None, *names)])
-        return pd.Series(np.array([item["task"] for item in items], object)[merged], dtype=object)
+    def tasks(self, runs: Coded[int], tasks: Coded[str | None]) -> Coded[str | None]:
+        merged = self.merged(runs, Coded(tasks.codes, [{"task": name} for name in tasks.values]))
+        return Coded(merged.codes, [item["task"] for item in merged.values])
 
     def level(self, factor: str, asked: str) -> str:
         """What a user means by a label. Across several experiments, it is taken as it is spelt."""

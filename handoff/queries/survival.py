@@ -11,7 +11,7 @@ from handoff.models import Experiment
 from handoff.queries import drift
 from handoff.queries.results import Results
 from handoff.queries.tables import Group, group_by, parse_factors
-from handoff.queries.trails import Trails, kept_with_results, load_trails, with_trails
+from handoff.queries.trails import Trails, load_trails
 from scoring.statistics.intervals import NO_ESTIMATE, Estimate, rate_interval
 from scoring.statistics.units import Codes, number_units
 from scoring.survival import CAUSES, Event
@@ -145,12 +145,7 @@ class Carried:
 
 
 def has_any(_experiment: Experiment, results: Results) -> bool:
-    return _has_any(results)
-
-
-@kept_with_results
-def _has_any(results: Results) -> bool:
-    return bool(results.marks.names and with_trails(results).exists()) or drift.has_any(results)
+    return bool(results.columns.trails.entries.name.values) or drift.has_any(results)
 
 
 def survival_table(results: Results, rows: Codes, by: str | None = None) -> dict[str, Any]:

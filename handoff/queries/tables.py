@@ -140,7 +140,7 @@ class Group:
     @cached_property
     def claims(self) -> Recorded | None:
         """Claimed passes among the chains that make a claim and did not break."""
-        intact = self.rows[~self.results.levels("outcome").among(["error"], self.rows)]
+        intact = self.rows[~self.results.has("outcome", "error", rows=self.rows)]
         return _recorded(self.results.numbers("claimed")[intact])
 
     @cached_property
@@ -217,7 +217,7 @@ class Group:
         }
 
     def _count(self, column: str, *values: str) -> int:
-        return int(self.results.levels(column).among(values, self.rows).sum())
+        return int(np.count_nonzero(self.results.has(column, *values, rows=self.rows)))
 
 
 def group_by(results: Results, rows: Codes, by: Sequence[str]) -> list[Group]:

@@ -1,36 +1,16 @@
 """The stored trails of carried facts as columns, with an entry for each fact of each chain."""
 
-import json
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache, wraps
-from itertools import chain
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
+from collections.abc import Iterable, Sequence
 
 import numpy as np
-import pandas as pd
 
-from handoff.models import Chain, CheckList, ScoringRun, Verdict
-from handoff.queries.results import Objects, Results
-from handoff.store import sql
+from handoff.models import ScoringRun
+from handoff.queries.columns import used
+from handoff.queries.kept import Kept, kept
+from handoff.queries.results import Results
 from scoring.statistics.units import Codes
 from scoring.survival import events
 from scoring.survival_words import is_forbidding
-
-T = TypeVar("T")
-
-
-def kept_with_results(work_out: Callable[[Results], T]) -> Callable[[Results], T]:
-    """A cache that lasts as long as the results do, which is until the revision changes."""
-    kept: WeakKeyDictionary[Results, T] = WeakKeyDictionary()
-
-    @wraps(work_out)
-    def cached(results: Results) -> T:
-        if results not in kept:
-            kept[results] = work_out(results)
-        return kept[results]
-
-    return cached
 
 
 def in_running_order(routes: Iterable[Sequence[str]]) -> list[str]:
@@ -54,66 +34,38 @@ class Trails:
     """`row`, `fact` and `path` have an item an entry. A path is a trail on a route of stages."""
 
     def __init__(self, results: Results) -> None:
-        stored = dict(sql.fetch(with_trails(results), "chain_id", "trails"))
-        objects = Objects(pd.Series(map(stored.get, results.pks.tolist()), dtype=object))
-        facts: dict[str, int] = {}
-        paths: dict[tuple[tuple[str, ...], str], int] = {}
-        carried = []
-        for item in objects.distinct:
-            route = tuple(item.get("stages", ()))
-            carried.append(
-                [
-                    (facts.setdefault(name, len(facts)), paths.setdefault((route, t), len(paths)))
-                    for name, t in item.get("facts", {}).items()
-                    if t
-                ]
-            )
-        sizes = np.array([len(each) for each in carried], dtype=np.intp)
-        counts = sizes[objects.codes]
-        self.row: Codes = np.repeat(results.everything, counts)
-        # How far each chain's entries lie from those of the distinct object that it shares.
-        shift = (sizes.cumsum() - sizes)[objects.codes] - (counts.cumsum() - counts)
-        pairs = np.array(list(chain.from_iterable(carried)), dtype=np.intp).reshape(-1, 2)
-        self.fact, self.path = pairs[np.arange(self.row.size) + shift[self.row]].T.copy()
-        self.facts = list(facts)
-        self.trails = [trail for _, trail in paths]
-        # A check on an early stage has a trail shorter than its chain.
-        self.routes = [route[: len(trail)] for route, trail in paths]
-        self.forbidding = _forbidding(results) if facts else set()
-        self.events_at = lru_cache(256)(self._events_at)
+        stored = results.columns.trails
+        facts, paths = stored.entries.name, stored.entries.value
+        self.row: Codes = np.repeat(np.arange(len(results), dtype=np.int32), stored.sizes())
+        self.fact, self.facts = facts.codes, facts.values
+        self.path, self.paths = paths.codes, paths.values
+        self.forbidding = self._forbidding(results.run_ids) if self.facts else set()
+        self.kept = Kept(2**20)
+        self.nbytes = self.row.nbytes
 
     def stages_of(self, entries: Codes) -> list[str]:
-        used = np.flatnonzero(np.bincount(self.path[entries])).tolist()
-        return in_running_order(dict.fromkeys(self.routes[path] for path in used))
+        routes = (self.paths[path].route for path in used(self.path[entries]))
+        return in_running_order(dict.fromkeys(routes))
 
-    def _events_at(self, stage: str) -> Codes:
+    @kept
+    def events_at(self, stage: str) -> Codes:
         """Each path's events at the stage; none where it does not go through it."""
         found = [
-            events(trail)[route.index(stage)] if stage in route else 0
-            for route, trail in zip(self.routes, self.trails, strict=True)
+            events(path.trail)[path.route.index(stage)] if stage in path.route else 0
+            for path in self.paths
         ]
         return np.array(found, dtype=np.uint16)
 
+    def _forbidding(self, run_ids: list[int]) -> set[str]:
+        """The names of the `absent` checks, which survive by staying out of the text."""
+        paths = [code for code, path in enumerate(self.paths) if path.is_forbidding]
+        own = used(self.fact[np.isin(self.path, paths)]) if paths else []
+        runs = ScoringRun.objects.filter(pk__in=run_ids)
+        added = {check.name: is_forbidding(check.rule) for run in runs for check in run.overrides}
+        every = {self.facts[code]: True for code in own} | added
+        return {name for name, forbids in every.items() if forbids}
 
-load_trails = kept_with_results(Trails)
 
-
-def with_trails(results: Results) -> Any:
-    """A run that broke is not scored, so it has no trails."""
-    return Verdict.objects.filter(run_id__in=results.run_ids, trails__isnull=False)
-
-
-def _forbidding(results: Results) -> set[str]:
-    """The names of the `absent` checks, which survive by staying out of the text."""
-    runs = list(ScoringRun.objects.filter(pk__in=results.run_ids))
-    own = CheckList.objects.filter(
-        chain__in=Chain.objects.filter(experiment__in=[run.experiment_id for run in runs]),
-        checks__icontains="absent",
-    )
-    rules = [
-        (check["name"], check.get("rule"))
-        for (checks,) in sql.fetch(own.distinct(), "checks")
-        for check in json.loads(checks)
-    ]
-    added = {check.name: check.rule for run in runs for check in run.overrides}
-    return {name for name, rule in [*rules, *added.items()] if is_forbidding(added.get(name, rule))}
+@kept
+def load_trails(results: Results) -> Trails:
+    return Trails(results)

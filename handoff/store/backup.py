@@ -22,7 +22,14 @@ FORMAT = "handoff-backup/1"
 END = {"end": True}
 SERVER_KEY = "handoff.secretkey"
 # These belong to a running server, and a backup should let nobody in.
-LEFT_OUT = (SERVER_KEY, "sessions.session", "handoff.loginattempt", "handoff.worker")
+LEFT_OUT: tuple[str, ...] = (
+    SERVER_KEY,
+    "sessions.session",
+    "handoff.loginattempt",
+    "handoff.worker",
+)
+# These are made again from the verdicts.
+LEFT_OUT += ("handoff.segment",)
 
 Migration = tuple[str, str]
 Table = type[models.Model]

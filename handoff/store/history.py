@@ -17,6 +17,7 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from handoff.models import Chain, Experiment, Holding, Upload, Verdict
 from handoff.store import chains, sql
 from handoff.store.chains import ChainRows
+from handoff.store.columns import segments
 
 State = Holding.State
 # The uploads that are in effect, by id, and whether each replaces.
@@ -105,13 +106,14 @@ def settle(experiment: Experiment, chain_ids: Collection[int]) -> Change:
     for upload, pks in handed_over.items():
         for part in sql.in_parts(pks):
             Chain.stored.filter(pk__in=part).update(upload=upload)
-    _take_over(restated[State.ADDED])
+    taken = _take_over(restated[State.ADDED])
     chains.delete(unheld)
     for hidden, pks in ((True, change.leaving), (False, change.coming)):
         for part in sql.in_parts(pks):
             Chain.stored.filter(pk__in=part).update(hidden=hidden)
             Verdict.stored.filter(chain_id__in=part).update(hidden=hidden)
-    if change.leaving or change.coming or restated[State.ADDED]:
+    if changed := {*change.leaving, *change.coming, *taken}:
+        segments.changed(experiment, changed)
         experiment.mark_changed()
     return change
 
@@ -194,10 +196,13 @@ def _among(
                 yield pk, _Stored(pk, identity if is_named else None, upload, bool(hidden))
 
 
-def _take_over(holding_ids: list[int]) -> None:
-    """A chain names the upload, and the place in its files, that adds it."""
+def _take_over(holding_ids: list[int]) -> list[int]:
+    """A chain names the upload, and the place in its files, that adds it. Returns their ids."""
     adding = Holding.objects.filter(chain=OuterRef("pk"), state=State.ADDED)
+    taken: list[int] = []
     for part in sql.in_parts(holding_ids):
-        Chain.stored.filter(pk__in=held_by(Holding.objects.filter(pk__in=part))).update(
+        taken += (pks := held_by(Holding.objects.filter(pk__in=part)))
+        Chain.stored.filter(pk__in=pks).update(
             upload=Subquery(adding.values("upload")), origin=Subquery(adding.values("origin"))
         )
+    return taken

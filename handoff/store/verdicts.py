@@ -4,6 +4,7 @@ Whole runs are compared without a join. PostgreSQL takes a run that is newer tha
 for one row, and then joins row by row, in minutes where a second would do.
 """
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import msgspec
@@ -12,6 +13,7 @@ from django.db.models import Count
 from handoff import models
 from handoff.models.verdicts import Evidence, Found, Marks, StoredTrails
 from handoff.store import sql
+from handoff.store.columns import segments
 from scoring.records import Chain
 from scoring.score import acting_stages
 from scoring.verdicts import CheckResult, Verdict
@@ -56,6 +58,13 @@ def insert(run: models.ScoringRun, rows: dict[int, Row]) -> None:
         ("run_id", "chain_id", *Row._fields),
         [(run.pk, chain_id, *row) for chain_id, row in rows.items()],
     )
+    if rows:
+        segments.write(run.pk, min(rows), max(rows))
+
+
+def delete(run_ids: Collection[int]) -> None:
+    models.Verdict.stored.filter(run__in=run_ids).delete()
+    models.Segment.objects.filter(run__in=run_ids).delete()
 
 
 def fetch(run: models.ScoringRun, chain_ids: list[int]) -> dict[int, Row]:

@@ -20,10 +20,12 @@ from hypothesis.stateful import (
 
 from handoff.jobs import queue, runner, scoring, uploads
 from handoff.jobs.importing import start_import
-from handoff.models import Chain, Experiment, Holding, Job, Review, Upload
+from handoff.models import Chain, Experiment, Holding, Job, Review, ScoringRun, Upload
 from handoff.queries import impact
+from handoff.queries.results import load
 from handoff.readers.sources import from_bytes
 from handoff.store import reviews
+from handoff.store.columns import layout, segments
 from handoff.store.uploads import versions
 from tests.chains import as_lines, finish_jobs, interrupt, rescore, table_rows
 
@@ -146,9 +148,13 @@ class History(RuleBasedStateMachine):
     def map_again(self, n, column, slug, fate):
         upload = self.pick(n)
         stays = upload.experiments.filter(slug=slug).exists()
+        before = self.listed[upload.pk]
         for each in [upload, *(versions(upload) if stays else [])]:
             entry = self.listed[each.pk]
-            self.listed[each.pk] = Listed(entry.records, column, slug, entry.replace)
+            # Other files that were mapped otherwise keep their own column.
+            follows = entry.column == before.column or each.blob_ids() == upload.blob_ids()
+            own = column if follows else entry.column
+            self.listed[each.pk] = Listed(entry.records, own, slug, entry.replace)
         uploads.map_again(upload, mapping(column), slug, {})
         self.work(upload, fate)
 
@@ -198,6 +204,13 @@ class History(RuleBasedStateMachine):
         assert sorted(Review.objects.values_list("note", flat=True)) == sorted(self.notes)
         assert not Chain.stored.exclude(pk__in=Holding.objects.values("chain")).exists()
 
+    @invariant()
+    def every_runs_columns_are_its_rows(self):
+        for run in ScoringRun.objects.select_related("experiment"):
+            held = load(run.experiment, run_id=run.pk).columns
+            made = layout.from_rows(run.verdicts.all())
+            assert list(map(held.item, range(len(held)))) == list(map(made.item, range(len(made))))
+
     def teardown(self):
         reached = tables()
         transaction.savepoint_rollback(self.empty)
@@ -212,6 +225,8 @@ class History(RuleBasedStateMachine):
 @pytest.mark.django_db
 def test_the_tables_equal_those_of_importing_the_surviving_uploads(monkeypatch):
     monkeypatch.setattr(scoring, "BATCH_CHAINS", BATCH)
+    monkeypatch.setattr(segments, "FEWEST", BATCH)
+    monkeypatch.setattr(segments, "MOST", BATCH + 1)
     # Shrinking a sequence of imports takes many minutes.
     few = settings(max_examples=15, stateful_step_count=12, phases=[Phase.generate])
     run_state_machine_as_test(History, settings=few)

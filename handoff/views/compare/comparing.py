@@ -98,7 +98,7 @@ class Comparing(Scope):
         return replace(self, selection=narrowed).part_url("chains")
 
     def transcript_url(self, row: int) -> str:
-        slug = self.results.frame["experiment"].iat[row]
+        slug = self.results.value("experiment", row)
         return reverse("transcript", args=[slug, int(self.results.pks[row])])
 
     def tabs(self) -> list[tuple[str, Link]]:

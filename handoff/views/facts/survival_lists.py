@@ -71,17 +71,16 @@ def hop_list(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
     score, stage = scope.parameter("score"), scope.parameter("stage")
     hops = drift.lowest_first(scope.results, scope.rows, score, stage)
-    page = Paginator(range(len(hops)), PAGE_SIZE).get_page(scope.parameter("page"))
-    shown = hops.iloc[list(page)].to_dict("records")
-    rows = [hop["row"] for hop in shown]
+    page = Paginator(range(len(hops.row)), PAGE_SIZE).get_page(scope.parameter("page"))
+    rows, values, positions, _ = (column[list(page)].tolist() for column in hops)
     loaded = _load(scope, rows)
     items = []
-    for chain, hop in zip(_summaries(scope, rows), shown, strict=True):
-        pk, position = chain["number"], hop["position"]
+    for chain, value, position in zip(_summaries(scope, rows), values, positions, strict=True):
+        pk = chain["number"]
         page_url = scope.url("transcript", pk, score=score, stage=stage, call=position)
         href = f"{page_url}#call-{position}"
         wrote = excerpt(loaded[pk].calls[position].output, 300)
-        items.append(chain | {"href": href, "value": hop["value"], "wrote": wrote})
+        items.append(chain | {"href": href, "value": value, "wrote": wrote})
     context = {"page": page, "items": items, "score": score, "stage": stage}
     context["back_url"] = scope.url("survival", score=score)
     return scope.render(request, "facts/hops.html", context)
@@ -91,7 +90,7 @@ def listing(scope: Scope) -> Listing:
     """The list of facts or of hops that a transcript was opened from."""
     stage = scope.parameter("stage")
     if score := scope.parameter("score"):
-        rows = drift.lowest_first(scope.results, scope.rows, score, stage)["row"].to_numpy()
+        rows = drift.lowest_first(scope.results, scope.rows, score, stage).row
         state = {"score": score, "stage": stage}
         return Listing("drift-chains", f"{score} at {stage}", state, rows, PAGE_SIZE)
     tally, shown = _asked(scope)

@@ -1,0 +1,144 @@
+"""The columns of `Results` that are more than an array: levels, factors, scores and marks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from handoff.store.columns.kinds import Coded, Pairs, Runs
+from scoring.statistics.units import Codes, Floats, Mask, occurring
+from scoring.values import as_name
+
+MISSING = "(none)"
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Levels:
+    """One factor: each chain's code (-1 where it has no value), and what the codes stand for.
+
+    Numbers are in numeric order, and names in the order they first came.
+    """
+
+    codes: Codes
+    names: list[str]
+    values: list[Any]
+
+    @classmethod
+    def of(cls, codes: Codes, values: Sequence[Any]) -> "Levels":
+        """Merges values that read the same, such as 1 and "1"."""
+        read = list(map(as_name, values))
+        first = dict(zip(reversed(read), reversed(values), strict=True))
+        names = list(filter(None, dict.fromkeys(read)))
+        if all(name.removeprefix("-").replace(".", "", 1).isdecimal() for name in names):
+            names.sort(key=float)
+        position: dict[str | None, int] = {None: -1, **{n: code for code, n in enumerate(names)}}
+        recode = np.array([*map(position.get, read), -1])
+        return cls(recode.take(codes), names, list(map(first.get, names)))
+
+    @property
+    def nbytes(self) -> int:
+        return self.codes.nbytes + 16 * len(self.names)
+
+    def name(self, code: int) -> str:
+        return self.names[code] if code >= 0 else MISSING
+
+    def value(self, code: int) -> Any:
+        return self.values[code] if code >= 0 else None
+
+    def among(self, names: Sequence[str], rows: Codes | None = None) -> Mask:
+        """An empty name stands for the chains that have no value."""
+        asked = set(names)
+        wanted = [*(name in asked for name in self.names), "" in asked or MISSING in asked]
+        return np.array(wanted)[self.codes if rows is None else self.codes[rows]]
+
+    def present(self, rows: Codes) -> list[int]:
+        """The codes that occur in these rows, with the missing level last."""
+        return sorted(occurring(self.codes[rows]).tolist(), key=lambda code: (code < 0, code))
+
+
+@dataclass(frozen=True)
+class Objects:
+    """An object for each chain, of which few are distinct."""
+
+    codes: np.ndarray
+    distinct: list[dict[str, Any]]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(name for item in self.distinct for name in item))
+
+    def used_in(self, rows: Codes) -> list[dict[str, Any]]:
+        return [self.distinct[code] for code in used(self.codes[rows])]
+
+    def at(self, row: int) -> dict[str, Any]:
+        return self.distinct[int(self.codes[row])]
+
+
+class Named(Generic[T]):
+    """Each chain's values by name. It costs as much as they are many, however many the names."""
+
+    def __init__(self, runs: Runs[Pairs[str, Any]]) -> None:
+        self._runs, self._name, self._value = runs, runs.entries.name, runs.entries.value
+        self.names = self._name.values
+        self._code = {name: code for code, name in enumerate(self.names)}
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._code
+
+    def at(self, row: int) -> dict[str, T]:
+        return dict(self._runs.item(row))
+
+    def names_in(self, rows: Codes) -> list[str]:
+        if len(rows) == len(self._runs.ends) or not self.names:
+            return list(self.names)
+        return self._names_of(self._runs.entries_of(rows)[0])
+
+    def names_where(self, rows: Codes, holds: Callable[[T], Any]) -> list[str]:
+        if not (wanted := self._read(holds) == 1).any():
+            return []
+        entries = self._runs.entries_of(rows)[0]
+        return self._names_of(entries[wanted[self._value.codes[entries]]])
+
+    def having(self, holds: Callable[[T], Any]) -> Mask:
+        """The chains with any value of which this holds."""
+        found = np.zeros(len(self._runs.ends), bool)
+        entries = np.flatnonzero((self._read(holds) == 1)[self._value.codes])
+        found[self._runs.rows_of(entries)] = True
+        return found
+
+    def column(self, name: str, read: Callable[[T], Any] | None = None) -> Floats:
+        """Each chain's number or, for a coded value, `read` of it. NaN where it has none."""
+        entries = np.flatnonzero(self._name.codes == self._code.get(name, -1))
+        value = self._value
+        found: Floats = (
+            self._read(read).take(value.codes[entries]) if read else value.array[entries]
+        )
+        if len(found) == len(self._runs.ends):
+            return found
+        column = np.full(len(self._runs.ends), np.nan)
+        column[self._runs.rows_of(entries)] = found
+        return column
+
+    def _read(self, read: Callable[[T], Any]) -> Floats:
+        return floats(self._value.values, read)
+
+    def _names_of(self, entries: Codes) -> list[str]:
+        return [self.names[code] for code in used(self._name.codes[entries])]
+
+
+def floats(values: Sequence[T], read: Callable[[T], Any]) -> Floats:
+    """None becomes NaN."""
+    return np.array(list(map(read, values)), float)
+
+
+def as_floats(column: Coded[Any], read: Callable[[Any], Any] = lambda value: value) -> Floats:
+    return floats(column.values, read).take(column.codes)
+
+
+def used(codes: np.ndarray) -> list[int]:
+    """The distinct codes of a stored column, in order."""
+    found: list[int] = np.flatnonzero(np.bincount(codes)).tolist()
+    return found
