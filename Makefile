@@ -7,12 +7,12 @@ PARALLEL := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder \
 # Not run again on PostgreSQL, to keep CI short. The database matters least to these.
 RUN_ONCE := scoring readers test_docs.py test_commands.py test_limits.py live/test_clients.py \
 	team/test_deployment.py team/test_every_route.py browser
-INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c requirements.lock
 
 # Modules are compiled when first used. Without this, each of the tests' processes would do it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint bench fuzz
+.PHONY: run test lint lock bench fuzz
 
 run: .venv/runtime
 	$(BIN)/handoff serve --demo --port $(PORT)
@@ -38,9 +38,16 @@ fuzz: .venv/development
 lint: .venv/development
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/djlint --check --quiet templates
 	$(BIN)/mypy
 
-.venv/runtime: requirements.txt pyproject.toml
+# Versions already in the lock stay, unless ARGS has --upgrade.
+lock: .venv/development
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
+		--custom-compile-command "make lock" -o requirements.lock $(ARGS) \
+		requirements.txt requirements-dev.txt
+
+.venv/runtime: requirements.txt requirements.lock pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(INSTALL) --no-compile -r requirements.txt -e .
 	touch $@
