@@ -16,14 +16,27 @@ from handoff.queries.jobs import upload_standing
 from handoff.readers.constants import parse_constants
 from handoff.readers.sources import from_paths
 from handoff.store.spellings import undecided
-from scoring.values import as_name
+from scoring.values import as_name, storable
 
 MAX_LISTED_FILES = 20
 
 
 def import_files(arguments: Namespace) -> int:
     constants, mapping = parse_constants(arguments.constants), mapping_at(arguments.mapping)
-    sources, name = from_paths(arguments.paths), as_name(arguments.experiment)
+    name = as_name(arguments.experiment)
+    for path in arguments.paths:
+        if not (path.is_file() or path.is_dir()):
+            if not arguments.watch or path.exists() or not path.parent.is_dir():
+                raise BadQuery(f"{str(path)!r} is not a file or folder")
+            say(f"{path} is not there yet.")
+    if arguments.watch:
+        from handoff.cli.watching import follow
+        from handoff.jobs.watching import Way
+
+        paths = storable("\n".join(str(path.resolve()) for path in arguments.paths))
+        upload = follow(arguments, Way(paths, name, mapping, constants, arguments.replace))
+        return _report(upload) if upload else 0
+    sources = from_paths(arguments.paths)
     if arguments.guess and mapping is None:
         from handoff.cli.drafting import guess
 
@@ -33,6 +46,10 @@ def import_files(arguments: Namespace) -> int:
     except (BadQuery, OSError) as error:
         raise Refused(str(error)) from None
     run_with_progress(upload.job)
+    return _report(upload)
+
+
+def _report(upload: Upload) -> int:
     report = upload_standing(upload)
     for line in about_files(upload):
         say(line)

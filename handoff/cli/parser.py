@@ -1,6 +1,7 @@
 """Every subcommand and its arguments. Imports nothing slow, so that --help is instant."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +49,7 @@ def _add_file_commands(commands: Any) -> None:
     store = add_command(
         commands, "import", "importing:import_files", "store and score result files"
     )
-    _add_files(store)
+    _add_files(store, _path)
     store.add_argument("--experiment", metavar="SLUG", help="default: as the files say")
     store.add_argument(
         "--guess",
@@ -59,6 +60,9 @@ def _add_file_commands(commands: Any) -> None:
         "--replace",
         action="store_true",
         help="replace stored chains with the same id, task and factors, not add further repeats",
+    )
+    store.add_argument(
+        "--watch", action="store_true", help="keep importing as the files grow or appear"
     )
 
     score = add_command(commands, "score", "files:score", "score result files, storing nothing")
@@ -151,14 +155,13 @@ def _add_comparison(parser: argparse.ArgumentParser, default_factor: str) -> Non
     parser.add_argument("--baseline", metavar="LEVEL", help="compare every other level with it")
 
 
-def _add_paths(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "paths", metavar="PATH", nargs="+", type=_existing_path, help="a file, folder or zip"
-    )
+def _add_paths(parser: argparse.ArgumentParser, kind: Callable[[str], Path] | None = None) -> None:
+    text = "a file, folder or zip"
+    parser.add_argument("paths", metavar="PATH", nargs="+", type=kind or _existing_path, help=text)
 
 
-def _add_files(parser: argparse.ArgumentParser) -> None:
-    _add_paths(parser)
+def _add_files(parser: argparse.ArgumentParser, kind: Callable[[str], Path] | None = None) -> None:
+    _add_paths(parser, kind)
     parser.add_argument("--mapping", metavar="FILE", type=_existing_path, help="for other shapes")
     parser.add_argument(
         "--set",
@@ -175,6 +178,11 @@ def _add_experiment(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--where", metavar="NAME=VALUE", action="append", default=[], help="only these chains"
     )
+
+
+def _path(text: str) -> Path:
+    """It need not be there yet, but no text is not the working folder."""
+    return Path(text) if text else _existing_path(text)
 
 
 def _existing_path(text: str) -> Path:

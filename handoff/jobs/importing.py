@@ -1,7 +1,7 @@
 """An upload's files to stored chains. Each attempt reads them all, and stores what is missing."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -13,7 +13,7 @@ from handoff.jobs.queue import Lease
 from handoff.models import Experiment, Holding, Job, Upload, UploadedFile, slug_of
 from handoff.readers import reading
 from handoff.readers.results import Header, Problem, Reading
-from handoff.readers.sources import MAX_BYTES, MAX_FILES, Source
+from handoff.readers.sources import Source, check_upload
 from handoff.store import blobs, chains, experiments, following, history, reviews, sql, verdicts
 from handoff.store.chains import ChainRows
 from handoff.store.reports import Report
@@ -35,12 +35,9 @@ def start_import(
     """
     if not sources:
         raise BadQuery("There are no files to import.")
-    if len(sources) > MAX_FILES:
-        raise BadQuery(f"{len(sources):,} files are over the limit of {MAX_FILES:,} an upload.")
-    if sum(source.size for source in sources) > MAX_BYTES:
-        raise BadQuery(f"The files are over the limit of {MAX_BYTES // 2**30} GiB an upload.")
+    check_upload(sources)
     upload = Upload.objects.create(
-        name=_name_from(sources[0].path),
+        name=name_from(sources[0].path),
         experiment_name=experiment or None,
         mapping=mapping,
         constants=dict(constants or {}),
@@ -57,7 +54,7 @@ def start_import(
 
 def store_chains(lease: Lease) -> None:
     assert lease.job.upload is not None
-    _Import(lease, lease.job.upload).run()
+    Import(lease, lease.job.upload).run()
 
 
 def withdraw(upload: Upload) -> None:
@@ -83,12 +80,12 @@ def settle(experiment: Experiment, chain_ids: Collection[int]) -> history.Change
     return change
 
 
-def _name_from(path: str) -> str:
+def name_from(path: str) -> str:
     first, in_folder, _ = path.partition("/")
     return first if in_folder else PurePosixPath(first.removesuffix(".gz")).stem
 
 
-class _Import:
+class Import:
     def __init__(self, lease: Lease, upload: Upload) -> None:
         self.lease = lease
         self.upload = upload
@@ -107,37 +104,48 @@ class _Import:
         upload = self.upload
         with self.lease.writing():
             withdraw(upload)
-        for item in reading.read(blobs.sources_of(upload), upload.mapping, upload.constants):
-            if isinstance(item, Reading):
-                self._add(item)
-            elif isinstance(item, Header):
-                self.headers.setdefault(upload.experiment_name or item.experiment, item)
-            else:
-                self.report.add_problem(item)
+        self._take_items(reading.read(blobs.sources_of(upload), upload.mapping, upload.constants))
         self._flush()
         with self.lease.writing():
             self._finish()
+
+    def _take_items(self, items: Iterable[Reading | Header | Problem]) -> None:
+        for item in items:
+            if isinstance(item, Reading):
+                self._add(item)
+            elif isinstance(item, Header):
+                self.headers.setdefault(self.upload.experiment_name or item.experiment, item)
+            else:
+                self.report.add_problem(item)
+
+    def _rows_of(self, item: Reading, slug: str) -> ChainRows:
+        return self.numbering.rows_of(item, slug)
+
+    def _is_held(self, rows: ChainRows) -> bool:
+        return False
 
     def _add(self, item: Reading) -> None:
         if not self.read:
             self._take_name(item.file)
         name = self.upload.destination(item.experiment)
-        rows = self.numbering.rows_of(item, slug_of(name))
+        rows = self._rows_of(item, slug_of(name))
         self.report.files[item.file][item.format, name] += 1
-        self.pending.setdefault(name, []).append(rows)
-        self.pending_bytes += rows.size
+        batch = self.pending.setdefault(name, [])
+        if not self._is_held(rows):
+            batch.append(rows)
+            self.pending_bytes += rows.size
+            self.unnamed += item.chain.id is None and item.chain.task is None
         self.read += 1
-        self.unnamed += item.chain.id is None and item.chain.task is None
         if self.read % scoring.BATCH_CHAINS == 0 or self.pending_bytes > chains.BATCH_BYTES:
             self._flush()
 
     def _take_name(self, file: str) -> None:
         """From the first file that gives a chain, if the one that named it has not been read."""
         upload = self.upload
-        refused = {_name_from(path) for path in self.report.refusals}
-        skipped = {_name_from(path) for path in self.report.files if upload.mapping is None}
+        refused = {name_from(path) for path in self.report.refusals}
+        skipped = {name_from(path) for path in self.report.files if upload.mapping is None}
         if upload.name in refused | skipped and not upload.experiments.exists():
-            upload.name = _name_from(file)
+            upload.name = name_from(file)
             with self.lease.writing():
                 upload.save(update_fields=["name"])
 

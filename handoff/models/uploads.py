@@ -10,6 +10,7 @@ from handoff.models.fields import JSONText
 class Blob(models.Model):
     """Uploaded bytes. They are in the database so that workers need share no disk."""
 
+    # For a watched file, which grows in place, a random key.
     sha256 = models.CharField(max_length=64, primary_key=True)
     size = models.BigIntegerField()
 
@@ -40,6 +41,8 @@ class Upload(models.Model):
     # Records that it read but has no holding for: version 0.1.0 only counted the skipped ones.
     unlisted = models.IntegerField(default=0)
     problems = JSONText(default=list)
+    # The paths that `import --watch` follows for it, so that a second watch goes on with it.
+    watched = models.TextField(null=True)
     created = models.DateTimeField(auto_now_add=True)
 
     def get_absolute_url(self) -> str:

@@ -1,11 +1,12 @@
 """Experiments by name, and the list of all of them."""
 
+from hashlib import sha256
 from typing import Any
 
 from django.db.models import Count, Q
 from django.http import Http404
 
-from handoff.models import Experiment, Verdict, slug_of
+from handoff.models import Experiment, Job, Verdict, slug_of
 
 _AUDITED = Q(disagrees__isnull=False)
 
@@ -15,6 +16,13 @@ def find(slug: str) -> Experiment:
     if experiment is None:
         raise Http404(f"There is no experiment “{slug}”.")
     return experiment
+
+
+def stamp() -> str:
+    """Changes when the list does, or an import begins or ends."""
+    revisions = Experiment.objects.order_by("pk").values_list("revision", flat=True)
+    imports = Job.objects.filter(kind=Job.Kind.IMPORT, state__in=Job.OPEN).values_list("pk")
+    return sha256(repr([*revisions, *sorted(imports)]).encode()).hexdigest()[:32]
 
 
 def overview() -> list[dict[str, Any]]:

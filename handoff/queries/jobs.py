@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
+from datetime import timedelta
 from typing import Any
 
 from django.db.models import Count, F, Q
+from django.utils import timezone
 
 from handoff.jobs import queue
 from handoff.models import Experiment, Job, Upload, Verdict
@@ -72,6 +74,21 @@ def unfinished(experiment: Experiment) -> list[Job]:
         if job.state != Job.State.DONE and verdicts.missing(experiment.current_run)
     ]
     return [*catching_up, *(job for job in imports if not _was_made_up(job, experiment))]
+
+
+def arriving(experiment: Experiment) -> int:
+    """How many imports are still adding to it."""
+    return experiment.uploads.filter(job__state__in=Job.OPEN).count()
+
+
+def was_added_to(experiment: Experiment, within_seconds: float) -> bool:
+    since = timezone.now() - timedelta(seconds=within_seconds)
+    return experiment.uploads.filter(created__gt=since).exists()
+
+
+def stamp(experiment: Experiment) -> str:
+    """Changes when its pages do."""
+    return f"{experiment.revision.hex}-{arriving(experiment)}"
 
 
 def _was_made_up(job: Job, experiment: Experiment) -> bool:

@@ -53,7 +53,7 @@ def by_recognition(sources: Iterable[Source]) -> tuple[list[str], list[str]]:
     with unpacked(sources) as (files, _):
         for source in files:
             with suppress(Unreadable):
-                (known if _choose_reader(Document(source)) else unknown).append(source.name)
+                (known if choose_reader(Document(source)) else unknown).append(source.name)
     return known, unknown
 
 
@@ -66,7 +66,7 @@ def unpacked(sources: Iterable[Source]) -> Iterator[tuple[list[Source], list[Pro
             for item in _files_in(source, resources):
                 if isinstance(item, Problem):
                     problems.append(item)
-                elif _is_clutter(item):
+                elif is_clutter(item):
                     problems.append(Problem(item.path, "", "not a result file", "ignored"))
                 else:
                     files.append(item)
@@ -140,7 +140,7 @@ def _parsed(
 
 def _read_file(source: Source, files: Mapping[str, Source]) -> Iterator[Entry | Header | Problem]:
     document = Document(source)
-    reader = _choose_reader(document)
+    reader = choose_reader(document)
     if reader is not None:
         for item in reader.read(document, files):
             if isinstance(item, Entry):
@@ -152,7 +152,7 @@ def _read_file(source: Source, files: Mapping[str, Source]) -> Iterator[Entry | 
         yield Problem(source.path, "", _UNKNOWN_SHAPE, "unknown")
 
 
-def _choose_reader(document: Document) -> Reader | None:
+def choose_reader(document: Document) -> Reader | None:
     if document.source.is_zip:
         with damage_as_unreadable(), document.source.open() as stream, ZipFile(stream) as archive:
             reader = _archive_reader(archive)
@@ -184,7 +184,7 @@ def _is_system_file(source: Source) -> bool:
     return is_hidden or "__MACOSX" in PurePosixPath(source.path).parts
 
 
-def _is_clutter(source: Source) -> bool:
+def is_clutter(source: Source) -> bool:
     """A system file, or one that neither its name nor its first character marks as data."""
     if _is_system_file(source):
         return True

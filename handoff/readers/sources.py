@@ -5,13 +5,14 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
+from handoff.errors import BadQuery
 from handoff.readers.results import Problem, Unreadable, problem_of
 from scoring.values import storable
 
@@ -58,16 +59,25 @@ def from_bytes(path: str, content: bytes) -> Source:
 
 
 def from_paths(paths: Iterable[Path]) -> list[Source]:
+    files = named_files(paths)
+    return [Source(name, file.stat().st_size, partial(open_file, file)) for name, file in files]
+
+
+def named_files(paths: Iterable[Path]) -> Iterator[tuple[str, Path]]:
     """The files at or under each path, named from that path's last part on, as a browser does."""
-    sources = []
     for path in paths:
         path = path.resolve() if path.name in ("", "..") else path
         for file in sorted(path.rglob("*")) if path.is_dir() else [path]:
             inner = file.relative_to(path).parts
             if file.is_file() and not any(part.startswith(".") for part in inner[:-1]):
-                name = storable(PurePosixPath(path.name, *inner).as_posix())
-                sources.append(Source(name, file.stat().st_size, partial(open_file, file)))
-    return sources
+                yield storable(PurePosixPath(path.name, *inner).as_posix()), file
+
+
+def check_upload(sources: Sequence[Source]) -> None:
+    if len(sources) > MAX_FILES:
+        raise BadQuery(f"{len(sources):,} files are over the limit of {MAX_FILES:,} an upload.")
+    if sum(source.size for source in sources) > MAX_BYTES:
+        raise BadQuery(f"The files are over the limit of {MAX_BYTES // 2**30} GiB an upload.")
 
 
 def open_file(file: Path) -> IO[bytes]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 from zipfile import ZipFile
 
 from handoff.errors import storage_fault
@@ -31,6 +32,8 @@ from handoff.readers.sources import Source
 from scoring import plugins
 
 PLUGINS = "handoff.readers"
+# The least that gives the same chains when it is read by itself.
+Unit = Literal["line", "file", "upload"]
 
 
 @dataclass(frozen=True)
@@ -46,21 +49,28 @@ class Reader:
     read: Callable[[Document, Mapping[str, Source]], Iterator[Entry | Header | Problem]]
     recognises_archive: Callable[[ZipFile], bool] | None = None
     recognises_text: Callable[[str], bool] | None = None
+    unit: Unit = "upload"
 
 
 READERS = [
     # First, since a tool's saved output may be in any format, or none.
     Reader("Claude Code", claude_code.recognises_companion, claude_code.read_companion),
-    Reader("handoff/1", native.recognises, native.read),
-    Reader("audit episode", audit.recognises, audit.read),
-    Reader("orchestration", orchestration.recognises, orchestration.read),
-    Reader("Inspect", inspect_log.recognises, inspect_log.read, inspect_log.recognises_archive),
-    Reader("OpenTelemetry", otel.recognises, otel.read),
+    Reader("handoff/1", native.recognises, native.read, unit="line"),
+    Reader("audit episode", audit.recognises, audit.read, unit="line"),
+    Reader("orchestration", orchestration.recognises, orchestration.read, unit="line"),
+    Reader(
+        "Inspect",
+        inspect_log.recognises,
+        inspect_log.read,
+        inspect_log.recognises_archive,
+        unit="file",
+    ),
+    Reader("OpenTelemetry", otel.recognises, otel.read, unit="file"),
     Reader("ATIF", atif.recognises, atif.read),
-    Reader("promptfoo", promptfoo.recognises, promptfoo.read),
-    Reader("tau-bench", tau.recognises, tau.read),
-    Reader("tau2-bench", tau.recognises_tau2, tau.read_tau2),
-    Reader("Who&When", who_and_when.recognises, who_and_when.read),
+    Reader("promptfoo", promptfoo.recognises, promptfoo.read, unit="file"),
+    Reader("tau-bench", tau.recognises, tau.read, unit="file"),
+    Reader("tau2-bench", tau.recognises_tau2, tau.read_tau2, unit="file"),
+    Reader("Who&When", who_and_when.recognises, who_and_when.read, unit="file"),
     Reader("Claude Code", claude_code.recognises, claude_code.read),
     Reader("Codex", codex.recognises, codex.read),
     Reader("Codex", codex_exec.recognises, codex_exec.read),
@@ -74,7 +84,7 @@ READERS = [
     Reader("Google ADK", adk.recognises_companion, adk.read_companion),
     Reader("CrewAI", crewai.recognises, crewai.read, recognises_text=crewai.recognises_text),
     Reader("lm-evaluation-harness", lm_eval.recognises, lm_eval.read),
-    Reader("message list", messages.recognises, messages.read),
+    Reader("message list", messages.recognises, messages.read, unit="file"),
 ]
 
 
@@ -104,4 +114,4 @@ def _guarded(name: str, reader: Reader) -> Reader:
                 raise
             raise Unreadable(plugins.failure(name, error)) from None
 
-    return Reader(reader.name, recognises, read, reader.recognises_archive)
+    return Reader(reader.name, recognises, read, reader.recognises_archive, unit=reader.unit)

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import secrets
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -49,6 +50,26 @@ def _chunks_of(blob: Blob, source: Source) -> Iterator[BlobChunk]:
             yield BlobChunk(blob_id=blob.sha256, position=position, compressed=packed)
 
 
+def write_from(upload: Upload, path: str, start: int, content: bytes) -> None:
+    """Gives a watched file these bytes: at its end, or from 0 anew. Needs a transaction."""
+    file = upload.files.filter(path=path).select_related("blob").first()
+    if file is None or not start:
+        blob = Blob.objects.create(sha256=secrets.token_hex(32), size=0)
+        upload.files.update_or_create(path=path, defaults={"blob": blob})
+        Blob.objects.filter(pk=file and file.blob_id, files=None).delete()
+    else:
+        blob = file.blob
+    first, begun = divmod(start, CHUNK_BYTES)
+    if begun:
+        content = _chunk(blob.sha256, first, begun) + content
+        blob.chunks.filter(position=first).delete()
+    for position, at in enumerate(range(0, len(content), CHUNK_BYTES), first):
+        packed = zstandard.compress(content[at : at + CHUNK_BYTES], level=1)
+        blob.chunks.create(position=position, compressed=packed)
+    blob.size = first * CHUNK_BYTES + len(content)
+    blob.save(update_fields=["size"])
+
+
 def drop_unused() -> None:
     """Call after deleting uploads."""
     Blob.objects.filter(files=None).delete()
@@ -64,9 +85,9 @@ def sources_of(upload: Upload) -> list[Source]:
 
 # Readers open a file several times to recognise it.
 @lru_cache(maxsize=4)
-def _chunk(sha256: str, position: int) -> bytes:
+def _chunk(sha256: str, position: int, length: int) -> bytes:
     row = BlobChunk.objects.get(blob_id=sha256, position=position)
-    return zstandard.decompress(bytes(row.compressed))
+    return zstandard.decompress(bytes(row.compressed))[:length]
 
 
 class _BlobStream(io.RawIOBase):
@@ -91,7 +112,8 @@ class _BlobStream(io.RawIOBase):
         if self._offset >= self._blob.size:
             return 0
         position, start = divmod(self._offset, CHUNK_BYTES)
-        data = _chunk(self._blob.sha256, position)[start : start + len(buffer)]
+        length = min(CHUNK_BYTES, self._blob.size - position * CHUNK_BYTES)
+        data = _chunk(self._blob.sha256, position, length)[start : start + len(buffer)]
         buffer[: len(data)] = data
         self._offset += len(data)
         return len(data)

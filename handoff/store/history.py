@@ -76,8 +76,8 @@ def hold(experiment: Experiment, upload: Upload, batch: list[ChainRows]) -> list
     )
     if upload.waits:
         return []
-    # New chains that no later upload can replace are rightly on view as they are.
-    if len(new) < len(batch) or experiment.uploads.filter(replace=True, pk__gt=upload.pk).exists():
+    # New chains that neither replace nor can be replaced are rightly on view as they are.
+    if len(new) < len(batch) or experiment.uploads.filter(replace=True, pk__gte=upload.pk).exists():
         settle(experiment, pks.values())
     return ids
 

@@ -29,6 +29,16 @@ class Report:
         else:
             self.unlisted[problem.is_refusal] += 1
 
+    def forget(self, files: Iterable[str]) -> None:
+        """Before they are read again."""
+        files = set(files)
+        self.problems = [each for each in self.problems if each.file not in files]
+        for file in files:
+            self.files.pop(file, None)
+            self.refusals.pop(file, None)
+        if not self.problems:
+            self.unlisted.clear()
+
     def save(self, upload: Upload, experiments: dict[str, int], more: Iterable[Problem]) -> None:
         """`experiments` are the ids for the names."""
         upload.problems = [asdict(each) for each in [*self.problems, *self._unlisted(), *more]]

@@ -1,6 +1,6 @@
 // Draws each figure.chart in the page's colours. A point's customdata is the page that it opens.
 
-const charts = [...document.querySelectorAll("figure.chart")];
+const charts = () => [...document.querySelectorAll("figure.chart")];
 
 function colour(name) {
   const probe = document.body.appendChild(document.createElement("span"));
@@ -28,8 +28,9 @@ async function draw(chart) {
     trace.marker = { ...trace.marker, color: ink };
   }
   const plot = chart.querySelector(".plot");
-  await Plotly.newPlot(plot, data, layout, { displayModeBar: false, responsive: true });
-  if ("offline" in document.body.dataset) return;
+  await Plotly.react(plot, data, layout, { displayModeBar: false, responsive: true });
+  if ("offline" in document.body.dataset || plot.isLinked) return;
+  plot.isLinked = true;
   plot.on("plotly_click", ({ points: [point] }) => {
     if (point.customdata) location.assign(point.customdata);
   });
@@ -39,21 +40,24 @@ async function draw(chart) {
   plot.on("plotly_unhover", () => (plot.querySelector(".nsewdrag").style.cursor = ""));
 }
 
-function start() {
-  charts.forEach(draw);
-  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => charts.forEach(draw));
-  for (const button of document.querySelectorAll(".chart [data-save]")) {
-    const chart = button.closest(".chart");
-    const format = button.dataset.save;
-    const options = { format, filename: chart.dataset.title, scale: format === "png" ? 2 : 1 };
-    button.addEventListener("click", () => Plotly.downloadImage(chart.querySelector(".plot"), options));
-  }
+let loading;
+
+async function drawAll() {
+  if (!charts().length) return;
+  loading ??= window.Plotly ?? new Promise((onload) => {
+    const src = charts()[0].dataset.plotly;
+    document.head.append(Object.assign(document.createElement("script"), { src, onload }));
+  });
+  await loading;
+  charts().forEach(draw);
 }
 
-if (window.Plotly) {
-  start();
-} else if (charts.length) {
-  const script = Object.assign(document.createElement("script"), { src: charts[0].dataset.plotly });
-  script.addEventListener("load", start);
-  document.head.append(script);
-}
+document.addEventListener("click", ({ target }) => {
+  const [format, chart] = [target.dataset?.save, target.closest(".chart")];
+  if (!format || !chart) return;
+  const options = { format, filename: chart.dataset.title, scale: format === "png" ? 2 : 1 };
+  Plotly.downloadImage(chart.querySelector(".plot"), options);
+});
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);
+document.addEventListener("refreshed", drawAll);
+drawAll();

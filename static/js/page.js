@@ -30,8 +30,10 @@ document.addEventListener(
   true,
 );
 
-// Marks a form that no longer shows what the server sent.
-document.addEventListener("input", ({ target }) => target.form?.toggleAttribute("data-typed", true));
+// Marks a field, and its form, that no longer show what the server sent.
+document.addEventListener("input", ({ target }) => {
+  for (const typed of [target, target.form]) typed?.toggleAttribute("data-typed", true);
+});
 
 document.addEventListener("keydown", (event) => {
   const typing = event.target.closest("input, textarea, select");

@@ -1,5 +1,6 @@
 """What every page of an experiment starts from: its chains, within the address's filter."""
 
+import re
 import sys
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,8 +12,8 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from handoff.models import Experiment
-from handoff.queries import experiments
+from handoff.models import Experiment, Job
+from handoff.queries import experiments, jobs
 from handoff.queries.results import Results, load
 from handoff.queries.selection import ALSO, OPTIONS, Selection
 from handoff.queries.tables import Group
@@ -52,6 +53,13 @@ class Scope:
     def whole(self) -> Group:
         return Group(self.results, self.rows, {})
 
+    @cached_property
+    def unfinished(self) -> list[Job]:
+        return jobs.unfinished(self.experiment)
+
+    def stamp(self) -> str:
+        return jobs.stamp(self.experiment)
+
     def parameter(self, name: str) -> str:
         return storable(self.query.get(name, "")).strip()
 
@@ -75,6 +83,9 @@ class Scope:
 
     def render(self, request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
         shared = {"scope": self, "experiment": self.experiment, "report_url": self.report_url}
+        watched = request.headers.get("X-Watched-Seconds", "")
+        if re.fullmatch(r"\d{1,3}\.\d\d", watched):
+            shared["has_grown"] = jobs.was_added_to(self.experiment, float(watched))
         return render(request, template, shared | context)
 
     def report_url(self) -> str:

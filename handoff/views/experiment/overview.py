@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from handoff.output.charts.rates import rate_bars
 from handoff.queries import comparisons, survival
 from handoff.queries.answer import Answer, answer
-from handoff.queries.jobs import partly_refused, unfinished
+from handoff.queries.jobs import partly_refused
 from handoff.queries.tables import DEFAULT_FACTORS, group_by, parse_factors, warnings
 from handoff.views.common import grids
 from handoff.views.common.scope import Link, Scope
@@ -51,7 +51,6 @@ def summary(scope: Scope, factor: str = "") -> dict[str, Any]:
         "pass_rate": grids.measure_cell(scope, scope.whole, None),
         "tasks": scope.whole.estimate(score).tasks,
         "answer": found,
-        "unfinished": unfinished(scope.experiment),
         "partly_refused": partly_refused(scope.experiment),
         "onward": _onward(scope, found, factor, score),
         "links": _headline_links(scope),

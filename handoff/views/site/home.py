@@ -12,6 +12,7 @@ from handoff.queries import experiments, uploads
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
     context = {
+        "stamp": experiments.stamp(),
         "experiments": experiments.overview(),
         "uploads": uploads.summaries(uploads.newest_first()[:8]),
         "mappings": SavedMapping.objects.order_by("name").values_list("name", flat=True),

@@ -15,7 +15,7 @@ from django.views.generic import TemplateView
 from handoff.access.bodies import limit_passed
 from handoff.access.middleware import refusal
 from handoff.jobs import queue
-from handoff.views.site import jobs
+from handoff.views.site import jobs, stamps
 
 
 @require_safe
@@ -57,6 +57,7 @@ urlpatterns = [
     path("healthz", health, name="health"),
     path("readyz", ready, name="ready"),
     *jobs.urlpatterns,
+    *stamps.urlpatterns,
     path("api/", TemplateView.as_view(template_name="site/api.html"), name="api"),
     path(f"plotly-{version('plotly')}.js", plotly_script, name="plotly-script"),
 ]

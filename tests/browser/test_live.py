@@ -1,0 +1,32 @@
+from playwright.sync_api import expect
+
+from tests.chains import as_lines, chain
+
+
+def runs(tasks, condition="summary"):
+    return as_lines(chain(f"t{n}", condition, passes=n % 3 > 0) for n in tasks)
+
+
+def test_a_list_follows_new_chains_and_keeps_scroll_selection_and_typing(page, server):
+    server.upload(runs(range(40)), experiment="live-list")
+    page.goto("/experiments/live-list/chains/")
+    expect(page.get_by_text("still arriving")).to_be_hidden()
+    page.get_by_label("Search the transcripts").fill("half typed")
+    page.get_by_role("link", name="t30", exact=True).select_text()
+    page.evaluate("scrollTo(0, 400)")
+    row = page.get_by_role("link", name="t20", exact=True)
+    top = row.bounding_box()["y"]
+    server.upload(runs(range(40, 45)), experiment="live-list")
+    expect(page.locator("#count")).to_have_text("45 chains")
+    expect(page.get_by_text("still arriving")).to_be_visible()
+    expect(page.get_by_label("Search the transcripts")).to_have_value("half typed")
+    assert page.evaluate("getSelection().toString()").strip() == "t30"
+    assert abs(row.bounding_box()["y"] - top) < 2
+
+
+def test_a_chart_appears_and_is_drawn_again_as_conditions_arrive(page, server):
+    server.upload(runs(range(9)), experiment="live-chart")
+    page.goto("/experiments/live-chart/")
+    for condition in ("second", "third"):
+        server.upload(runs(range(9), condition), experiment="live-chart")
+        expect(page.locator(".plot").first).to_contain_text(condition)
