@@ -156,17 +156,21 @@ MIDDLEWARE = [
 ]
 ROOT_URLCONF = "handoff.urls"
 WSGI_APPLICATION = "handoff.wsgi.application"
+_TEMPLATE_LOADERS = [
+    "handoff.output.templates.Loader",
+    "django.template.loaders.app_directories.Loader",
+]
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
         "DIRS": [ASSETS / "templates"],
-        "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",
                 "handoff.access.gate.template_context",
             ],
             "builtins": ["handoff.templatetags.display", "django.templatetags.static"],
+            "loaders": [("django.template.loaders.cached.Loader", _TEMPLATE_LOADERS)],
         },
     }
 ]

@@ -74,7 +74,7 @@ def test_the_flipped_tasks_are_listed_and_open_side_by_side_with_differences_mar
 
 def test_a_task_that_everything_fails_comes_first_in_the_grid(client):
     store(tasks("x", 9) + tasks("y", 3))
-    assert re.findall(r'"row"><a [^>]*>(t\d)', client.get(f"{PAGE}/tasks/").text)[0] == "t9"
+    assert re.findall(r'"row"> ?<a [^>]*> ?(t\d)', client.get(f"{PAGE}/tasks/").text)[0] == "t9"
 
 
 def test_the_verifier_pipelines_fate_counts(shared, settings):

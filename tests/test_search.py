@@ -82,7 +82,7 @@ def test_every_kind_of_text_is_searched_but_not_the_json_around_it(client):
     assert found(client, "kind") == found(client, "nnow") == found(client, "passed") == []
     assert found(client, "1234.5") == ["nested"]
     opened = client.get(hits[7]["page"], {"q": "needle"}).text
-    assert re.search(r"<details[^>]* open><summary>instructions.*?>needle</mark>", opened, re.S)
+    assert re.search(r"<details[^>]* open> <summary> ?instructions.*?>needle</mark>", opened, re.S)
 
 
 def test_spaces_around_a_search_count(client):
@@ -103,7 +103,7 @@ def test_a_search_combines_with_the_filter_and_the_order(client):
 def test_the_page_marks_the_hit_and_keeps_markup_as_text(client):
     store([saying("markup", "x" * 100 + "<b>Bold</b>\n\nend")])
     page = client.get("/experiments/relay/chains/", {"q": "bold"}).text
-    assert f"…{'x' * 57}&lt;b&gt;<mark>Bold</mark>&lt;/b&gt; end</a>" in page
+    assert f"…{'x' * 57}&lt;b&gt;<mark>Bold</mark>&lt;/b&gt; end" in page
 
 
 def test_a_search_stops_at_a_thousand_but_its_download_has_every_row(client):

@@ -68,7 +68,7 @@ def test_the_step_that_a_file_labels_as_failing_is_marked(client):
     history = [{"role": "Planner", "content": "Go."}, {"role": "Coder", "content": "Oops."}]
     log = {"question": "q", "history": history, "mistake_agent": "Coder", "mistake_step": "1"}
     upload_files({"1.json": json.dumps(log | {"mistake_reason": "A wrong sum."}).encode()})
-    assert re.search(r"by Coder</a>, as the failing step.</strong> A wrong sum", page_of(client))
+    assert re.search(r"by Coder</a>, as the failing step. *</strong> +A wrong sum", page_of(client))
 
 
 @pytest.mark.parametrize("track", ["audit", "orchestration"])
