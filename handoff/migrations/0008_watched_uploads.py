@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("handoff", "0006_forget_sent_messages"),
+        ("handoff", "0007_segments"),
     ]
 
     operations = [
