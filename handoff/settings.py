@@ -152,7 +152,6 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "handoff.access.gate.gate",
     "handoff.access.middleware.BadQueryMiddleware",
-    "handoff.views.common.grid_downloads.GridDownloadMiddleware",
 ]
 ROOT_URLCONF = "handoff.urls"
 WSGI_APPLICATION = "handoff.wsgi.application"

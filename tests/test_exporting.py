@@ -8,11 +8,10 @@ import pandas as pd
 import pytest
 
 from handoff.models import Chain
-from handoff.output import sheets
+from handoff.output import writers
+from handoff.output.table import Cell, Table
 from handoff.queries import experiments, rows
 from handoff.queries.results import load
-from handoff.views.common.grid_sheets import sheet_of
-from handoff.views.common.grids import Cell, Grid
 from tests.chains import DAY, chain, rescore, store, table_rows, upload_files
 
 pytestmark = pytest.mark.django_db
@@ -110,11 +109,11 @@ def test_in_a_csv_formulas_stay_text_and_numbers_stay_numbers(client, relay):
 
 def test_markdown_and_latex_keep_users_text_as_text():
     made = ["name", "n"], [("a|b <i>\n50% --x_1", -2), ("[z]", None)]
-    assert "".join(sheets.stream(*made, "md")).splitlines()[2:] == [
+    assert "".join(writers.stream(*made, "md")).splitlines()[2:] == [
         r"| a\|b \<i\> 50% --x\_1 | -2 |",
         r"| \[z\] |  |",
     ]
-    assert "".join(sheets.stream(*made, "latex")).splitlines()[4:6] == [
+    assert "".join(writers.stream(*made, "latex")).splitlines()[4:6] == [
         r"a\textbar{}b \textless{}i\textgreater{} 50\% -{}-x\_1 & -2 \\",
         r"{[}z] &  \\",
     ]
@@ -122,7 +121,7 @@ def test_markdown_and_latex_keep_users_text_as_text():
 
 def test_each_figure_of_a_cell_gets_a_column_and_text_stays_text():
     cells = [Cell("007", "1/2"), Cell(">99.9%", "100–100%", values={"": 0.9998, "n": 5000}), Cell()]
-    assert sheet_of(Grid("t", ["task", "rate", "task"], [cells])).records == [
+    assert Table("t", ["task", "rate", "task"], [cells]).as_records() == [
         {"task": "007", "task (note)": "1/2", "rate": 0.9998, "rate (n)": 5000, "task'": None}
     ]
 
@@ -156,8 +155,8 @@ def test_a_pages_download_has_the_exact_figures_of_the_routes(client):
 def test_every_table_of_a_page_downloads_in_every_format(client, relay, page):
     shown = client.get(f"/experiments/relay/{page}").text
     links = [html.unescape(link) for link in re.findall(r'href="([^"]+)" download>', shown)]
-    assert len(links) == 4 * shown.count("<table") > 0
-    for as_csv, as_json, as_markdown, as_latex in zip(*[iter(links)] * 4, strict=True):
+    assert len(links) == 5 * shown.count("<table") > 0
+    for as_csv, as_json, as_markdown, as_latex, _ in zip(*[iter(links)] * 5, strict=True):
         count = len(records(text_of(client, as_csv)))
         saved = json.loads(text_of(client, as_json))["rows"]
         assert len(saved) == count > 0

@@ -105,4 +105,4 @@ def test_a_refused_form_comes_back_with_what_was_typed(client, reviewed):
 def test_a_count_of_the_agreement_opens_exactly_its_notes(client, reviewed):
     agreement = client.get("/experiments/relay/notes/").context["agreement"]
     cell = agreement.rows[0][agreement.headings.index("Only the reviewer passes")]
-    assert [row[0].text for row in client.get(cell.href).context["grid"].rows] == ["b"]
+    assert [row[0].text for row in client.get(cell.href).context["table"].rows] == ["b"]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.http import HttpResponse
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
@@ -9,6 +10,7 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from handoff.api.formats import reply
 from handoff.api.results import selected
 from handoff.api.serializers import (
     REFUSALS,
@@ -20,6 +22,7 @@ from handoff.api.serializers import (
     tally,
     texts,
 )
+from handoff.output.tables.commands import comparisons_table
 from handoff.queries.comparisons import comparison_table, gate_failures
 
 
@@ -69,14 +72,14 @@ class Comparisons(Plain):
     parameters=[CompareQuery], responses={200: Comparisons, 409: Comparisons, **REFUSALS}
 )
 @api_view(["GET"])
-def compare(request: Request, slug: str) -> Response:
+def compare(request: Request, slug: str) -> HttpResponse:
     """The gaps between levels of one factor, paired by task."""
     results, rows, given = selected(request, slug, CompareQuery)
     by, score, baseline = map(given.get, ("by", "score", "baseline"))
     table = comparison_table(results, rows, by, given["pairs"], score, baseline)
     if given.get("fail_on_regression") and (failures := gate_failures(table)):
         return Response(table | {"failures": failures}, status=409)
-    return Response(table)
+    return reply(request, table, comparisons_table)
 
 
 urlpatterns = [path("experiments/<str:slug>/compare/", compare, name="api-compare")]

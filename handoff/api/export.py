@@ -19,7 +19,7 @@ from handoff.queries import export as exporting
 class ExportQuery(ListQuery):
     rows = optional_text("`chains` or `checks`, for tidy rows instead of `handoff/1`.")
     format = optional_text(
-        "`json` or `jsonl`; with `rows` also `csv` (its default), `md`, `latex`."
+        "`json` or `jsonl`; with `rows` also `csv` (its default), `md`, `latex`, `booktabs`."
     )
     number = s.IntegerField(required=False, help_text="Only the chain with this number.")
 

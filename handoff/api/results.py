@@ -1,14 +1,16 @@
 """Routes that read an experiment. They give the same JSON as the commands."""
 
+from functools import partial
 from typing import Any
 
+from django.http import HttpResponse
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
-from rest_framework.response import Response
 
+from handoff.api.formats import reply
 from handoff.api.serializers import (
     REFUSALS,
     FilterQuery,
@@ -18,20 +20,29 @@ from handoff.api.serializers import (
     tally,
     validated,
 )
+from handoff.output.tables.commands import experiment_table
+from handoff.output.tables.groups import command_table
 from handoff.queries import experiments
 from handoff.queries.results import Results, load
 from handoff.queries.selection import ALSO, Selection
+from handoff.queries.subset import Subset
 from handoff.queries.tables import table as grouped_table
 from scoring.statistics.units import Codes
+
+
+def subset(request: Request, slug: str, query: type[FilterQuery]) -> tuple[Subset, dict[str, Any]]:
+    given = validated(query, request.query_params)
+    found = list(map(experiments.find, [slug, *filter(None, given.get("with", []))]))
+    results = load(*found)
+    selection = Selection.parse(results, given["where"], given, given[ALSO])
+    return Subset(found[0], results, selection), given
 
 
 def selected(
     request: Request, slug: str, query: type[FilterQuery]
 ) -> tuple[Results, Codes, dict[str, Any]]:
-    given = validated(query, request.query_params)
-    results = load(*map(experiments.find, [slug, *filter(None, given.get("with", []))]))
-    selection = Selection.parse(results, given["where"], given, given[ALSO])
-    return results, selection.rows(results), given
+    chains, given = subset(request, slug, query)
+    return chains.results, chains.rows, given
 
 
 class TableQuery(FilterQuery):
@@ -103,17 +114,18 @@ class Table(Plain):
 
 @extend_schema(responses=Experiments)
 @api_view(["GET"])
-def list_experiments(_request: Request) -> Response:
+def list_experiments(request: Request) -> HttpResponse:
     """Every experiment, newest first."""
-    return Response({"experiments": experiments.overview()})
+    return reply(request, {"experiments": experiments.overview()}, experiment_table)
 
 
 @extend_schema(parameters=[TableQuery], responses={200: Table, **REFUSALS})
 @api_view(["GET"])
-def table(request: Request, slug: str) -> Response:
+def table(request: Request, slug: str) -> HttpResponse:
     """Pass rates, claims, usage and scores, grouped by any factors."""
-    results, rows, given = selected(request, slug, TableQuery)
-    return Response(grouped_table(results, rows, given.get("by")))
+    chains, given = subset(request, slug, TableQuery)
+    answer = grouped_table(chains.results, chains.rows, given.get("by"))
+    return reply(request, answer, partial(command_table, chains))
 
 
 urlpatterns = [

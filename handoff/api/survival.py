@@ -1,14 +1,16 @@
 """The route of `handoff survival`."""
 
+from django.http import HttpResponse
 from django.urls import path
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers as s
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
-from rest_framework.response import Response
 
+from handoff.api.formats import reply
 from handoff.api.results import Mean, selected
 from handoff.api.serializers import REFUSALS, FilterQuery, Plain, figure, optional_text
+from handoff.output.tables.survival import lay_out
 from handoff.queries.survival import survival_table
 
 
@@ -53,10 +55,10 @@ class Survival(Plain):
 
 @extend_schema(parameters=[SurvivalQuery], responses={200: Survival, **REFUSALS})
 @api_view(["GET"])
-def survival(request: Request, slug: str) -> Response:
+def survival(request: Request, slug: str) -> HttpResponse:
     """Where carried facts are held, lost and regained, and graded scores at each stage."""
     results, rows, given = selected(request, slug, SurvivalQuery)
-    return Response(survival_table(results, rows, given.get("by")))
+    return reply(request, survival_table(results, rows, given.get("by")), lay_out)
 
 
 urlpatterns = [path("experiments/<str:slug>/survival/", survival, name="api-survival")]

@@ -12,7 +12,8 @@ from django.core.exceptions import ValidationError
 from handoff.access import accounts, exposure
 from handoff.cli.console import Refused, say, show
 from handoff.models.access import Token
-from handoff.output.sheets import Sheet
+from handoff.output.table import Cell
+from handoff.output.tables.commands import Column, of_rows
 from scoring.values import storable
 
 
@@ -119,6 +120,7 @@ def _day(moment: Any) -> str:
 
 
 def _show(key: str, columns: list[str], rows: list[dict[str, Any]], form: str | None) -> None:
-    cells = [[str(row[column]) for column in columns] for row in rows]
-    headings = [column.capitalize() for column in columns]
-    show({key: rows}, lambda _: Sheet(rows, headings, cells, labels=len(columns)), form)
+    def column(name: str) -> Column:
+        return name.capitalize(), lambda row: Cell(str(row[name]))
+
+    show({key: rows}, lambda _: of_rows(key, rows, list(map(column, columns)), len(columns)), form)

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from handoff.cli.console import REFUSED, say, show
 from handoff.cli.lookup import find_experiment
-from handoff.output import layouts
+from handoff.output.tables.commands import comparisons_table
 from handoff.queries.comparisons import comparison_table, gate_failures
 from handoff.queries.results import load
 from handoff.queries.selection import Selection
@@ -18,7 +18,7 @@ def compare(arguments: Namespace) -> int:
     compared = comparison_table(
         results, rows, arguments.by, arguments.pairs, arguments.score, arguments.baseline
     )
-    show(compared, layouts.comparison_sheet, arguments.format)
+    show(compared, comparisons_table, arguments.format)
     failures = gate_failures(compared) if arguments.fail_on_regression else []
     for failure in failures:
         say(failure)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from handoff.output.terminal import printable
 
 if TYPE_CHECKING:
-    from handoff.output.sheets import Sheet
+    from handoff.output.table import Table
 
 REFUSED, WRONG_USAGE = 1, 2
 
@@ -21,11 +21,11 @@ def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
 
 
-def show(result: dict[str, Any], lay_out: Callable[[Any], "Sheet"], form: str | None) -> None:
-    from handoff.output import sheets
+def show(result: dict[str, Any], lay_out: Callable[[Any], "Table"], form: str | None) -> None:
+    from handoff.output import writers
 
     if form == "json":
         print(json.dumps(result, ensure_ascii=False, indent=2))
     else:
-        write = sheets.WRITERS[form] if form else sheets.to_terminal
+        write = writers.WRITERS[form] if form else writers.to_terminal
         sys.stdout.write(write(lay_out(result)))

@@ -7,7 +7,7 @@ from typing import Any
 from tqdm import tqdm
 
 from handoff.cli.console import REFUSED, Refused, say, show
-from handoff.output import layouts
+from handoff.output.tables.commands import score_table
 from handoff.python.offline import score_files
 from handoff.readers.constants import parse_constants
 from handoff.readers.mapping import InvalidMapping, load_mapping
@@ -23,7 +23,7 @@ def score(arguments: Namespace) -> int:
     for problem in problems:
         say(str(problem))
     if chains or arguments.format == "json":
-        show({"chains": chains}, layouts.score_sheet, arguments.format)
+        show({"chains": chains}, score_table, arguments.format)
     return REFUSED if any(problem.is_refusal for problem in problems) else 0
 
 

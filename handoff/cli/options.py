@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-FORMATS = ("json", "csv", "md", "latex")
+FORMATS = ("json", "csv", "md", "latex", "booktabs")
 
 
 def add_command(commands: Any, name: str, run: str, summary: str) -> ArgumentParser:

@@ -6,19 +6,21 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from handoff.models import slug_of
-from handoff.output.sheets import FILE_TYPES
+from handoff.output.writers import FILE_TYPES
 
 _CHUNK_CHARACTERS = 2**16
 
 
 def attachment(parts: Iterable[str], name: str, form: str) -> StreamingHttpResponse:
+    return StreamingHttpResponse(_chunks(parts), headers=saved_as(name, form))
+
+
+def saved_as(name: str, form: str) -> dict[str, str | None]:
     kind = FILE_TYPES[form]
-    disposition = content_disposition_header(True, f"{slug_of(name)}.{kind.suffix}")
-    return StreamingHttpResponse(
-        _chunks(parts),
-        content_type=f"{kind.media_type}; charset=utf-8",
-        headers={"Content-Disposition": disposition},
-    )
+    return {
+        "Content-Type": f"{kind.media_type}; charset=utf-8",
+        "Content-Disposition": content_disposition_header(True, f"{slug_of(name)}.{kind.suffix}"),
+    }
 
 
 def _chunks(parts: Iterable[str]) -> Iterator[str]:

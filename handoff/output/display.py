@@ -1,7 +1,14 @@
 """Numbers as people read them, the same on pages and in the terminal. Missing is a dash."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 DASH = "–"
-BOUNDED = "A rate given as a span runs from every unscored chain failing to every one passing."
+INTERVALS = "Beside each figure are its count and its 95% interval."
+BOUNDED = (
+    "A rate given as a span runs from every unscored chain failing to every one passing, "
+    "and its interval covers both."
+)
 WEIGHTED = "A “weighted” rate is not its plain ratio: tasks ran unequally often, and weigh alike."
 
 
@@ -29,7 +36,15 @@ def share(part: int, whole: int, rate: float | None) -> str:
 
 
 def percent_range(low: float | None, high: float | None) -> str:
-    return DASH if low is None or high is None else f"{low * 100:.0f}–{high:.0%}"
+    """In whole percent, unless that would show ends that differ as equal, or as 0% or 100%."""
+    if low is None or high is None:
+        return DASH
+    for digits in range(5):
+        left, right = (f"{end * 100:.{digits}f}" for end in (low, high))
+        is_false_end = (float(left) == 100 and low < 1) or (float(right) == 0 and high > 0)
+        if (left != right or low == high) and not is_false_end:
+            break
+    return f"{left}–{right}%"
 
 
 def number(value: float | None) -> str:
@@ -54,3 +69,26 @@ def duration(milliseconds: float | None) -> str:
     if milliseconds is None:
         return DASH
     return f"{number(milliseconds)} ms" if milliseconds < 1000 else f"{milliseconds / 1000:,.1f} s"
+
+
+@dataclass(frozen=True)
+class Unit:
+    """How a measure's values are written. A gap is shown as `scale` times its size."""
+
+    write: Callable[[float | None], str]
+    write_range: Callable[[float | None, float | None], str]
+    write_gap: Callable[[float | None], str]
+    scale: int = 1
+
+    @classmethod
+    def plain(cls, write: Callable[[float | None], str]) -> "Unit":
+        def write_range(low: float | None, high: float | None) -> str:
+            return DASH if None in (low, high) else f"{write(low)} to {write(high)}"
+
+        return cls(write, write_range, write)
+
+
+SHARE = Unit(percent, percent_range, points, 100)
+NUMBER = COUNT = Unit.plain(number)
+MONEY = Unit.plain(number)
+TIME = Unit.plain(duration)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from handoff.models import Experiment
-from handoff.output.sheets import ROW_FORMATS, known_format, stream
+from handoff.output.writers import ROW_FORMATS, known_format, stream
 from handoff.queries import reviews, rows
 from handoff.queries.results import Results
 from handoff.store import chains

@@ -7,7 +7,7 @@ from math import inf
 import numpy as np
 
 from handoff.errors import BadQuery
-from handoff.output import display
+from handoff.output.display import COUNT, MONEY, NUMBER, SHARE, TIME, Unit
 from handoff.queries.kept import kept
 from handoff.queries.results import Results
 from scoring.preferences import Better, Scale
@@ -18,29 +18,6 @@ from scoring.statistics.units import Codes, Floats, Mask
 OUTCOME = "chain.outcome"
 CHECK = "check."
 _MAX_LISTED = 20
-
-
-@dataclass(frozen=True)
-class Unit:
-    """How a measure's values are written. A gap is shown as `scale` times its size."""
-
-    write: Callable[[float | None], str]
-    write_range: Callable[[float | None, float | None], str]
-    write_gap: Callable[[float | None], str]
-    scale: int = 1
-
-    @classmethod
-    def plain(cls, write: Callable[[float | None], str]) -> "Unit":
-        def write_range(low: float | None, high: float | None) -> str:
-            return display.DASH if None in (low, high) else f"{write(low)} to {write(high)}"
-
-        return cls(write, write_range, write)
-
-
-SHARE = Unit(display.percent, display.percent_range, display.points, 100)
-NUMBER = COUNT = Unit.plain(display.number)
-MONEY = Unit.plain(display.number)
-TIME = Unit.plain(display.duration)
 
 
 @dataclass(frozen=True, eq=False)

@@ -181,6 +181,15 @@ class Group:
         """Runs of a task are repeats only where the model and every other factor are the same."""
         return reliability(self.results.passed[self.rows], self.results.trials[self.rows])[:MAX_K]
 
+    @cached_property
+    def reliability_bounds(self) -> list[list[Reliability]]:
+        """The same if every unscored chain failed, and if every one passed."""
+        if not self.unscored:
+            return [self.reliability] * 2
+        results, rows = self.results, self.rows
+        filled = (np.where(results.unscored[rows], end, results.passed[rows]) for end in (0, 1))
+        return [reliability(values, results.trials[rows])[:MAX_K] for values in filled]
+
     def as_json(self) -> dict[str, Any]:
         results = self.results
         levels = {name: results.levels(name).value(code) for name, code in self.codes.items()}

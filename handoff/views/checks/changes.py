@@ -1,8 +1,8 @@
 """Changed verdicts as tables: between two scoring runs, or in the preview of a rescore."""
 
+from handoff.output.table import Cell, Table
 from handoff.queries import history
 from handoff.queries.history import ABSENT, Change
-from handoff.views.common.grids import Cell, Grid
 from handoff.views.common.scope import Scope
 from handoff.views.experiment.chains import chain_cells, own_factors
 
@@ -16,7 +16,7 @@ def in_words(found: list[Change]) -> list[tuple[int, str]]:
 
 def grid(
     scope: Scope, title: str, found: list[Change], evidence: dict[int, dict[str, str]]
-) -> Grid:
+) -> Table:
     factors = own_factors(scope.results)
     rows = []
     for change in found:
@@ -34,7 +34,7 @@ def grid(
             ]
         )
     headings = ["Chain", *factors, "Outcome", "Checks that differ"]
-    return Grid(title, headings, rows, len(headings))
+    return Table(title, headings, rows, len(headings))
 
 
 def _line(name: str, before: str, after: str, detail: str | None) -> str:

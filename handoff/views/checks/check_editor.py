@@ -59,9 +59,8 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
         seen = scope.parameter("seen")
         is_unseen = request.method != "POST" and standing.has_changed_since(seen)
         context |= _form(standing, values) | {"seen": seen if is_unseen else standing.stamp()}
-    response = scope.render(request, "checks/editor.html", context)
-    response.status_code = 400 if request.method == "POST" else 200
-    return response
+    status = 400 if request.method == "POST" else 200
+    return scope.render(request, "checks/editor.html", context, status)
 
 
 def _revision(standing: Standing, action: str, values: dict[str, str]) -> Revision | None:
@@ -136,7 +135,7 @@ def _preview(scope: Scope, revision: Revision | None) -> dict[str, Any]:
         "flips": changes.in_words(found.changes),
         "flipped": history.transitions(found.changes).total(),
         "unscored": found.unscored.most_common(MAX_REASONS),
-        "grid": changes.grid(scope, "What would change", list(page), found.evidence),
+        "table": changes.grid(scope, "What would change", list(page), found.evidence),
         "page": page,
     }
 

@@ -5,9 +5,9 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_safe
 
+from handoff.output.table import Cell, Table, count_cell
 from handoff.queries import chains
 from handoff.queries.results import Results
-from handoff.views.common.grids import Cell, Grid, count_cell
 from handoff.views.common.scope import Scope
 from handoff.views.experiment.chains import chain_cells, own_factors
 from scoring.statistics.units import Codes
@@ -28,7 +28,7 @@ def claims(request: HttpRequest, slug: str) -> HttpResponse:
         "only_checks": page.paginator.count - wrong,
         "unaudited": (scope.whole.claims.n if scope.whole.claims else 0) - audited,
         "crossed": _crossed(scope),
-        "grid": listed(scope, list(page)),
+        "table": listed(scope, list(page)),
         "page": page,
     }
     return scope.render(request, "checks/claims.html", context)
@@ -41,7 +41,7 @@ def disputed(results: Results, rows: Codes) -> Codes:
     return np.concatenate([rows[wrong], rows[in_part & ~wrong]])
 
 
-def listed(scope: Scope, rows: list[int]) -> Grid:
+def listed(scope: Scope, rows: list[int]) -> Table:
     results, factors = scope.results, own_factors(scope.results)
     evidence = chains.evidence(results, rows)
     cells = []
@@ -64,10 +64,10 @@ def listed(scope: Scope, rows: list[int]) -> Grid:
             ]
         )
     headings = ["Chain", *factors, "Claimed", "Rescored", "Why"]
-    return Grid("Disagreements", headings, cells, len(headings))
+    return Table("Disagreements", headings, cells, len(headings))
 
 
-def _crossed(scope: Scope) -> Grid:
+def _crossed(scope: Scope) -> Table:
     def cell(claimed: str, outcome: str) -> Cell:
         options = {"claimed": claimed, "disagrees": "no" if claimed == outcome else "yes"}
         rows = scope.selection.narrowed(None, **options).rows(scope.results)
@@ -79,7 +79,7 @@ def _crossed(scope: Scope) -> Grid:
         [Cell(f"Claimed {claimed}", kind="label"), *(cell(claimed, found) for found in verdicts)]
         for claimed in verdicts
     ]
-    return Grid("Claimed against rescored", ["Chains", "Rescored pass", "Rescored fail"], rows)
+    return Table("Claimed against rescored", ["Chains", "Rescored pass", "Rescored fail"], rows)
 
 
 urlpatterns = [path("experiments/<str:slug>/claims/", claims, name="claims")]

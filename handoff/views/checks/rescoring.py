@@ -10,13 +10,14 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from handoff.jobs import queue, rescoring
 from handoff.models import Job
+from handoff.output.table import Cell
+from handoff.output.tables.groups import check_cell
 from handoff.queries import chains, experiments, history, own_checks
 from handoff.queries.jobs import job_report
 from handoff.queries.own_checks import OwnCheck
 from handoff.queries.results import MISSING, load
 from handoff.store.checks import rule_in_words
 from handoff.views.checks import changes, check_editor
-from handoff.views.common import grids
 from handoff.views.common.scope import Scope
 from scoring.overrides import Override
 
@@ -69,7 +70,7 @@ def run_changes(request: HttpRequest, slug: str) -> HttpResponse:
         "compared": compared,
         "flips": changes.in_words(found),
         "flipped": history.transitions(found).total(),
-        "grid": changes.grid(later, "Chains that differ", list(page), evidence),
+        "table": changes.grid(later, "Chains that differ", list(page), evidence),
         "page": page,
     }
     return scope.render(request, "checks/changes.html", context)
@@ -110,7 +111,7 @@ def _listed(
     return {
         "name": name,
         "rules": rules,
-        "rate": grids.check_cell(scope, scope.whole, name) if is_scored else grids.Cell(),
+        "rate": check_cell(scope, scope.whole, name) if is_scored else Cell(),
         "edit_url": scope.url("check-editor", edit=name),
         "off_url": own and scope.url("check-editor", action="off", name=name),
         "remove_url": added and scope.url("check-editor", action="remove", name=name),

@@ -8,17 +8,17 @@ from typing import Any
 
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import render
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from handoff.models import Experiment, Job
+from handoff.models import Job
 from handoff.queries import experiments, jobs
-from handoff.queries.results import Results, load
+from handoff.queries.results import load
 from handoff.queries.selection import ALSO, OPTIONS, Selection
+from handoff.queries.subset import Subset
 from handoff.queries.tables import Group
+from handoff.views.common.downloads import page_or_file
 from handoff.views.common.tabs import TABS
-from scoring.statistics.units import Codes
 from scoring.values import storable
 
 PAGE_SIZE = 50
@@ -33,10 +33,7 @@ class Link:
 
 
 @dataclass
-class Scope:
-    experiment: Experiment
-    results: Results
-    selection: Selection
+class Scope(Subset):
     query: QueryDict
 
     @classmethod
@@ -44,14 +41,6 @@ class Scope:
         experiment = experiments.find(slug)
         results = load(experiment)
         return cls(experiment, results, Selection.from_query(results, request.GET), request.GET)
-
-    @cached_property
-    def rows(self) -> Codes:
-        return self.selection.rows(self.results)
-
-    @cached_property
-    def whole(self) -> Group:
-        return Group(self.results, self.rows, {})
 
     @cached_property
     def unfinished(self) -> list[Job]:
@@ -81,12 +70,14 @@ class Scope:
         narrowed = self.selection.narrowed(group.levels if group else {}, **options)
         return f"{self._chains_page}?{narrowed.query()}".removesuffix("?")
 
-    def render(self, request: HttpRequest, template: str, context: dict[str, Any]) -> HttpResponse:
+    def render(
+        self, request: HttpRequest, template: str, context: dict[str, Any], status: int = 200
+    ) -> HttpResponse:
         shared = {"scope": self, "experiment": self.experiment, "report_url": self.report_url}
         watched = request.headers.get("X-Watched-Seconds", "")
         if re.fullmatch(r"\d{1,3}\.\d\d", watched):
             shared["has_grown"] = jobs.was_added_to(self.experiment, float(watched))
-        return render(request, template, shared | context)
+        return page_or_file(request, template, shared | context, self.experiment.slug, status)
 
     def report_url(self) -> str:
         return self.url("report")

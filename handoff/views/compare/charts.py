@@ -2,12 +2,19 @@
 
 from typing import Any
 
-from handoff.output import display
 from handoff.output.charts import rates, tradeoffs
 from handoff.output.charts.reliability import reliability_curves
-from handoff.queries.tables import Group, group_by, warnings
-from handoff.views.common import grids
-from handoff.views.common.grids import MAX_MATRIX_LEVELS, Cell, Grid
+from handoff.output.table import Table
+from handoff.output.tables.groups import (
+    MAX_MATRIX_LEVELS,
+    MAX_ROWS,
+    basis_notes,
+    label_cells,
+    point,
+    reliability_cell,
+    rows_left_out,
+)
+from handoff.queries.tables import group_by, warnings
 from handoff.views.compare.comparing import Comparing
 
 MAX_DOTS = 120
@@ -20,7 +27,7 @@ def charts(scope: Comparing) -> dict[str, Any]:
     if series and len(results.levels(series).present(scope.rows)) > MAX_MATRIX_LEVELS:
         series = None
     groups = group_by(results, scope.rows, [series, by] if series else [by])
-    points = [grids.point(scope, group, score) for group in groups if group.estimate(score).n]
+    points = [point(scope, group, score) for group in groups if group.estimate(score).n]
     if not points:
         return {}
     measure = score or "Pass rate"
@@ -34,7 +41,7 @@ def charts(scope: Comparing) -> dict[str, Any]:
     return {
         "wide": wide,
         "tradeoffs": tradeoffs.against_usage(points, scope.levels, score),
-        "notes": [*grids.basis_notes(scope, score), *warnings(groups, score)],
+        "notes": [*basis_notes(scope, score), *warnings(groups, score)],
     }
 
 
@@ -48,33 +55,23 @@ def reliability(scope: Comparing) -> dict[str, Any]:
         return {}
     ks = sorted({*range(1, min(most, MAX_K_COLUMNS) + 1), most})
 
-    def grid(title: str, heading: str, figure: str) -> Grid:
-        def cell(group: Group, k: int) -> Cell:
-            if k > len(group.reliability):
-                return Cell()
-            at = group.reliability[k - 1]
-            href = scope.chains_url(group, outcome="scored")
-            rate = getattr(at, figure)
-            return Cell(
-                display.percent(rate), f"n={at.tasks:,}", href, values={"": rate, "n": at.tasks}
-            )
-
+    def grid(title: str, heading: str, figure: str) -> Table:
         rows = [
-            [*grids.label_cells(scope, group), *(cell(group, k) for k in ks)]
-            for group in groups[: scope.row_limit(grids.MAX_ROWS)]
+            [*label_cells(scope, group), *(reliability_cell(scope, group, k, figure) for k in ks)]
+            for group in groups[: scope.row_limit(MAX_ROWS)]
         ]
-        notes = grids.rows_left_out(scope, len(groups))
-        return Grid(title, [*by, *(f"{heading}{k}" for k in ks)], rows, len(by), notes)
+        notes = rows_left_out(scope, len(groups))
+        return Table(title, [*by, *(f"{heading}{k}" for k in ks)], rows, len(by), notes)
 
     curves = [
         (" · ".join(group.levels.values()), group.reliability, scope.chains_url(group))
         for group in groups[: rates.MAX_SERIES + 1]
     ]
     return {
-        "grids": [
+        "tables": [
             grid("pass^k: all of k tries pass", "pass^", "pass_all"),
             grid("pass@k: at least one of k tries passes", "pass@", "pass_any"),
         ],
         "chart": reliability_curves(curves) if len(curves) <= rates.MAX_SERIES else None,
-        "notes": [*grids.basis_notes(scope, None), *warnings(groups)],
+        "notes": [*basis_notes(scope, None), *warnings(groups)],
     }

@@ -10,11 +10,11 @@ from django.utils.http import urlencode
 
 from handoff.errors import BadQuery
 from handoff.models import Experiment
+from handoff.output.tables.groups import MAX_MATRIX_LEVELS
 from handoff.queries import comparisons, experiments
 from handoff.queries.results import is_derived, load
 from handoff.queries.selection import Selection
 from handoff.queries.tables import Group
-from handoff.views.common.grids import MAX_MATRIX_LEVELS
 from handoff.views.common.scope import Link, Scope
 
 SETTINGS = ("by", "baseline", "pairs", "score", "with")

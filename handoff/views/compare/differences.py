@@ -6,6 +6,8 @@ from typing import Any
 
 from handoff.output import display
 from handoff.output.charts.forest import forest
+from handoff.output.table import Cell, Table, count_cell
+from handoff.output.tables.groups import basis_notes
 from handoff.queries.comparisons import (
     ALL_PAIRS_UP_TO,
     Finding,
@@ -15,8 +17,6 @@ from handoff.queries.comparisons import (
     short,
 )
 from handoff.queries.tables import group_by
-from handoff.views.common import grids
-from handoff.views.common.grids import Cell, Grid, count_cell
 from handoff.views.compare.comparing import Comparing
 
 MAX_PLOTTED = 60
@@ -30,7 +30,7 @@ def table(scope: Comparing) -> dict[str, Any]:
         return {}
     common = [note for note in findings[0].caveats if all(note in f.caveats for f in findings)]
     grid = _grid(scope, findings)
-    grid.notes = [*grids.basis_notes(scope, scope.score), *common]
+    grid.notes = [*basis_notes(scope, scope.score), *common]
     grid.notes += not_compared(scope.results, scope.rows, scope.by, findings)
     levels = recorded_levels(scope.results, scope.rows, scope.by)
     tested = [finding for finding in findings if finding.comparison.p is not None]
@@ -38,7 +38,7 @@ def table(scope: Comparing) -> dict[str, Any]:
     plotted = 0 < len(tested) <= MAX_PLOTTED
     return {
         "made": findings,
-        "grid": grid,
+        "table": grid,
         "chart": forest(f"Differences by {scope.by}", tested, links) if plotted else None,
         "findings": in_words(scope, findings, common),
         "clear": sum(finding.is_clear for finding in findings),
@@ -62,7 +62,7 @@ def in_words(scope: Comparing, findings: list[Finding], said: list[str]) -> list
     ]
 
 
-def _grid(scope: Comparing, findings: list[Finding]) -> Grid:
+def _grid(scope: Comparing, findings: list[Finding]) -> Table:
     gap = display.number if scope.score else display.points
     mean = display.number if scope.score else display.percent
     used = {name for finding in findings for name in (finding.a, finding.b)}
@@ -149,7 +149,7 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Grid:
     if any(finding.comparison.detectable for finding in findings):
         columns["Smallest gap detectable"] = detectable
     cells = [[cell(finding) for cell in columns.values()] for finding in findings]
-    return Grid(f"{scope.score or 'Pass rate'}: b against a", list(columns), cells, labels=2)
+    return Table(f"{scope.score or 'Pass rate'}: b against a", list(columns), cells, labels=2)
 
 
 def _evidence_url(scope: Comparing, finding: Finding) -> str:

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from handoff.output import display
+from handoff.output.table import Cell, Table, count_cell
+from handoff.output.tables.groups import basis_notes
 from handoff.queries import chains
 from handoff.queries.answer import ranked
 from handoff.queries.comparisons import short
 from handoff.queries.fate import Fate, fates, field_names
 from handoff.queries.results import is_derived
-from handoff.views.common import grids
-from handoff.views.common.grids import Cell, Grid, count_cell
 from handoff.views.compare.comparing import Comparing
 from handoff.views.compare.tasks import failed_checks
 
@@ -33,7 +33,7 @@ def table(scope: Comparing) -> dict[str, Any]:
         "baseline": baseline,
         "field": field,
         "fields": list(dict.fromkeys([*names, *filter(None, [field])])),
-        "grid": _grid(scope, found, baseline, field),
+        "table": _grid(scope, found, baseline, field),
     }
 
 
@@ -67,11 +67,11 @@ def chain_list(scope: Comparing) -> dict[str, Any]:
             ]
         )
     headings = ["task", *factors, "outcome", *filter(None, [scope.score])]
-    notes = grids.basis_notes(scope, scope.score)
-    return {"grid": Grid(title, headings, cells, 1 + len(factors), notes), "page": page}
+    notes = basis_notes(scope, scope.score)
+    return {"table": Table(title, headings, cells, 1 + len(factors), notes), "page": page}
 
 
-def _grid(scope: Comparing, found: list[Fate], baseline: str, field: str | None) -> Grid | None:
+def _grid(scope: Comparing, found: list[Fate], baseline: str, field: str | None) -> Table | None:
     outcomes = scope.results.levels("outcome")
     groups = [(fate, value, group) for fate in found for value, group in fate.by_value.items()]
     if not groups:
@@ -92,8 +92,8 @@ def _grid(scope: Comparing, found: list[Fate], baseline: str, field: str | None)
             row.append(count_cell(count, href, "linked"))
         rows.append(row)
     labels = [scope.by, *filter(None, [field])]
-    notes = grids.basis_notes(scope, None)
+    notes = basis_notes(scope, None)
     if unrun := [short(fate.level) for fate in found if not fate.by_value]:
         notes.append(f"Not run on any task that the baseline passes: {', '.join(unrun)}.")
     title = f"Among the tasks that pass under {short(baseline)}"
-    return Grid(title, [*labels, *(_COLUMNS[o] for o in shown)], rows, len(labels), notes)
+    return Table(title, [*labels, *(_COLUMNS[o] for o in shown)], rows, len(labels), notes)

@@ -11,12 +11,12 @@ from django.core.paginator import Paginator
 from handoff import models
 from handoff.errors import BadQuery
 from handoff.output import display
+from handoff.output.table import Cell, Table
 from handoff.queries import chains, tasks
 from handoff.queries.answer import ranked
 from handoff.queries.comparisons import known_level, level_names, short
 from handoff.queries.results import is_derived
 from handoff.store import chains as stored
-from handoff.views.common.grids import Cell, Grid
 from handoff.views.compare.comparing import Comparing
 from handoff.views.compare.tasks import failed_checks
 from handoff.views.transcript.diffs import one_sided
@@ -68,7 +68,7 @@ def task(scope: Comparing) -> dict[str, Any]:
             for side, parameter, chain in zip(sides, ("left", "right"), (left, right), strict=True)
         ],
         "choices": [(int(results.pks[row]), text) for row, text in names.items()],
-        "grid": _results(sides, [_level(scope, row) for row in pair]),
+        "table": _results(sides, [_level(scope, row) for row in pair]),
         "stages": [_stage_pair(stages, pages) for stages in page.object_list],
         "answer": None if page.has_next() else _texts("Answer", answers, pages),
         "page": page,
@@ -109,7 +109,7 @@ def _chain_names(scope: Comparing, rows: Codes) -> dict[int, str]:
     return names
 
 
-def _results(sides: list[dict[str, Any]], headings: list[str]) -> Grid | None:
+def _results(sides: list[dict[str, Any]], headings: list[str]) -> Table | None:
     """The checks and scores of both chains, those that differ first."""
     rows = []
     for kind in ("checks", "scores"):
@@ -132,7 +132,7 @@ def _results(sides: list[dict[str, Any]], headings: list[str]) -> Grid | None:
     rows.sort(key=lambda row: row[0])
     shown = [cells for _, cells in rows[:MAX_RESULT_ROWS]]
     notes = [f"The first {len(shown)} of {len(rows):,}."] if len(shown) < len(rows) else []
-    return Grid("Checks and scores", ["name", *headings], shown, notes=notes) if rows else None
+    return Table("Checks and scores", ["name", *headings], shown, notes=notes) if rows else None
 
 
 def _aligned(left: list[Stage], right: list[Stage]) -> list[tuple[Stage | None, Stage | None]]:

@@ -77,9 +77,7 @@ def compare(request: HttpRequest, slug: str, part: str = "") -> HttpResponse:
         context |= shown.context(scope) if len(scope.rows) else {}
     except BadQuery as error:
         # Shown beside the form, where it can be put right.
-        response = scope.render(request, "compare/frame.html", context | {"problem": str(error)})
-        response.status_code = 400
-        return response
+        return scope.render(request, "compare/frame.html", context | {"problem": str(error)}, 400)
     return scope.render(request, f"compare/{name}.html", context)
 
 

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from handoff.output import display
+from handoff.output.table import Cell, Table
+from handoff.output.tables.groups import basis_notes
 from handoff.queries import tasks
 from handoff.queries.comparisons import compare_pairs, short
 from handoff.queries.tables import Group, group_by
-from handoff.views.common import grids
-from handoff.views.common.grids import Cell, Grid
 from handoff.views.compare.comparing import Comparing
 from scoring.statistics.units import Codes
 
@@ -27,8 +27,8 @@ def task_grid(scope: Comparing) -> dict[str, Any]:
         cells = [_result(scope, by_level.get(level)) for level in scope.levels]
         rows.append([Cell(name, note, scope.part_url("task", task=name), "label"), *cells])
     title = f"Task × {scope.by}, {'lowest' if scope.score else 'hardest'} first"
-    grid = Grid(title, ["task", *scope.levels], rows, notes=grids.basis_notes(scope, scope.score))
-    return {"grid": grid, "page": page, "difficulty": found}
+    grid = Table(title, ["task", *scope.levels], rows, notes=basis_notes(scope, scope.score))
+    return {"table": grid, "page": page, "difficulty": found}
 
 
 def flips(scope: Comparing) -> dict[str, Any]:
@@ -50,9 +50,7 @@ def flips(scope: Comparing) -> dict[str, Any]:
     sides += [("a", f"{headings[1]} {a}", len(a_better))]
     sides += [("b", f"{headings[1]} {b}", better["b"].size)]
     return {
-        "grid": Grid(
-            title, headings, rows, 2, finding.caveats + grids.basis_notes(scope, scope.score)
-        ),
+        "table": Table(title, headings, rows, 2, finding.caveats + basis_notes(scope, scope.score)),
         "page": page,
         "sides": [
             (text, count, scope.part_url("flips", a=a, b=b, side=each), each == side)

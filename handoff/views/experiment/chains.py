@@ -10,10 +10,11 @@ from django.urls import path
 from django.views.decorators.http import require_safe
 
 from handoff.output import display
+from handoff.output.table import Cell
 from handoff.queries import chains, reviews, search
 from handoff.queries.results import Results, is_derived
 from handoff.queries.selection import OUTCOMES, USAGE
-from handoff.views.common.grids import Cell
+from handoff.views.common.downloads import in_each_format
 from handoff.views.common.scope import Link, Scope
 from scoring.statistics.units import Codes
 from scoring.values import as_name
@@ -67,6 +68,7 @@ def chain_list(request: HttpRequest, slug: str) -> HttpResponse:
     scores = results.scores.names[:MAX_SCORE_COLUMNS]
     reviewed = reviews.listed(results, results.everything)
     tags = [*filter(None, [scope.selection.options.get("tag")]), *reviews.tag_counts(reviewed)]
+    saved = scope.url("api-export", rows="chains", **state)
     context = {
         "page": page,
         "or_more": chains.is_cut_short(rows, state["q"]),
@@ -82,7 +84,7 @@ def chain_list(request: HttpRequest, slug: str) -> HttpResponse:
         "tags": list(dict.fromkeys(tags))[:MAX_CHOICES],
         "named": _named(scope, state["q"]) if state["q"] and not len(rows) else [],
         "longest": search.MAX_LENGTH,
-        "rows_url": scope.url("api-export", rows="chains", **state),
+        "downloads": [("These chains", in_each_format(saved, "format"))] if len(rows) else [],
         **state,
     }
     return scope.render(request, "experiment/chains.html", context)

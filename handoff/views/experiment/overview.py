@@ -9,11 +9,18 @@ from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from handoff.output.charts.rates import rate_bars
+from handoff.output.table import Table
+from handoff.output.tables.groups import (
+    MAX_MATRIX_LEVELS,
+    figures_table,
+    matrix,
+    measure_cell,
+    point,
+)
 from handoff.queries import comparisons, survival
 from handoff.queries.answer import Answer, answer
 from handoff.queries.jobs import partly_refused
 from handoff.queries.tables import DEFAULT_FACTORS, group_by, parse_factors, warnings
-from handoff.views.common import grids
 from handoff.views.common.scope import Link, Scope
 from handoff.views.compare.comparing import Comparing
 from handoff.views.compare.differences import in_words
@@ -39,16 +46,16 @@ def summary(scope: Scope, factor: str = "") -> dict[str, Any]:
     found = answer(results, rows, factor, score)
     has_gaps = bool(found and varying)
     by = [*([factor] if has_gaps else []), *(n for n in ("condition", "model") if n in varying)]
-    tables: list[grids.Grid | None] = [
-        grids.figures_table(scope, [name], MAX_COLUMNS) for name in dict.fromkeys(by or ["model"])
+    tables: list[Table | None] = [
+        figures_table(scope, [name], MAX_COLUMNS) for name in dict.fromkeys(by or ["model"])
     ]
     if {"model", "condition"} <= set(varying):
-        tables.insert(0, grids.matrix(scope, "model", "condition", score, "Model × condition"))
+        tables.insert(0, matrix(scope, "model", "condition", score, "Model × condition"))
     return {
         "score": score,
         "scores": results.scores.names_in(rows),
-        "mean": grids.measure_cell(scope, scope.whole, score) if score else None,
-        "pass_rate": grids.measure_cell(scope, scope.whole, None),
+        "mean": measure_cell(scope, scope.whole, score) if score else None,
+        "pass_rate": measure_cell(scope, scope.whole, None),
         "tasks": scope.whole.estimate(score).tasks,
         "answer": found,
         "partly_refused": partly_refused(scope.experiment),
@@ -72,7 +79,7 @@ def table(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "by": by,
         "factors": list(dict.fromkeys(offered)),
-        "grid": grids.figures_table(scope, by, most_columns=40),
+        "table": figures_table(scope, by, most_columns=40),
     }
     return scope.render(request, "experiment/table.html", context)
 
@@ -119,16 +126,16 @@ def _constants(scope: Scope, varying: list[str]) -> list[tuple[str, Any]]:
 
 
 def _chart(scope: Scope, factor: str, score: str | None) -> dict[str, Any]:
-    if len(scope.results.levels(factor).present(scope.rows)) > grids.MAX_MATRIX_LEVELS:
+    if len(scope.results.levels(factor).present(scope.rows)) > MAX_MATRIX_LEVELS:
         return {}
     groups = group_by(scope.results, scope.rows, [factor])
-    points = [grids.point(scope, group, score) for group in groups if group.estimate(score).n]
+    points = [point(scope, group, score) for group in groups if group.estimate(score).n]
     points.sort(key=lambda point: -(point.estimate.mean or 0))
     chart = rate_bars(f"{score or 'Pass rate'} by {factor}", points, score)
     return {"chart": chart, "chart_notes": warnings(groups, score)}
 
 
-def _hop_matrices(scope: Scope, score: str | None) -> list[grids.Grid | None]:
+def _hop_matrices(scope: Scope, score: str | None) -> list[Table | None]:
     """Sender against receiver, for the first hops at which a chain changes model."""
     results = scope.results
     hops: dict[tuple[str, str], None] = {}
@@ -140,7 +147,7 @@ def _hop_matrices(scope: Scope, score: str | None) -> list[grids.Grid | None]:
     for sender, receiver in ordered[:MAX_HOPS]:
         names = (name.removeprefix("model.") for name in (sender, receiver))
         title = "Sender {} × receiver {}".format(*names)
-        matrices.append(grids.matrix(scope, sender, receiver, score, title))
+        matrices.append(matrix(scope, sender, receiver, score, title))
     if len(hops) > MAX_HOPS and matrices[-1]:
         matrices[-1].notes.append(f"The first {MAX_HOPS} of {len(hops)} hops that change model.")
     return matrices

@@ -61,7 +61,7 @@ def _facts(scope: Scope, carried: Carried, by: str) -> dict[str, Any]:
         "forbidding": carried.is_forbidding,
         "some_forbidding": not carried.trails.forbidding.isdisjoint(carried.facts),
         "worst": _worst_hop(scope, carried),
-        "grid": grid,
+        "table": grid,
         "losses": grids.loss_grid(scope, f"Where each was {lost}, and why", "fact", facts),
         **_curves(scope, chosen, by),
     }
@@ -136,7 +136,7 @@ def _drift(scope: Scope, by: str) -> dict[str, Any] | None:
         "names": names,
         "score": score,
         "chart": drift_curves(title, curves, score),
-        "grid": grids.stage_grid(scope, f"Mean {score} at each stage", by, curves, tinted=False),
+        "table": grids.stage_grid(scope, f"Mean {score} at each stage", by, curves, tinted=False),
         "notes": _notes(groups, by),
     }
 

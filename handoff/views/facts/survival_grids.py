@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from handoff.output.charts.curves import Stop, held_stop, stages_of
+from handoff.output.table import Cell, Table, count_cell
+from handoff.output.tables.groups import MAX_ROWS, rows_left_out
 from handoff.queries.survival import Carried, Tally, key_of
-from handoff.views.common.grids import MAX_ROWS, Cell, Grid, count_cell, rows_left_out, values_of
 from handoff.views.common.scope import Scope
 from scoring.survival import CAUSES, Event
 from scoring.survival_words import event_name
@@ -34,12 +35,13 @@ def fact_name(fact: Carried) -> str:
 
 def stage_grid(
     scope: Scope, title: str, heading: str, curves: dict[str, list[Stop]], tinted: bool
-) -> Grid:
+) -> Table:
     """A cell for each curve at each stage. Many stages run down the page instead of across."""
 
     def cell(stop: Stop) -> Cell:
         heat = stop.estimate.mean if tinted else None
-        values = values_of(stop.estimate, **stop.counts)
+        e = stop.estimate
+        values = {"": e.mean, **(stop.counts or {"n": e.n}), "low": e.low, "high": e.high}
         return Cell(stop.figure, stop.note, stop.href, heat=heat, values=values)
 
     cells = {(name, stop.stage): cell(stop) for name, stops in curves.items() for stop in stops}
@@ -51,10 +53,10 @@ def stage_grid(
         [Cell(left, kind="label"), *(cells.get((left, top), Cell()) for top in across)]
         for left in down[: scope.row_limit(MAX_ROWS)]
     ]
-    return Grid(title, [corner, *across], rows, notes=rows_left_out(scope, len(down)))
+    return Table(title, [corner, *across], rows, notes=rows_left_out(scope, len(down)))
 
 
-def loss_grid(scope: Scope, title: str, heading: str, parts: dict[str, Carried]) -> Grid | None:
+def loss_grid(scope: Scope, title: str, heading: str, parts: dict[str, Carried]) -> Table | None:
     """A row for each stage at which something went or came back. None if nothing did."""
     changed = [
         (name, tally)
@@ -72,7 +74,7 @@ def loss_grid(scope: Scope, title: str, heading: str, parts: dict[str, Carried])
         for name, tally in shown
     ]
     headings = [heading, "stage", *(event_name(event, forbidding) for event in columns)]
-    return Grid(title, headings, rows, 2, rows_left_out(scope, len(changed)))
+    return Table(title, headings, rows, 2, rows_left_out(scope, len(changed)))
 
 
 def _counts(scope: Scope, tally: Tally, events: Sequence[Event]) -> list[Cell]:

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from handoff.output import display
+from handoff.output.table import Cell, Table
 from handoff.queries.preview import Preview, Scored
 from handoff.readers.mapping.edits import Mapping, with_lists
 from handoff.readers.mapping.fields import Fields
-from handoff.views.common.grids import Cell, Grid
 from handoff.views.intake.controls import plain_name
 from handoff.views.intake.problems import gathered
 from handoff.views.transcript.passages import Mark, difference, marked
@@ -48,7 +48,7 @@ def laid_out(found: Preview, fields: Fields, mapping: Mapping) -> dict[str, Any]
         "notes": notes[:_PROBLEMS],
         "ignored": ignored,
         "notes_count": len(notes),
-        "grid": _table(found),
+        "table": _table(found),
         "constant": [(name, *levels) for name, levels in found.levels.items() if len(levels) == 1],
         "all_scores": _scores(found),
         "chains": [_transcript(each, ["task", *_varied(found)]) for each in found.first_chains],
@@ -58,7 +58,7 @@ def laid_out(found: Preview, fields: Fields, mapping: Mapping) -> dict[str, Any]
     }
 
 
-def _table(found: Preview) -> Grid:
+def _table(found: Preview) -> Table:
     rows = found.rows
     claimed = sum(row["on_claims"] for row in rows) == sum(row["scored"] for row in rows)
     scores, by = list(found.whole["scores"]), _varied(found)
@@ -90,7 +90,7 @@ def _table(found: Preview) -> Grid:
         notes.append(f"These also vary, and are pooled here: {excerpt(', '.join(pooled), 200)}.")
     title = "The table to come" if found.is_complete else "The table to come, on a sample"
     headings = by or ["Group"]
-    return Grid(title, [*headings, *(name for name, _ in columns)], cells, len(headings), notes)
+    return Table(title, [*headings, *(name for name, _ in columns)], cells, len(headings), notes)
 
 
 def _varied(found: Preview) -> list[str]:

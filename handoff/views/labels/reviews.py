@@ -12,11 +12,11 @@ from handoff.errors import BadQuery, Stale
 from handoff.models import Experiment
 from handoff.models.reviews import LOCAL_REVIEWER
 from handoff.output import display
+from handoff.output.table import Cell, Table, count_cell
 from handoff.queries import experiments, reviews
 from handoff.queries.results import Results, load
 from handoff.queries.reviews import Reviewed
 from handoff.store.reviews import MAX_NOTE, save
-from handoff.views.common.grids import Cell, Grid, count_cell
 from handoff.views.common.scope import Scope
 from handoff.views.experiment.chains import chain_cells, own_factors
 
@@ -45,7 +45,7 @@ def notes(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "agreement": _agreement(scope, found),
         "tags": [(tag, count, scope.chains_url(tag=tag)) for tag, count in tags],
-        "grid": _list(scope, title, list(page)),
+        "table": _list(scope, title, list(page)),
         "page": page,
         "set_aside": None if standing or scope.selection else _set_aside(scope),
         "all_url": scope.url("reviews") if standing else None,
@@ -109,7 +109,7 @@ def panel(
     }
 
 
-def _agreement(scope: Scope, found: list[Reviewed]) -> Grid | None:
+def _agreement(scope: Scope, found: list[Reviewed]) -> Table | None:
     if not (tallies := reviews.agreement(found)):
         return None
     shown = [s for s in _STANDINGS if s != "undecided" or any(tally[s] for tally in tallies)]
@@ -132,10 +132,10 @@ def _agreement(scope: Scope, found: list[Reviewed]) -> Grid | None:
         caveats.append("Where several people judged one chain, each verdict counts.")
     if inherited := sum(review.inherited for review in judged):
         caveats.append(f"Verdicts given on another version of their chain: {inherited:,}.")
-    return Grid("Reviewers against the verdicts on view", headings, rows, 2, caveats)
+    return Table("Reviewers against the verdicts on view", headings, rows, 2, caveats)
 
 
-def _list(scope: Scope, title: str, found: list[Reviewed]) -> Grid:
+def _list(scope: Scope, title: str, found: list[Reviewed]) -> Table:
     factors = own_factors(scope.results)
     is_team = any(review.author for review in found)
     rows = []
@@ -154,10 +154,10 @@ def _list(scope: Scope, title: str, found: list[Reviewed]) -> Grid:
         )
     people = ["By", "Their verdict"] if is_team else ["Reviewer"]
     headings = ["Chain", *factors, "On", "On view", *people, "Tags", "Note"]
-    return Grid(title, headings, rows, len(headings))
+    return Table(title, headings, rows, len(headings))
 
 
-def _set_aside(scope: Scope) -> Grid | None:
+def _set_aside(scope: Scope) -> Table | None:
     if not (found := reviews.set_aside(scope.experiment)):
         return None
     rows = []
@@ -175,7 +175,7 @@ def _set_aside(scope: Scope) -> Grid | None:
     if len(rows) < len(found):
         caveats.append(f"These are {len(rows):,} of {len(found):,}; a download has them all.")
     headings = ["Chain", "On", "By", "Their verdict", "Tags", "Note"]
-    return Grid("Notes set aside", headings, rows, len(headings), caveats)
+    return Table("Notes set aside", headings, rows, len(headings), caveats)
 
 
 urlpatterns = [

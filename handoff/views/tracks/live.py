@@ -3,7 +3,6 @@
 from datetime import datetime
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.urls import path
 from django.views.decorators.csrf import csrf_exempt
@@ -18,6 +17,7 @@ from handoff.tracks import mcp
 from handoff.tracks.calls import MAX_BODY_BYTES, Caller, Json, Refusal, parse_body
 from handoff.tracks.files import run_file
 from handoff.tracks.service import TRACKS, perform
+from handoff.views.common.downloads import page_or_file
 from handoff.views.tracks.ranking import rankings
 
 RECENT_ON_PAGE = 10
@@ -93,7 +93,7 @@ def _page(request: HttpRequest, name: str, about: Json, site: str) -> HttpRespon
         "rankings": grids,
         "recent": recent,
     }
-    return render(request, f"tracks/live/{name}.html", context)
+    return page_or_file(request, f"tracks/live/{name}.html", context, name)
 
 
 def _caller(request: HttpRequest, channel: str) -> Caller:

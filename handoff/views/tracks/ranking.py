@@ -8,11 +8,12 @@ from django.urls import reverse
 
 from handoff.models import Experiment, Verdict
 from handoff.output import display
+from handoff.output.table import AnyCell, Cell, Table, Value
+from handoff.output.tables.groups import basis_notes, label_cells, measure_cell
 from handoff.queries.results import load
 from handoff.queries.selection import Selection
 from handoff.queries.tables import Group, group_by
 from handoff.store import verdicts
-from handoff.views.common.grids import Cell, Grid, basis_notes, label_cells, measure_cell
 from handoff.views.common.scope import Scope
 from scoring.orchestration.accepted import ADVICE
 from scoring.statistics.units import Floats
@@ -26,7 +27,7 @@ _GROUNDED = "grounded_citations"
 
 def rankings(
     title: str, track: str, experiment: Experiment | None, *, hosted: bool, linked: bool
-) -> list[Grid]:
+) -> list[Table]:
     """Of the runs that this server hosted, or of the uploaded ones. The busiest comes first."""
     if experiment is None:
         return []
@@ -48,7 +49,7 @@ def rankings(
     return grids
 
 
-def _grid(title: str, track: str, scope: Scope) -> Grid:
+def _grid(title: str, track: str, scope: Scope) -> Table:
     """An audit's pass says little of what it found, so that track is ranked by score."""
     by_score = track == "audit"
     standing = _score_standing if by_score else _pass_standing
@@ -74,15 +75,15 @@ def _grid(title: str, track: str, scope: Scope) -> Grid:
     )
     measured = ["Mean score", "Pass rate"] if by_score else ["Pass rate", "Mean score"]
     headings = ["Rank", "Agent", *measured, "Latest failure"]
-    return Grid(f"{title}: {', '.join(levels)}", headings, rows, 2, notes)
+    return Table(f"{title}: {', '.join(levels)}", headings, rows, 2, notes)
 
 
-def _score(scope: Scope, agent: Group, tinted: bool = False) -> Cell:
+def _score(scope: Scope, agent: Group, tinted: bool = False) -> AnyCell:
     has_scores = "score" in scope.results.scores.names and agent.chains
     return measure_cell(scope, agent, "score", tinted) if has_scores else Cell()
 
 
-def _sound_score(scope: Scope, agent: Group) -> Cell:
+def _sound_score(scope: Scope, agent: Group) -> AnyCell:
     sound = _without_hard_fails(agent)
     cell = _score(scope, sound, tinted=True)
     if not (failed := agent.chains - sound.chains):
@@ -90,9 +91,8 @@ def _sound_score(scope: Scope, agent: Group) -> Cell:
     # The list can be cut to the runs that passed the check, but not to those left unscored too.
     is_listed = cell.href and sound.check(_GROUNDED).passed == sound.chains
     href = scope.chains_url(agent, has="score", check=_GROUNDED, check_outcome="pass")
-    note = " · ".join(filter(None, [cell.note, f"{failed:,} hard-failed"]))
-    values = {"": None, **cell.values, "hard-failed": failed}
-    return replace(cell, note=note, href=href if is_listed else "", values=values)
+    value = cell if isinstance(cell, Value) else Value(None, display.NUMBER, 0)
+    return replace(value, left_out={"hard-failed": failed}, href=href if is_listed else "")
 
 
 def _without_hard_fails(group: Group) -> Group:

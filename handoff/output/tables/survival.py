@@ -3,15 +3,14 @@
 from typing import Any
 
 from handoff.output import display
-from handoff.output.layouts import Column, Row, lay_out
-from handoff.output.sheets import Sheet
+from handoff.output.table import Record, Table, Value, count_cell
+from handoff.output.tables.commands import Column, level, of_rows, text
 from handoff.queries.survival import COUNTED, key_of
 from scoring.survival import Event
 from scoring.survival_words import event_name
-from scoring.values import as_name
 
 
-def survival_sheet(table: dict[str, Any]) -> Sheet:
+def lay_out(table: dict[str, Any]) -> Table:
     """The carried facts or, where there are none, the drift of the scores."""
     rows = table["rows"] or table["drift"]
     notes = [f"Chains left out for an error: {table['errors']:,}."] if table["errors"] else []
@@ -26,36 +25,28 @@ def survival_sheet(table: dict[str, Any]) -> Sheet:
         if names := dict.fromkeys(row["check"] for row in table["rows"] if row[flag]):
             notes.append(f"{note}: {', '.join(names)}.")
     columns = _drift_columns() if rows is table["drift"] and rows else _fact_columns(rows)
-    records = [{name: value for name, value in row.items() if name != "levels"} for row in rows]
-    levels = [_level(name) for name in table["by"]]
-    return lay_out(records, levels + columns, len(levels) + 2, notes, rows)
+    levels = list(map(level, table["by"]))
+    return of_rows("Survival", rows, levels + columns, len(levels) + 2, notes)
 
 
-def _level(name: str) -> Column:
-    return name, lambda row: as_name(row["levels"][name]) or display.DASH
+def _fact_columns(rows: list[Record]) -> list[Column]:
+    def held(row: Record) -> Value:
+        return Value(row["rate"], display.SHARE, row["n"], row["held"], row["low"], row["high"])
 
-
-def _fact_columns(rows: list[Row]) -> list[Column]:
     def counted(event: Event) -> Column:
-        return event_name(event), lambda row: display.count(row[key_of(event)])
+        return event_name(event), lambda row: count_cell(row[key_of(event)])
 
     rare = [e for e in COUNTED if e not in Event.HELD | Event.FIRST_LOST]
     return [
-        ("check", lambda row: row["check"]),
-        ("stage", lambda row: row["stage"]),
-        ("held", lambda row: display.share(row["held"], row["n"], row["rate"])),
-        ("rate", lambda row: display.percent(row["rate"])),
-        ("95% interval", lambda row: display.percent_range(row["low"], row["high"])),
+        *map(text, ("check", "stage")),
+        ("held", held),
         counted(Event.FIRST_LOST),
         *(counted(event) for event in rare if any(row[key_of(event)] for row in rows)),
     ]
 
 
 def _drift_columns() -> list[Column]:
-    return [
-        ("score", lambda row: row["score"]),
-        ("stage", lambda row: row["stage"]),
-        ("n", lambda row: display.count(row["n"])),
-        ("mean", lambda row: display.number(row["mean"])),
-        ("95% interval", lambda row: display.number_range(row["low"], row["high"])),
-    ]
+    def mean(row: Record) -> Value:
+        return Value(row["mean"], display.NUMBER, row["n"], low=row["low"], high=row["high"])
+
+    return [text("score"), text("stage"), ("mean", mean)]

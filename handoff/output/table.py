@@ -1,0 +1,178 @@
+"""A table of values. Pages, the terminal and every download are drawn from this one type."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from handoff.output import display
+from handoff.output.display import Unit
+from scoring.statistics.intervals import Estimate
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Cell:
+    """Words, a count, or figures that are not one `Value`."""
+
+    text: str = display.DASH
+    note: str = ""
+    # The address of the selection behind it.
+    href: str = ""
+    # "label" starts a row; "warn" marks a count that needs a look.
+    kind: str = ""
+    # From 0 to 1, for a tinted background.
+    heat: float | None = None
+    # The exact figures: the cell's own under "", and the others by name.
+    values: Mapping[str, float | str | None] = field(default_factory=dict)
+    basis: str = ""
+
+
+@dataclass(frozen=True)
+class Value:
+    """A rate or a mean over `n` things. Its words are derived, so they cannot differ from it."""
+
+    value: float | None
+    unit: Unit
+    n: int
+    # How many of the n passed, for a rate.
+    count: int | None = None
+    low: float | None = None
+    high: float | None = None
+    # Given only where verdicts are open. They are then shown in place of the value.
+    least: float | None = None
+    most: float | None = None
+    # Counts of what is not among the n, such as {"error": 2}.
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    # From `basis_of`. Empty where rules decided every verdict.
+    basis: str = ""
+    href: str = ""
+    tinted: bool = False
+    kind: str = ""
+
+    @classmethod
+    def of(cls, estimate: Estimate, unit: Unit, **more: Any) -> "Value":
+        return cls(estimate.mean, unit, estimate.n, low=estimate.low, high=estimate.high, **more)
+
+    @property
+    def is_open(self) -> bool:
+        return self.least != self.most
+
+    @property
+    def text(self) -> str:
+        write = self.unit.write
+        return f"{write(self.least)} to {write(self.most)}" if self.is_open else write(self.value)
+
+    @property
+    def note(self) -> str:
+        parts = [f"{count:,} {what}" for what, count in self.left_out.items() if count]
+        if self.low is not None:
+            parts.insert(0, self.unit.write_range(self.low, self.high))
+        if self.n and self.count is not None:
+            parts.insert(0, display.share(self.count, self.n, self.value))
+        elif self.n:
+            parts.insert(0, f"n={self.n:,}")
+        return " · ".join(parts)
+
+    @property
+    def heat(self) -> float | None:
+        shown = self.least if self.is_open else self.value
+        return shown if self.tinted and shown is not None and 0 <= shown <= 1 else None
+
+    @property
+    def values(self) -> Mapping[str, float | None]:
+        parts = {name: getattr(self, name) for name in ("count", "n", "low", "high")}
+        parts |= {"least": self.least, "most": self.most} if self.is_open else {}
+        parts |= {what: count or None for what, count in self.left_out.items()}
+        known = {name: part for name, part in parts.items() if part is not None}
+        return {"": None if self.is_open else self.value, **known}
+
+
+AnyCell = Cell | Value
+
+
+def label(text: str, href: str = "") -> Cell:
+    return Cell(text, href=href, kind="label")
+
+
+def count_cell(count: int | None, href: str = "", kind: str = "") -> Cell:
+    """A count of nothing is quiet, and opens nothing."""
+    href, kind = (href, kind) if count else ("", "quiet")
+    return Cell(display.count(count), href=href, kind=kind, values={"": count})
+
+
+def basis_of(decided: int, claimed: int, model_labelled: int) -> str:
+    """What some verdicts rest on besides rules, such as "partly model-labelled"."""
+    counts = {"claimed": claimed, "model-labelled": model_labelled}
+    return ", ".join("partly " * (n < decided) + what for what, n in counts.items() if n)
+
+
+@dataclass
+class Table:
+    """The first `labels` headings are over text; the rest are over figures."""
+
+    title: str
+    headings: list[str]
+    rows: Sequence[Sequence[AnyCell]]
+    labels: int = 1
+    notes: list[str] = field(default_factory=list)
+    # From `basis_of`, where the whole table rests on verdicts. Else each cell has its own.
+    basis: str = ""
+    # A command's JSON rows. Its CSV has their fields, in place of the columns on show.
+    records: list[Record] | None = None
+
+    def basis_notes(self) -> list[str]:
+        """A file is read away from its page, so it says itself what its verdicts rest on."""
+        if self.basis:
+            return [f"These verdicts are {self.basis}."]
+        marked: dict[str, list[str]] = {}
+        for index, heading in enumerate(self.headings):
+            cells = [row[index] for row in self.rows if row[index].text != display.DASH]
+            if basis := _pooled(cell.basis for cell in cells):
+                marked.setdefault(basis, []).append(heading)
+        return [f"{basis.capitalize()}: {', '.join(names)}." for basis, names in marked.items()]
+
+    def as_records(self) -> list[Record]:
+        """The exact values, with a field for each figure in a cell."""
+        records = self._spread() if self.records is None else self.records
+        return [{**r, "basis": r.get("basis", self.basis)} if self.basis else r for r in records]
+
+    def _spread(self) -> list[Record]:
+        rows = [[_parts(cell) for cell in row] for row in self.rows]
+        columns = [
+            (index, part, f"{name} ({part})" if part else name)
+            for index, name in enumerate(_distinct(self.headings))
+            for part in dict.fromkeys(part for row in rows for part in row[index]) or [""]
+        ]
+        return [{name: row[index].get(part) for index, part, name in columns} for row in rows]
+
+
+def _pooled(bases: Iterable[str]) -> str:
+    each = [basis.split(", ") for basis in bases]
+
+    def count(what: str) -> int:
+        return sum(2 * (what in parts) + (f"partly {what}" in parts) for parts in each)
+
+    return basis_of(2 * len(each), count("claimed"), count("model-labelled"))
+
+
+def _distinct(headings: list[str]) -> Iterator[str]:
+    """A level or a check may be named like another column."""
+    seen: set[str] = set()
+    for name in headings:
+        while name in seen:
+            name += "'"
+        seen.add(name)
+        yield name
+
+
+def _parts(cell: AnyCell) -> Record:
+    """A cell without values is text. A whole number is written without its ".0"."""
+    parts: Record = dict(cell.values)
+    if not parts:
+        words = {"": "" if cell.text == display.DASH else cell.text, "note": cell.note}
+        parts = {part: text for part, text in words.items() if text}
+    for part, value in parts.items():
+        if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+            parts[part] = int(value)
+    return parts | ({"basis": cell.basis} if cell.basis else {})

@@ -1,0 +1,227 @@
+"""Groups of chains as tables. On a page, every figure links to the chains that it counts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from handoff.output import display
+from handoff.output.charts.rates import Point
+from handoff.output.table import AnyCell, Cell, Table, Value, count_cell, label
+from handoff.output.tables.commands import without_levels
+from handoff.queries import measures
+from handoff.queries.measures import Measure
+from handoff.queries.subset import Subset
+from handoff.queries.tables import Group, group_by, provenance, warnings
+
+MAX_ROWS = 250
+MAX_MATRIX_LEVELS = 40
+
+Column = tuple[str, Callable[[Group], AnyCell]]
+
+
+def figures_table(scope: Subset, by: Sequence[str], most_columns: int) -> Table:
+    """A row for each group, and only the columns that the data can fill."""
+    groups = group_by(scope.results, scope.rows, by)
+    scores = scope.results.scores.names_in(scope.rows)
+    checks = scope.results.marks.names_in(scope.rows)
+    columns = [
+        *_outcome_columns(scope),
+        *(_score_column(scope, name) for name in scores[:most_columns]),
+        *(_check_column(scope, name) for name in checks[:most_columns]),
+        *_usage_columns(scope),
+    ]
+    has_figures = scores or scope.whole.rate.estimate.n
+    notes = warnings(groups) if has_figures and "task" not in by else []
+    notes += rows_left_out(scope, len(groups))
+    if (hidden := len(scores[most_columns:]) + len(checks[most_columns:])) > 0:
+        notes.append(f"{hidden:,} more checks and scores have no column here.")
+    return _table(scope, by, groups, columns, notes)
+
+
+def command_table(scope: Subset, answer: dict[str, Any]) -> Table:
+    """Of `handoff table`. A terminal has no room for the checks, which its CSV has."""
+    groups = group_by(scope.results, scope.rows, answer["by"])
+    columns = _outcome_columns(scope)
+    if (k := min((len(group.reliability) for group in groups), default=0)) > 1:
+        columns.append((f"pass^{k}", lambda group: reliability_cell(scope, group, k)))
+    columns += [_score_column(scope, name) for name in scope.results.scores.names_in(scope.rows)]
+    table = _table(scope, answer["by"], groups, columns + _usage_columns(scope), answer["warnings"])
+    records = without_levels(answer["rows"])
+    for record, group in zip(records, groups, strict=True):
+        for name in record["checks"]:
+            if basis := scope.basis(measures.check(scope.results, name), group.rows):
+                record[f"checks.{name}.basis"] = basis
+    return replace(table, records=records)
+
+
+def _table(
+    scope: Subset, by: Sequence[str], groups: list[Group], columns: list[Column], notes: list[str]
+) -> Table:
+    rows = [
+        label_cells(scope, group) + [cell(group) for _, cell in columns]
+        for group in groups[: scope.row_limit(MAX_ROWS)]
+    ]
+    return Table(f"By {' and '.join(by)}", [*by, *(h for h, _ in columns)], rows, len(by), notes)
+
+
+def matrix(scope: Subset, down: str, across: str, score: str | None, title: str) -> Table | None:
+    """The pass rate, or the mean `score`, at each pair of levels. None if it would not fit.
+
+    Where nothing is measured, the cells count chains.
+    """
+    results = scope.results
+    lefts, tops = (results.levels(name).present(scope.rows) for name in (down, across))
+    if max(len(lefts), len(tops)) > MAX_MATRIX_LEVELS:
+        return None
+    groups = group_by(results, scope.rows, [down, across])
+    measured = scope.whole.estimate(score).n > 0
+    cells = {
+        tuple(group.codes.values()): measure_cell(scope, group, score, tinted=True)
+        if measured
+        else count_cell(group.chains, scope.chains_url(group))
+        for group in groups
+    }
+    rows = []
+    for group in group_by(results, scope.rows, [down]):
+        across_cells = [cells.get((group.codes[down], top), Cell()) for top in tops]
+        rows.append(label_cells(scope, group) + across_cells)
+    headings = [f"{down} ↓  {across} →", *map(results.levels(across).name, tops)]
+    if not measured:
+        return Table(f"{title}, in chains", headings, rows)
+    return Table(title, headings, rows, notes=warnings(groups, score))
+
+
+def label_cells(scope: Subset, group: Group) -> list[AnyCell]:
+    href = scope.chains_url(group)
+    return [label(level, href) for level in group.levels.values()]
+
+
+def rows_left_out(scope: Subset, count: int) -> list[str]:
+    if count <= scope.row_limit(MAX_ROWS):
+        return []
+    return [f"The first {MAX_ROWS} of {count:,} rows. A download has them all."]
+
+
+def basis_notes(scope: Subset, score: str | None) -> list[str]:
+    notes, whole = provenance(scope.whole, score), scope.whole
+    if whole.unscored and whole.rate.estimate.n and not score:
+        notes.append(f"Chains that are unscored: {whole.unscored:,} of {whole.chains:,}.")
+    return notes
+
+
+def point(scope: Subset, group: Group, score: str | None) -> Point:
+    """A group's figure for a chart, with the words and the link of its cell in a table."""
+    cell = measure_cell(scope, group, score)
+    estimate, caption = group.estimate(score), f"{cell.text} · {cell.note}"
+    if isinstance(cell, Value) and cell.is_open:
+        estimate = replace(estimate, low=cell.low, high=cell.high)
+        caption += "" if cell.left_out else f" · {group.unscored:,} unscored"
+    return Point(group, estimate, caption, cell.href, cell.text)
+
+
+def measure_cell(scope: Subset, group: Group, score: str | None, tinted: bool = False) -> AnyCell:
+    return value_on(scope, group, measures.find(scope.results, score or measures.OUTCOME), tinted)
+
+
+def check_cell(scope: Subset, group: Group, name: str) -> AnyCell:
+    return value_on(scope, group, measures.check(scope.results, name))
+
+
+def value_on(scope: Subset, group: Group, measure: Measure, tinted: bool = False) -> AnyCell:
+    """A tinted cell stands alone, so it also counts the chains that a table has columns for."""
+    summary, left_out = group.on(measure), {}
+    if measure.is_verdict and (tinted or not measure.is_outcome):
+        left_out = {"error": group.errors * tinted, "unscored": summary.unscored}
+    if not summary.estimate.n:
+        href = scope.chains_url(group) if tinted else ""
+        empty = Value(None, measure.unit, 0, left_out=left_out, href=href)
+        return empty if empty.note else Cell()
+    value = Value.of(
+        summary.estimate,
+        measure.unit,
+        count=summary.passed if measure.is_verdict else None,
+        left_out=left_out,
+        basis=scope.basis(measure, group.rows),
+        href=scope.chains_url(group, **measure.having),
+        tinted=tinted,
+    )
+    if not summary.unscored:
+        return value
+    # Chains that fail a rule are decided before the rest, so the scored alone can mislead.
+    least, most = summary.least, summary.most
+    return replace(value, least=least.mean, most=most.mean, low=least.low, high=most.high)
+
+
+def reliability_cell(scope: Subset, group: Group, k: int, figure: str = "pass_all") -> AnyCell:
+    """pass^k or, for "pass_any", pass@k."""
+    if k > len(group.reliability):
+        return Cell()
+    at = group.reliability[k - 1]
+    least, most = (getattr(ks[k - 1], figure) for ks in group.reliability_bounds)
+    basis = scope.basis(rows=group.rows)
+    href = scope.chains_url(group, outcome="scored")
+    return Value(
+        getattr(at, figure), display.SHARE, at.tasks, least=least, most=most, basis=basis, href=href
+    )
+
+
+def _outcome_columns(scope: Subset) -> list[Column]:
+    def tally(count: int | None, group: Group, kind: str = "", **options: str) -> Cell:
+        return count_cell(count, scope.chains_url(group, **options), kind)
+
+    def claimed(group: Group) -> Cell:
+        if group.claims is None:
+            return Cell()
+        text = f"{group.claims.total:,.0f}/{group.claims.n:,}"
+        values = {"count": int(group.claims.total), "n": group.claims.n}
+        return Cell(text, href=scope.chains_url(group, claimed="any"), values=values)
+
+    whole = scope.whole
+    rate = "Pass rate (claimed)" if whole.on_claims == whole.rate.estimate.n else "Pass rate"
+    columns: list[tuple[object, Column]] = [
+        (whole.rate.estimate.n < whole.chains, ("Chains", lambda g: tally(g.chains, g))),
+        (whole.rate.estimate.n, (rate, lambda g: measure_cell(scope, g, None))),
+        (whole.errors, ("Errors", lambda g: tally(g.errors, g, "warn", outcome="error"))),
+        (
+            whole.unscored and whole.rate.estimate.n,
+            ("Unscored", lambda g: tally(g.unscored, g, outcome="unscored")),
+        ),
+        (whole.claims and whole.on_claims < whole.claims.n, ("Claimed passes", claimed)),
+        (
+            whole.claims and whole.disagreements is not None,
+            ("Wrong claims", lambda g: tally(g.disagreements, g, "warn", disagrees="yes")),
+        ),
+    ]
+    return [column for wanted, column in columns if wanted]
+
+
+def _usage_columns(scope: Subset) -> list[Column]:
+    def column(name: str, heading: str, show: Callable[[float], str], is_sum: bool) -> Column:
+        def cell(group: Group) -> Cell:
+            if (used := group.usage(name)) is None:
+                return Cell()
+            notes = [f"{show(used.mean)} a chain"] if is_sum else []
+            notes += [f"n={used.n:,}"] if used.n < group.chains else []
+            text = show(used.total if is_sum else used.mean)
+            values = {"": used.total, "mean": used.mean} if is_sum else {"ms": used.mean}
+            href = scope.chains_url(group, has=name)
+            return Cell(text, " · ".join(notes), href, values=values | {"n": used.n})
+
+        return heading, cell
+
+    kinds = [
+        ("tokens", "Tokens", display.count, True),
+        ("latency_ms", "Mean latency", display.duration, False),
+        ("cost", "Cost", display.number, True),
+    ]
+    return [column(*kind) for kind in kinds if scope.whole.usage(kind[0])]
+
+
+def _score_column(scope: Subset, name: str) -> Column:
+    return name, lambda group: measure_cell(scope, group, name)
+
+
+def _check_column(scope: Subset, name: str) -> Column:
+    basis = scope.basis(measures.check(scope.results, name))
+    heading = f"{name} (claimed)" if basis == "claimed" else name
+    return heading, lambda group: check_cell(scope, group, name)

@@ -1,0 +1,66 @@
+"""Any table of a page as a file: the page's own address, with `table=TITLE&download=FORMAT`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from handoff.output.attachments import saved_as
+from handoff.output.table import Table
+from handoff.output.writers import FILE_TYPES, TABLE_FORMATS, WRITERS
+from handoff.views.common.forms import Choice, Text, cleaned
+
+_MAX_KEY_LENGTH = 120
+
+
+class DownloadForm(forms.Form):
+    table = Text()
+    download = Choice(TABLE_FORMATS)
+
+
+def page_or_file(
+    request: HttpRequest, template: str, context: dict[str, Any], name: str, status: int = 200
+) -> HttpResponse:
+    """The page, whose menu offers each table in its context, or the table that was asked for."""
+    tables = _by_key(context) if request.method != "POST" and status == 200 else None
+    asked = cleaned(DownloadForm, request.GET)
+    if tables is not None and asked["table"] and (form := asked["download"]):
+        if (table := tables.get(asked["table"])) is None:
+            raise Http404("This page has no such table.")
+        return HttpResponse(WRITERS[form](table), headers=saved_as(f"{name} {table.title}", form))
+    offered = [(key, _links(request, key)) for key, table in (tables or {}).items() if table.rows]
+    context = context | {"downloads": [*offered, *context.get("downloads", [])]}
+    return render(request, template, context, status=status)
+
+
+def in_each_format(address: str, parameter: str) -> list[tuple[str, str]]:
+    return [(FILE_TYPES[form].title, f"{address}&{parameter}={form}") for form in TABLE_FORMATS]
+
+
+def _links(request: HttpRequest, key: str) -> list[tuple[str, str]]:
+    query = request.GET.copy()
+    query["table"] = key
+    query.pop("page", None)
+    return in_each_format(f"{request.path}?{query.urlencode()}", "download")
+
+
+def _by_key(context: dict[str, Any]) -> dict[str, Table]:
+    """By title, numbered from its second use on the page."""
+    seen: Counter[str] = Counter()
+    tables = {}
+    for table in _tables_in(context):
+        key = " ".join(table.title.split())[:_MAX_KEY_LENGTH].strip()
+        seen[key] += 1
+        tables[key if seen[key] == 1 else f"{key} ({seen[key]})"] = table
+    return tables
+
+
+def _tables_in(item: object) -> Iterator[Table]:
+    if isinstance(item, Table):
+        yield item
+    elif isinstance(item, dict | list | tuple):
+        for each in item.values() if isinstance(item, dict) else item:
+            yield from _tables_in(each)
