@@ -1,5 +1,6 @@
 """The route of `handoff compare`."""
 
+from functools import partial
 from typing import Any
 
 from django.http import HttpResponse
@@ -11,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from handoff.api.formats import reply
-from handoff.api.results import selected
+from handoff.api.results import subset
 from handoff.api.serializers import (
     REFUSALS,
     FilterQuery,
@@ -74,12 +75,12 @@ class Comparisons(Plain):
 @api_view(["GET"])
 def compare(request: Request, slug: str) -> HttpResponse:
     """The gaps between levels of one factor, paired by task."""
-    results, rows, given = selected(request, slug, CompareQuery)
+    chains, given = subset(request, slug, CompareQuery)
     by, score, baseline = map(given.get, ("by", "score", "baseline"))
-    table = comparison_table(results, rows, by, given["pairs"], score, baseline)
+    table = comparison_table(chains.results, chains.rows, by, given["pairs"], score, baseline)
     if given.get("fail_on_regression") and (failures := gate_failures(table)):
         return Response(table | {"failures": failures}, status=409)
-    return reply(request, table, comparisons_table)
+    return reply(request, table, partial(comparisons_table, chains))
 
 
 urlpatterns = [path("experiments/<str:slug>/compare/", compare, name="api-compare")]

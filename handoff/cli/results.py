@@ -27,13 +27,14 @@ def table(arguments: Namespace) -> None:
     show(answer, partial(command_table, chains), arguments.format)
 
 
-def subset(arguments: Namespace) -> Subset:
+def subset(arguments: Namespace, *others: str) -> Subset:
     experiment = find_experiment(arguments.slug)
-    results = load(experiment)
+    results = load(experiment, *map(find_experiment, others))
     chains = Subset(experiment, results, Selection.parse(results, arguments.where))
     if arguments.where and not len(chains.rows):
         say(f"No chain matches {' and '.join(arguments.where)}.")
-    mention(results.slugs[0], results.alike)
+    if not others:
+        mention(results.slugs[0], results.alike)
     return chains
 
 

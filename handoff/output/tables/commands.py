@@ -1,11 +1,16 @@
 """The commands' and routes' JSON as tables."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from handoff.output import display
 from handoff.output.table import AnyCell, Cell, Record, Table, count_cell
 from scoring.values import as_name
+
+if TYPE_CHECKING:
+    # `handoff score` lays its table out with no store.
+    from handoff.queries.subset import Subset
 
 Column = tuple[str, Callable[[Record], AnyCell]]
 
@@ -41,7 +46,7 @@ def experiment_table(listed: dict[str, Any]) -> Table:
     return of_rows("Experiments", listed["experiments"], [text("slug"), *map(count, counts)], 1)
 
 
-def comparisons_table(answer: dict[str, Any]) -> Table:
+def comparisons_table(chains: "Subset", answer: dict[str, Any]) -> Table:
     rows = answer["comparisons"]
     gap = display.number if answer["score"] else display.points
     columns: list[Column] = [
@@ -54,7 +59,8 @@ def comparisons_table(answer: dict[str, Any]) -> Table:
     ]
     notes = [" ".join([row["sentence"], *row["caveats"]]) for row in rows]
     notes = notes or [f"There are not two levels of {answer['by']}."]
-    return of_rows("Comparisons", rows, columns, 3, notes + answer["warnings"])
+    table = of_rows("Comparisons", rows, columns, 3, notes + answer["warnings"])
+    return replace(table, basis=chains.basis(answer["score"]))
 
 
 def score_table(scored: dict[str, Any]) -> Table:

@@ -149,7 +149,8 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Table:
     if any(finding.comparison.detectable for finding in findings):
         columns["Smallest gap detectable"] = detectable
     cells = [[cell(finding) for cell in columns.values()] for finding in findings]
-    return Table(f"{scope.score or 'Pass rate'}: b against a", list(columns), cells, labels=2)
+    title = f"{scope.score or 'Pass rate'}: b against a"
+    return Table(title, list(columns), cells, labels=2, basis=scope.basis(scope.score, rows))
 
 
 def _evidence_url(scope: Comparing, finding: Finding) -> str:

@@ -68,7 +68,8 @@ def chain_list(scope: Comparing) -> dict[str, Any]:
         )
     headings = ["task", *factors, "outcome", *filter(None, [scope.score])]
     notes = basis_notes(scope, scope.score)
-    return {"table": Table(title, headings, cells, 1 + len(factors), notes), "page": page}
+    listed = Table(title, headings, cells, 1 + len(factors), notes, scope.basis(rows=rows))
+    return {"table": listed, "page": page}
 
 
 def _grid(scope: Comparing, found: list[Fate], baseline: str, field: str | None) -> Table | None:
@@ -96,4 +97,5 @@ def _grid(scope: Comparing, found: list[Fate], baseline: str, field: str | None)
     if unrun := [short(fate.level) for fate in found if not fate.by_value]:
         notes.append(f"Not run on any task that the baseline passes: {', '.join(unrun)}.")
     title = f"Among the tasks that pass under {short(baseline)}"
-    return Table(title, [*labels, *(_COLUMNS[o] for o in shown)], rows, len(labels), notes)
+    headings = [*labels, *(_COLUMNS[o] for o in shown)]
+    return Table(title, headings, rows, len(labels), notes, scope.basis())

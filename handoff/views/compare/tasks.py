@@ -27,8 +27,9 @@ def task_grid(scope: Comparing) -> dict[str, Any]:
         cells = [_result(scope, by_level.get(level)) for level in scope.levels]
         rows.append([Cell(name, note, scope.part_url("task", task=name), "label"), *cells])
     title = f"Task × {scope.by}, {'lowest' if scope.score else 'hardest'} first"
-    grid = Table(title, ["task", *scope.levels], rows, notes=basis_notes(scope, scope.score))
-    return {"table": grid, "page": page, "difficulty": found}
+    notes, basis = basis_notes(scope, scope.score), scope.basis(scope.score)
+    table = Table(title, ["task", *scope.levels], rows, 1, notes, basis)
+    return {"table": table, "page": page, "difficulty": found}
 
 
 def flips(scope: Comparing) -> dict[str, Any]:
@@ -46,11 +47,12 @@ def flips(scope: Comparing) -> dict[str, Any]:
         rows.append([Cell(name, href=href, kind="label"), Cell(winner, kind="label"), *cells])
     headings = ["task", "Higher under" if scope.score else "Better under", a, b]
     title = f"Tasks that differ between {short(a)} and {short(b)}"
+    notes = finding.caveats + basis_notes(scope, scope.score)
     sides = [("", "All", len(a_better) + better["b"].size)]
     sides += [("a", f"{headings[1]} {a}", len(a_better))]
     sides += [("b", f"{headings[1]} {b}", better["b"].size)]
     return {
-        "table": Table(title, headings, rows, 2, finding.caveats + basis_notes(scope, scope.score)),
+        "table": Table(title, headings, rows, 2, notes, scope.basis(scope.score)),
         "page": page,
         "sides": [
             (text, count, scope.part_url("flips", a=a, b=b, side=each), each == side)
