@@ -11,6 +11,7 @@ from scoring.memo import Memo
 from scoring.records import Chain
 from scoring.rules import judged, matching, measures, numbers, paths, structured
 from scoring.rules.base import Decide, Finding, Option, Rule, Undecidable, quote
+from scoring.rules.states import rule as states
 from scoring.rules.text import Text
 from scoring.values import key_of, storable
 
@@ -71,6 +72,18 @@ RULES = {
             Option("max", kind="number"),
         ),
         "The text's length is within bounds.",
+    ),
+    "states": _TextRule(
+        states.states,
+        (
+            Option("value", "One short statement, such as: The hall seats 90.", "text"),
+            Option(
+                "by",
+                "Shared words, a small local model, or the judge.",
+                choices=tuple(states.WAYS),
+            ),
+        ),
+        "The text says this, in any words. A model's or judge's verdicts are model-labelled.",
     ),
     "judge": Rule(
         judged.judge,

@@ -1,0 +1,1 @@
+"""The `states` rule: whether a text says something, in any words."""

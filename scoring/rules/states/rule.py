@@ -1,0 +1,54 @@
+"""The `states` rule, in its three ways of deciding."""
+
+from typing import Any
+
+from scoring.records import Chain
+from scoring.rules.base import Decide, Finding, Undecidable, choice, quote
+from scoring.rules.states.overlap import Overlap, Statement
+from scoring.rules.text import Text
+from scoring.values import as_text
+
+MAX_STATEMENT_CHARACTERS = 1_000
+# Log odds that people find the statement in the text. `python -m benchmarks.statements` fits them.
+WORD_WEIGHTS = {"base": -0.17, "share": 2.92, "best": 1.63, "length": -0.58, "no_name": -0.81}
+
+
+def states(spec: dict[str, Any], _chain: Chain) -> Decide:
+    way = WAYS[choice(spec, "by", tuple(WAYS))]
+    statement = statement_of(spec.get("value"))
+    return lambda text: way(statement, text)
+
+
+def statement_of(value: Any) -> Statement:
+    if isinstance(value, dict | list):
+        raise Undecidable("`value` must be one statement; give each a check of its own")
+    written = Text(as_text(value) or "", whole=True).shown.strip()
+    if not written:
+        raise Undecidable("the rule has no `value`")
+    if len(written) > MAX_STATEMENT_CHARACTERS:
+        raise Undecidable(f"`value` is over the limit of {MAX_STATEMENT_CHARACTERS:,} characters")
+    statement = Statement(written)
+    if not statement.terms:
+        raise Undecidable(f"{quote(written)} has no word that carries a meaning")
+    return statement
+
+
+def by_words(statement: Statement, text: Text) -> Finding:
+    overlap = Overlap.of(statement, text.shown)
+    if not overlap.held:
+        return Finding(False, "no sentence has any of its words")
+    nearest = overlap.nearest[0]
+    span = text.from_shown(nearest.span)
+    objection = overlap.objection()
+    if not objection and weighed(WORD_WEIGHTS, overlap.features) > 0:
+        lacking = f", but {overlap.lacking()}" if overlap.missing else ""
+        return Finding(True, f"said in {quote(nearest.text)}{lacking}", span)
+    why = objection or overlap.lacking() or "with its words in several sentences"
+    return Finding(False, f"the nearest is {quote(nearest.text)}, {why}", span)
+
+
+def weighed(weights: dict[str, float], features: dict[str, float]) -> float:
+    return sum(weight * features[name] for name, weight in weights.items())
+
+
+WAYS = {"words": by_words}
