@@ -17,6 +17,8 @@ Kind = Literal["same", "changed", "removed", "added", "uncompared"]
 MAX_SENTENCES = 600
 _FACING = ("same", "changed")
 _LONGEST = 1000
+# A summary joins sentences that had this many others between them.
+_MAX_SKIPPED = 3
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 # A stop after a list's number, an initial or a title ends no sentence.
 _BREAK = re.compile(
@@ -123,12 +125,16 @@ def _grown(side: list[list[str]], at: int, other: list[str], free: set[int]) -> 
 
     part = slice(at, at + 1)
     for step in (-1, 1):
-        while (beside := part.stop if step > 0 else part.start - 1) in free:
+        beside, passed = at + step, [at + step]
+        while beside in free and len(passed) <= _MAX_SKIPPED + 1:
             wider = slice(min(part.start, beside), max(part.stop, beside + 1))
-            if common(wider) - common(part) < max(0.6 * len(side[beside]), 1):
-                break
-            part = wider
-            free.remove(beside)
+            nearer = slice(wider.start + (step < 0), wider.stop - (step > 0))
+            least = 1 if len(passed) == 1 else 3
+            if common(wider) - common(nearer) >= max(0.6 * len(side[beside]), least):
+                free.difference_update(passed)
+                part, passed = wider, []
+            beside += step
+            passed.append(beside)
     return part
 
 

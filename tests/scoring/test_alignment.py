@@ -32,6 +32,13 @@ def test_sentences_that_were_joined_face_the_one_they_became():
     assert changes(ORDER, after) == [("changed", [". The"], [", and the"]), ("removed", [], [])]
 
 
+def test_a_sentence_is_not_called_removed_where_it_was_joined_to_a_later_one():
+    after = "Order 40 saplings for the orchard, and deliver them on Tuesday."
+    assert changes(ORDER, after) == [
+        ("changed", [". The budget is $950. Deliver"], [", and deliver"])
+    ]
+
+
 def test_a_sentence_that_moved_is_not_lost():
     after = "Deliver them on Tuesday. Order 40 saplings for the orchard. The budget is $950."
     assert [(p.kind, p.moved) for p in align(ORDER, after)] == [("same", True), ("same", False)]

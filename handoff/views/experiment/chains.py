@@ -12,6 +12,7 @@ from django.views.decorators.http import require_safe
 from handoff.output import display
 from handoff.output.table import Cell
 from handoff.queries import chains, reviews, search
+from handoff.queries.last_words import last_words
 from handoff.queries.results import Results, is_derived
 from handoff.queries.selection import OUTCOMES, USAGE
 from handoff.views.common.downloads import in_each_format
@@ -106,6 +107,8 @@ def _shown(scope: Scope, rows: Codes, factors: list[str], scores: list[str]) -> 
     results, state = scope.results, list_state(scope)
     snippets = search.snippets(results.pks[rows].tolist(), state["q"]) if state["q"] else {}
     reviewed = reviews.by_row(results, rows)
+    # A search's hit takes the place of this line.
+    lines = {} if state["q"] else last_words(results.pks[rows].tolist())
 
     def shown(row: int) -> dict[str, Any]:
         chain = chains.summary(results, row)
@@ -116,6 +119,7 @@ def _shown(scope: Scope, rows: Codes, factors: list[str], scores: list[str]) -> 
         return chain | {
             "href": scope.url("transcript", chain["number"], **state),
             "snippet": snippet,
+            "last_words": lines.get(chain["number"]),
             "hit_href": snippet
             and scope.url("transcript", chain["number"], call=call, **state)
             + ("" if call is None else f"#call-{call}"),

@@ -16,8 +16,9 @@ from handoff.store import chains as stored_chains
 from handoff.store import verdicts
 from handoff.views.common.scope import Scope
 from handoff.views.facts.survival_grids import list_url
-from handoff.views.transcript.facts import Fact, anchor, facts_of
+from handoff.views.transcript.facts import Fact, facts_of
 from handoff.views.transcript.neighbours import Listing
+from handoff.views.transcript.threads import anchor
 from scoring.records import Chain
 from scoring.survival import Event
 from scoring.survival_words import event_name

@@ -122,7 +122,7 @@ def _transcripts(scope: Scope, pks: list[int]) -> Iterator[str]:
     stored = {row.chain_id: row for row in run.verdicts.filter(chain__in=pks)}
     for pk, chain in chains.stream(sorted(stored), chains.load):
         verdict = verdicts.from_row(stored[pk])
-        notes = Annotations(verdict, facts_of(chain, verdict, added), "", "", "")
+        notes = Annotations(verdict, facts_of(chain, verdict, added))
         window = stages.windows(chain.stages())[0]
         factors = chain.all_factors().items()
         shown = {

@@ -1,14 +1,16 @@
 """What a transcript adds to its texts: evidence, the facts it follows, and a search's hits."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from handoff.queries import search
 from handoff.views.transcript.facts import Fact
+from handoff.views.transcript.found import Found
 from handoff.views.transcript.passages import Mark, Passage, marked
 from handoff.views.transcript.places import Place, text_url
 from handoff.views.transcript.reasoning import set_apart
+from handoff.views.transcript.threads import Thread, anchor, sentence_around
 from scoring.verdicts import Verdict
 
 MAX_FOLLOWED = 8
@@ -34,15 +36,28 @@ class ShownText:
     notes: list[Note]
     matters: bool
     reasoning: Passage | None = None
+    anchor: str = ""  # for links to the followed fact, where the text does not hold it
 
 
 class Annotations:
+    """`chosen` is the one thread that the reader follows. Without it, losses are shown."""
+
     def __init__(
-        self, verdict: Verdict, facts: dict[str, Fact], follow: str, sought: str, texts_url: str
+        self,
+        verdict: Verdict,
+        carried: dict[str, Fact],
+        found: dict[str, Found] | None = None,
+        chosen: Thread | None = None,
+        sought: str = "",
+        texts_url: str = "",
+        is_relay: bool = True,
     ) -> None:
-        self.chosen = facts.get(follow)
-        lost = [fact for fact in facts.values() if fact.lost_at is not None]
-        self.followed = [self.chosen] if self.chosen else lost[:MAX_FOLLOWED]
+        self.carried, self.found, self.chosen = carried, found or {}, chosen
+        # Carried checks say which facts matter, and most found facts would only repeat them.
+        telling = carried.values() or (self.found.values() if is_relay else ())
+        self.lost: list[Thread] = [each for each in telling if each.lost_at is not None]
+        self.followed = [chosen] if chosen else self.lost[:MAX_FOLLOWED]
+        self._odd = list(self.found.values()) if is_relay and not chosen else []
         self.texts_url = texts_url
         self.texts: list[ShownText] = []
         self._sought = search.pattern_of(sought) if sought else None
@@ -54,10 +69,10 @@ class Annotations:
                     Mark(*check.span, check.outcome, title, f"evidence-{index}")
                 )
         self._notes: defaultdict[Place, dict[str, Note]] = defaultdict(dict)
-        for fact in [self.chosen] if self.chosen else lost:
+        for fact in [chosen] if chosen else self.lost:
             for place, story, is_held in fact.turns():
                 note = self._notes[place].setdefault(story, Note(story, is_held))
-                note.names.append(fact.check.name)
+                note.names.append(fact.name)
 
     def hits(self, text: str) -> list[Mark]:
         matches = islice(self._sought.finditer(text), _MAX_HITS) if self._sought else ()
@@ -65,8 +80,12 @@ class Annotations:
 
     def shown(self, text: str, place: Place) -> ShownText:
         followed = self.followed if self.chosen or len(text) <= _MAX_UNASKED_CHARACTERS else []
-        found = (fact.mark(place, anchored=fact is self.chosen) for fact in followed)
-        facts = list(filter(None, found))
+        facts = [mark for each in followed if (mark := each.mark(place))]
+        odd = (each.mark(place) for each in self._odd if each not in followed)
+        facts += [mark for mark in odd if mark and mark.kind != "fact"]
+        if self.chosen and facts:
+            sentence = Mark(*sentence_around(text, facts[0])[0], "sentence", "")
+            facts = [replace(facts[0], anchor=anchor(place)), sentence]
         hits = self.hits(text)
         marks = [*self._evidence[place], *facts, *hits]
         notes = list(self._notes[place].values())
@@ -76,5 +95,6 @@ class Annotations:
             reasoning, passage = set_apart(text, marks, whole)
         else:
             reasoning, passage = None, marked(text, marks, whole)
-        self.texts.append(ShownText(passage, notes, matters, reasoning))
+        unheld = anchor(place) if self.chosen and not facts else ""
+        self.texts.append(ShownText(passage, notes, matters, reasoning, unheld))
         return self.texts[-1]

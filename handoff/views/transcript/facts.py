@@ -7,6 +7,7 @@ from functools import cached_property
 
 from handoff.views.transcript.passages import Mark, Passage, marked
 from handoff.views.transcript.places import ANSWER, Place, texts_of
+from handoff.views.transcript.threads import REACH, SENTENCE_BREAK, State, Step, sentence_around
 from scoring.overrides import Override
 from scoring.records import Chain, Check, Stage
 from scoring.rules.base import Undecidable
@@ -18,11 +19,9 @@ from scoring.survival_words import fate_name, is_forbidding, story
 from scoring.verdicts import CheckResult, Verdict
 
 # These point at words and ask no one. A judge or an installed rule is never run to draw a page.
-_LOCATING_RULES = frozenset({"contains", "absent", "equals", "number", "regex"})
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
-_MAX_STEPS = 6
-_REACH = 240
+_LOCATING_RULES = frozenset({"contains", "absent", "equals", "number", "regex", "states"})
 _SEARCHED_CHARACTERS = 20_000
+_STATES: dict[str, State] = {Fate.NOT_YET: "open", Fate.STILL_MISSING: "gone"}
 _VERBS = {"output": "wrote", "handoff": "handed on"}
 
 
@@ -33,21 +32,17 @@ class Quote:
     place: Place
 
 
-@dataclass(frozen=True)
-class Step:
-    stage: Stage
-    name: str
-    is_held: bool | None  # None before it was supplied
-    story: str
-
-
-@dataclass
+@dataclass(eq=False)
 class Fact:
     chain: Chain
     check: Check
     result: CheckResult
     trail: str
     stages: list[Stage]
+
+    @property
+    def name(self) -> str:
+        return self.check.name
 
     @property
     def forbidding(self) -> bool:
@@ -66,24 +61,16 @@ class Fact:
     def step(self, index: int) -> Step:
         fate = self.trail[index]
         name = fate_name(fate, self.forbidding)
-        is_held = None if fate == Fate.NOT_YET else fate in HOLDING
-        return Step(self.stages[index], name, is_held, self.story(index))
+        state: State = _STATES.get(fate, "kept" if fate in HOLDING else "lost")
+        return Step(self.stages[index], name, state, self.story(index), self._turning_place(index))
 
-    def steps(self) -> list[Step]:
-        """Every stage of a short trail. Of a long one, its first turns and its end."""
-        shown = list(range(len(self.trail)))
-        if len(shown) > _MAX_STEPS:
-            shown = list(dict.fromkeys([*self._turning_stages()[: _MAX_STEPS - 1], shown[-1]]))
-        return [self.step(index) for index in shown]
-
-    def mark(self, place: Place, *, anchored: bool = False) -> Mark | None:
+    def mark(self, place: Place) -> Mark | None:
         if (span := self._span(place)) is None:
             return None
         kind = "fail" if self.forbidding else "fact"
-        return Mark(*span, kind, self.check.name, anchor(place) if anchored else "")
+        return Mark(*span, kind, self.check.name)
 
     def turns(self) -> Iterator[tuple[Place, str, bool]]:
-        """Each text at which the fact went or came back, what happened, and whether it is held."""
         for index in self._turning_stages():
             yield self._turning_place(index), self.story(index), self.trail[index] in HOLDING
 
@@ -107,9 +94,9 @@ class Fact:
             return None
         place = self._turning_place(index)
         words = _words("".join(segment.text for segment in stood.passage.segments))
-        sentences = _SENTENCE_BREAK.split(self._text(place)[:_SEARCHED_CHARACTERS])
+        sentences = SENTENCE_BREAK.split(self._text(place)[:_SEARCHED_CHARACTERS])
         nearest = max(sentences, key=lambda s: (len(words & _words(s)), bool(s.strip()))).strip()
-        shortened = nearest[: 2 * _REACH] + "…" * (len(nearest) > 2 * _REACH)
+        shortened = nearest[: 2 * REACH] + "…" * (len(nearest) > 2 * REACH)
         return Quote(self._source(place), marked(shortened), place)
 
     @cached_property
@@ -132,11 +119,13 @@ class Fact:
         return self._texts[place] or ""
 
     def _span(self, place: Place) -> Span | None:
-        if kind_of(self.check.rule or {}) not in _LOCATING_RULES or place not in self._followed:
+        rule = self.check.rule or {}
+        asks_no_one = kind_of(rule) in _LOCATING_RULES and rule.get("by") in (None, "words")
+        if not asks_no_one or place not in self._followed:
             return None
         try:
             text = Text(self._text(place), whole=place[1].startswith(("input", "activity")))
-            finding = prepare(self.check.rule or {}, self.chain)(text)
+            finding = prepare(rule, self.chain)(text)
         except Undecidable:
             return None
         return finding.span if finding.passed != self.forbidding else None
@@ -185,20 +174,9 @@ def facts_of(chain: Chain, verdict: Verdict, added_checks: Sequence[Override]) -
     }
 
 
-def anchor(place: Place) -> str:
-    return "fact-answer" if place[0] is None else f"fact-{place[0]}-{place[1]}"
-
-
 def _sentence(text: str, mark: Mark) -> Passage:
-    """The sentence around a mark, cut where it runs on."""
-    earliest = max(mark.start - _REACH, 0)
-    breaks = [found.end() for found in _SENTENCE_BREAK.finditer(text, earliest, mark.start)]
-    start = breaks[-1] if breaks else earliest
-    latest = min(mark.end, mark.start + _REACH) + _REACH
-    closing = _SENTENCE_BREAK.search(text, mark.end, latest)
-    end = closing.start() if closing else latest
-    before = "…" if start and not breaks else ""
-    after = "…" if not closing and end < len(text) else ""
+    (start, end), is_cut_before, is_cut_after = sentence_around(text, mark)
+    before, after = "…" * is_cut_before, "…" * is_cut_after
     shift = len(before) - start
     inside = Mark(mark.start + shift, min(mark.end, end) + shift, mark.kind, mark.title)
     return marked(before + text[start:end] + after, [inside])

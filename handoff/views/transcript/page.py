@@ -1,6 +1,6 @@
 """One chain: its stages side by side, and its checks with their evidence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -11,25 +11,23 @@ from handoff.models import Experiment
 from handoff.queries import experiments
 from handoff.queries.results import is_derived
 from handoff.store import chains, verdicts
-from handoff.store.checks import rule_in_words
 from handoff.views.common.scope import PAGE_SIZE, Scope
 from handoff.views.experiment.chains import list_state, listed_rows
 from handoff.views.facts import survival_lists
 from handoff.views.tracks import track_panels
-from handoff.views.transcript import replaced, stages
+from handoff.views.transcript import hops, phrases, replaced, stages
 from handoff.views.transcript.annotations import Annotations
-from handoff.views.transcript.facts import Fact, facts_of
+from handoff.views.transcript.facts import facts_of
+from handoff.views.transcript.found import found_in
 from handoff.views.transcript.neighbours import Listing, neighbours
 from handoff.views.transcript.passages import fields
 from handoff.views.transcript.places import ANSWER, texts_of
-from scoring.overrides import Override
+from handoff.views.transcript.strip import strip
+from scoring.facts.results import Followed, Work
 from scoring.records import Chain
-from scoring.score import checks_in_force
 from scoring.values import as_name
-from scoring.verdicts import Verdict
 
 T = TypeVar("T")
-MAX_FACT_CHOICES = 24
 
 
 @require_safe
@@ -41,29 +39,36 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         return replaced.explain(request, scope.experiment, pk)
     chain, verdict = _one(chains.load, scope.experiment, pk), verdicts.from_row(row)
     added = run.overrides
-    facts = facts_of(chain, verdict, added)
     json_url, texts_url = (reverse(name, args=[slug, pk]) for name in ("chain-json", "chain-text"))
-    sought = list_state(scope)["q"]
-    notes = Annotations(verdict, facts, scope.parameter("follow"), sought, texts_url)
+    track = chain.track_run["track"] if verdict.report else None
+    followed = Followed([], []) if track else _followed(scope, chain)
+    carried = facts_of(chain, verdict, added)
+    found = found_in(chain, followed, carried)
+    phrase, name = phrases.Phrase.asked(request.GET), scope.parameter("follow")
+    chosen = phrase.through(chain) if phrase else carried.get(name) or found.get(name)
+    sought, is_relay = list_state(scope)["q"], followed.work != Work.SOLVING
+    notes = Annotations(verdict, carried, found, chosen, sought, texts_url, is_relay)
+    laid_out = _stages(scope, chain, notes, json_url)
+    before, after = scope.parameter("before"), scope.parameter("after")
     claims = {f"claimed.{name}": v for name, v in chain.claimed.items() if name != "passed"}
     context = {
         "row": row.chain,
         "chain": chain,
         "verdict": verdict,
         "factors": [(n, as_name(v)) for n, v in row.chain.factors.items() if not is_derived(n)],
-        "checks": _checks(chain, verdict, added, facts),
-        "has_claims": any(check.claimed is not None for check in verdict.checks),
-        "facts": list(facts.values())[:MAX_FACT_CHOICES],
+        "strip": strip(chain, verdict, added, followed, notes, request.GET, laid_out["window"]),
+        "following": phrase and phrases.following(scope, pk, phrase),
+        "longest_phrase": phrases.MAX_LENGTH,
+        "compared": hops.comparison(chain, before, after, texts_url),
         "notes": notes,
         "blamed": [(at, call) for at, call in enumerate(chain.calls) if call.blame][:1],
         "answer": None if chain.answer is None else notes.shown(chain.answer, ANSWER),
         "as_markdown": scope.parameter("text") != "plain",
         "fields": fields(claims | chain.extra, json_url, notes.hits),
-        **_stages(scope, chain, notes, json_url),
+        **laid_out,
         **neighbours(scope, _listing(scope), pk),
     }
     context["has_markdown"] = any(text.passage.is_markdown for text in notes.texts)
-    track = chain.track_run["track"] if verdict.report else None
     if track:
         hosted = row.chain.upload_id is None
         context |= {"panel": track_panels.panel(chain, verdict), "hosted": hosted}
@@ -106,45 +111,38 @@ def _listing(scope: Scope) -> Listing:
 def _stages(scope: Scope, chain: Chain, notes: Annotations, json_url: str) -> dict[str, Any]:
     all_stages = chain.stages()
     windows = stages.windows(all_stages)
+    losses = [notes.chosen] if notes.chosen else notes.lost
     wanted = [
         _as_position(scope.parameter("call")),
         *(stage.start for stage in all_stages if stage.label == scope.parameter("stage")),
-        notes.chosen and notes.chosen.lost_at,
+        *sorted(at for each in losses if (at := each.lost_at) is not None),
     ]
-    at = next((i for call in wanted for i, window in enumerate(windows) if call in window), 0)
+    opening = next((call for call in wanted if call in range(len(chain.calls))), None) or 0
+    at = next((i for i, window in enumerate(windows) if opening in window), 0)
     # A conversation with a user or tools reads better from top to bottom.
     is_conversation = any(stage.speaker.written_by in ("user", "tool") for stage in all_stages)
+    stacked = (scope.parameter("layout") or "rows" * is_conversation) == "rows"
     return {
         "stages": stages.lay_out(chain, windows[at], notes, json_url),
         "stage_index": stages.index(all_stages, windows[at], notes),
         "has_inputs": any(call.input is not None for call in chain.calls),
+        "opening": opening,
         "window": windows[at],
         "earlier": windows[at - 1] if at else None,
         "later": windows[at + 1] if at + 1 < len(windows) else None,
-        "stacked": (scope.parameter("layout") or "rows" * is_conversation) == "rows",
+        "stacked": stacked,
+        # Each box opens at its sentence, so that one fact reads across the stages.
+        "is_boxed": bool(notes.chosen) and not stacked,
     }
 
 
-def _checks(
-    chain: Chain, verdict: Verdict, added: Sequence[Override], facts: dict[str, Fact]
-) -> list[dict[str, Any]]:
-    rules = {check.name: check.rule for check in checks_in_force(chain, added)}
-    return [
-        {
-            "result": result,
-            "rule": rule_in_words(rules.get(result.name) or {}),
-            "stage": None if result.call is None else chain.calls[result.call].stage,
-            "fact": facts.get(result.name),
-            "disagrees": result.basis not in (None, "claimed")
-            and result.claimed is not None
-            and result.claimed != (result.outcome == "pass"),
-        }
-        for result in verdict.checks
-    ]
+def _followed(scope: Scope, chain: Chain) -> Followed:
+    return Followed([], [])
 
 
 urlpatterns = [
     path("experiments/<str:slug>/chains/<int:pk>/", transcript, name="transcript"),
     path("experiments/<str:slug>/chains/<int:pk>/json/", raw_json, name="chain-json"),
     path("experiments/<str:slug>/chains/<int:pk>/text/", whole_text, name="chain-text"),
+    *phrases.urlpatterns,
 ]

@@ -21,6 +21,7 @@ _DIFF_CONTEXT = 70
 # The matcher is quadratic, so a longer change is compared by lines, or else shown whole.
 _MAX_DIFF_PARTS = 3_000
 _MAX_DIFF_CHARACTERS = 300_000
+_LAYERS = {"changed": 3, "fail": 2, "invented": 1, "sentence": -1}
 _WORDS = re.compile(r"\s+|\w+(?:[.,]\d+)*|.")
 _LINES = re.compile(r"(?s).+?(?:[.!?]\s|\n|$)")
 
@@ -32,6 +33,7 @@ class Mark:
     kind: str
     title: str
     anchor: str = ""
+    note: str = ""  # a few words shown after it
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Segment:
     kind: str = ""
     title: str = ""
     anchors: tuple[str, ...] = ()
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -89,28 +92,31 @@ class Passage:
             return format_html('<span class="{}">{}</span>', segment.kind, segment.text)
         if segment.kind in ("del", "ins"):
             return format_html("<{0}>{1}</{0}>", segment.kind, text)
+        if segment.kind == "sentence":
+            return format_html('<span class="sentence">{}</span>', text)
         if not segment.kind:
             return text
         names = [(name,) for name in segment.anchors if is_start]
         anchors = format_html_join("", '<span class="anchor" id="{}"></span>', names)
-        mark = '<mark class="{}" title="{}">{}{}</mark>'
-        return format_html(mark, segment.kind, segment.title, anchors, text)
+        note = format_html(' data-note="{}"', segment.note) if segment.note and is_start else ""
+        mark = '<mark class="{}" title="{}"{}>{}{}</mark>'
+        return format_html(mark, segment.kind, segment.title, note, anchors, text)
 
 
 def marked(text: str, marks: Sequence[Mark] = (), whole: str = "") -> Passage:
-    """Where marks overlap, a failure shows over the others."""
+    """Where marks overlap, a change or a failure shows over the others."""
     cuts = sorted({0, len(text), *(edge for mark in marks for edge in (mark.start, mark.end))})
     segments = []
     for start, end in pairwise(cuts):
-        over = sorted(
-            (m for m in marks if m.start <= start < m.end), key=lambda m: m.kind != "fail"
-        )
+        over = [mark for mark in marks if mark.start <= start < mark.end]
+        over.sort(key=lambda mark: _LAYERS.get(mark.kind, 0), reverse=True)
         segments.append(
             Segment(
                 text[start:end],
                 over[0].kind if over else "",
-                ", ".join(mark.title for mark in over),
+                ", ".join(mark.title for mark in over if mark.title),
                 tuple(mark.anchor for mark in over if mark.anchor and mark.start == start),
+                ", ".join(mark.note for mark in over if mark.note and mark.end == end),
             )
         )
     return Passage(_shortened(segments), whole)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from handoff.views.transcript.annotations import Annotations, ShownText
-from handoff.views.transcript.facts import Step
 from handoff.views.transcript.passages import Passage, difference, fields
 from handoff.views.transcript.places import text_url
+from handoff.views.transcript.threads import Step, steps_of
 from scoring.records import Activity, Call, Chain, Stage
 
 WINDOW_STAGES = 12
@@ -88,8 +88,7 @@ def index(stages: list[Stage], window: range, notes: Annotations) -> list[Indexe
 
 
 def _steps(notes: Annotations) -> dict[int, Step]:
-    fact = notes.chosen
-    return {stage.start: fact.step(i) for i, stage in enumerate(fact.stages)} if fact else {}
+    return {step.stage.start: step for step in steps_of(notes.chosen)} if notes.chosen else {}
 
 
 def _shown(chain: Chain, position: int, notes: Annotations, json_url: str) -> ShownCall:

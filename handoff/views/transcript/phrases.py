@@ -1,0 +1,194 @@
+"""Any text, followed through a chain and its task's other chains, and kept as a check."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from django import forms
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect
+from django.urls import path, reverse
+from django.views.decorators.http import require_POST
+
+from handoff.errors import BadQuery
+from handoff.jobs import rescoring
+from handoff.queries import chains, history
+from handoff.queries.results import is_derived
+from handoff.queries.selection import Selection
+from handoff.store import chains as stored
+from handoff.store import experiments
+from handoff.store.checks import Json, Revision, read_checks, versions_within
+from handoff.views.common.scope import Scope
+from handoff.views.transcript import strip
+from handoff.views.transcript.facts import Fact, facts_of
+from scoring.overrides import Override, Where
+from scoring.records import Chain
+from scoring.rules.table import RULES, fault_of
+from scoring.score import acting_stages, score_chain
+from scoring.statistics.units import Codes
+from scoring.values import as_name, excerpt
+
+MAX_LENGTH = 500
+MAX_FACTORS = 4
+_LONGEST_NAME = 40
+# A longer phrase is a statement, which few stages would repeat word for word.
+_LITERAL_WORDS = 4
+WAYS = {"number": "the number", "contains": "these words", "states": "what it says"}
+
+
+class PhraseForm(forms.Form):
+    phrase = forms.CharField(max_length=MAX_LENGTH, required=False)
+    way = forms.ChoiceField(choices=WAYS, required=False)
+
+
+@dataclass(frozen=True)
+class Phrase:
+    text: str
+    way: str
+
+    @classmethod
+    def asked(cls, query: QueryDict) -> "Phrase | None":
+        form = PhraseForm(query)
+        if not form.is_valid():
+            raise BadQuery(
+                f"A phrase to follow has up to {MAX_LENGTH} characters, "
+                f"and `way` is one of {', '.join(WAYS)}."
+            )
+        if not (text := " ".join(form.cleaned_data["phrase"].split())):
+            return None
+        usual = "states" if len(text.split()) > _LITERAL_WORDS else "contains"
+        usual = usual if any(map(str.isalpha, text)) else "number"
+        offered = cls(text, "").ways
+        if not offered:
+            raise BadQuery(f"“{excerpt(text)}” holds nothing to look for.")
+        way = next(
+            w for w in (form.cleaned_data["way"], usual, "contains", *offered) if w in offered
+        )
+        return cls(text, way)
+
+    @property
+    def ways(self) -> list[str]:
+        return [w for w in WAYS if w in RULES and not fault_of(Phrase(self.text, w).rule)]
+
+    @property
+    def rule(self) -> Json:
+        return {"type": self.way, "value": self.text}
+
+    def through(self, chain: Chain) -> Fact | None:
+        """None for a run that broke or has no text. None of the chain's own checks is run."""
+        bare = replace(chain, checks=[], track_run={})
+        check = [Override(excerpt(self.text, _LONGEST_NAME), self.rule, carried=True)]
+        return next(iter(facts_of(bare, score_chain(bare, check), check).values()), None)
+
+
+@dataclass
+class Task:
+    """The chains of one chain's task, whatever the page's filter is."""
+
+    scope: Scope
+    row: int
+
+    @cached_property
+    def selection(self) -> Selection:
+        levels = self.scope.results.levels("task")
+        return Selection({"task": [levels.name(int(levels.codes[self.row]))]})
+
+    @cached_property
+    def rows(self) -> Codes:
+        return self.selection.rows(self.scope.results)
+
+    @cached_property
+    def where(self) -> Where:
+        return history.where_of(self.selection, self.scope.results)
+
+    def check_for(self, phrase: Phrase, checks: list[Override]) -> str | None:
+        """The name under which these checks have the phrase for this task."""
+        for check in checks:
+            version = versions_within(check, self.where)[1]
+            if version and version.rule == phrase.rule and version.carried:
+                return check.name
+        return None
+
+    def name_for(self, phrase: Phrase, checks: list[Override]) -> str:
+        """One that replaces no check, and adds to no other rule's pass rate."""
+        rules = {check.name: [version.rule for version in check.versions()] for check in checks}
+        alike = {n for n, used in rules.items() if all(rule == phrase.rule for rule in used)}
+        taken = {*self.scope.results.marks.names, *rules} - alike
+        name = excerpt(phrase.text, _LONGEST_NAME)
+        return next(n for i in count(1) if (n := name + f" ({i})" * (i > 1)) not in taken)
+
+
+def following(scope: Scope, pk: int, phrase: Phrase) -> dict[str, Any]:
+    results = scope.results
+    if (row := results.row_of(pk)) is None:
+        return {}
+    task = Task(scope, row)
+    page = scope.paged([row, *(other for other in task.rows.tolist() if other != row)])
+    summaries = [chains.summary(results, each) for each in page]
+    loaded = stored.load(scope.experiment.chains.filter(pk__in=[s["number"] for s in summaries]))
+    routes = [acting_stages(chain) for chain in loaded.values()]
+    longest = max(routes, key=len, default=[])
+    hops = strip.hops_around(longest, 0)
+    if any(a.label != b.label for route in routes for a, b in zip(route, longest, strict=False)):
+        hops = [replace(hop, heading=str(hop.index + 1)) for hop in hops]
+    factors = [n for n in results.varying(task.rows) if not is_derived(n)][:MAX_FACTORS]
+    listed = []
+    for chain in (each for each in summaries if each["number"] in loaded):
+        thread = phrase.through(loaded[chain["number"]])
+        address = scope.url("transcript", chain["number"], phrase=phrase.text, way=phrase.way)
+        levels = [as_name(chain["factors"].get(name)) for name in factors]
+        levels += [f"repeat {chain['repeat']}"] if chain["repeat"] is not None else []
+        listed.append(
+            {
+                "name": " · ".join(filter(None, levels)) or f"chain {chain['number']}",
+                "is_chosen": chain["number"] == pk,
+                "href": f"{address}#following",
+                "cells": thread and strip.cells(thread, hops, address),
+                "arrives": thread and thread.result.outcome == "pass",
+                "why_not": "the run broke" if chain["outcome"] == "error" else "cannot be followed",
+            }
+        )
+    kept = task.check_for(phrase, rescoring.coming_checks(scope.experiment))
+    return {
+        "phrase": phrase,
+        "ways": [(way, WAYS[way]) for way in phrase.ways],
+        "hops": hops,
+        "is_worded": len(hops) <= strip.WORDED_HOPS,
+        "chains": listed,
+        "page": page,
+        "followed": sum(each["cells"] is not None for each in listed),
+        "arrivals": sum(bool(each["arrives"]) for each in listed),
+        "kept": kept,
+        "is_scoring": kept != task.check_for(phrase, scope.experiment.current_run.overrides),
+        "edit_url": kept
+        and replace(scope, selection=task.selection).url("check-editor", edit=kept),
+    }
+
+
+@require_POST
+def keep(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
+    """Keeps the phrase of the transcript's address as a check, or with `undo` removes that."""
+    scope = Scope.of(request, slug)
+    if (phrase := Phrase.asked(request.GET)) is None:
+        raise BadQuery("There is no phrase to keep.")
+    if (row := scope.results.row_of(pk)) is None:
+        raise Http404("There is no such chain.")
+    task = Task(scope, row)
+    with transaction.atomic():
+        # Under the lock, so that a double click starts one run.
+        experiment = experiments.lock(scope.experiment.pk)
+        checks = rescoring.coming_checks(experiment)
+        kept = task.check_for(phrase, checks)
+        if kept and "undo" in request.POST:
+            rescoring.start(experiment, Revision([], task.where, [kept]))
+        elif not kept and "undo" not in request.POST:
+            # Only observed: one click must not change which chains pass.
+            name = task.name_for(phrase, checks)
+            check = {"name": name, "rule": phrase.rule, "carried": True, "observe": True}
+            rescoring.start(experiment, Revision(read_checks([check]), task.where))
+    return redirect(reverse("transcript", args=[slug, pk], query=request.GET, fragment="following"))
+
+
+urlpatterns = [path("experiments/<str:slug>/chains/<int:pk>/keep/", keep, name="keep-phrase")]

@@ -1,0 +1,151 @@
+"""The transcript's strip, its diff of two hops, and a phrase that is followed and kept."""
+
+import html
+import re
+
+import pytest
+
+from handoff.models import Chain, ScoringRun
+from tests.chains import chain, finish_jobs, store, table_rows
+from tests.test_prompts import words
+from tests.test_transcripts import page_of
+
+pytestmark = pytest.mark.django_db
+ORDER = "Order 40 saplings for the orchard. The budget is $950. Deliver them on Tuesday."
+
+
+def relay(*outputs, task="trees", condition="summary", **fields):
+    inputs = [ORDER, *outputs]
+    calls = [
+        {"stage": f"S{at + 1}", "input": inputs[at], "output": output}
+        for at, output in enumerate(outputs)
+    ]
+    return chain(task, condition, **{"calls": calls, "checks": []} | fields)
+
+
+def rows(page, section="strip"):
+    """Each row's name, with the states of its hops."""
+    table = page.partition(f'id="{section}"')[2].partition("</table>")[0]
+    return {
+        words(name): re.findall(r'<td class="hop">\s*<a class="(\w+)"', cells)
+        for name, cells in re.findall(r'"row">\s*<a [^>]*>(.*?)</a>(.*?)</tr>', table, re.S)
+    }
+
+
+def test_a_carried_check_is_shown_hop_by_hop_and_each_cell_leads_to_its_text(client):
+    store([chain(passes=False)])
+    page = page_of(client)
+    assert rows(page)["day"] == ["kept", "lost", "gone"]
+    links = re.findall(r'<td class="hop">\s*<a class="\w+"\s+href="(.*?)#(.*?)"', page)
+    assert len(links) >= 3
+    for query, anchor in links:
+        assert page_of(client, html.unescape(query)).count(f'id="{anchor}"') == 1
+
+
+def test_a_long_chain_opens_at_the_first_loss(client):
+    day = {"name": "day", "rule": {"type": "contains", "value": "Tuesday"}, "carried": True}
+    store([relay(*[ORDER] * 30, *[ORDER.replace("on Tuesday", "soon")] * 40, checks=[day])])
+    page = page_of(client)
+    assert 'data-opening="call-30"' in page
+    assert "Calls 25 to 36 of 70" in page
+    assert "These are 60 of the 70 hops" in page
+    assert "Calls 1 to 12 of 70" in page_of(client, "?call=0")
+
+
+def test_any_two_hops_are_compared_by_sentence(client):
+    changed = "<think>Short.</think>Order 40 saplings for the orchard. The budget is $35."
+    store([relay(ORDER, changed, "Nothing to report from here.")])
+
+    def diff(query):
+        return page_of(client, query).partition('id="diff"')[2].partition("</section>")[0]
+
+    assert re.findall(r"<(?:del|ins)>(.*?)</", diff("?before=0&after=2")) == ["950", "35"]
+    assert "Removed: Deliver them on Tuesday." in words(diff("?before=0&after=2"))
+    assert "Short." not in diff("?before=0&after=2")
+    assert "The same, word for word." in diff("?before=0&after=1")
+    assert "too little in common" in diff("?before=1&after=99")
+    assert not re.search("<(del|ins)>", diff("?before=1&after=99"))
+    assert diff("") == ""
+
+
+@pytest.mark.parametrize(
+    "query", ["before=first", "after=-1", "phrase=" + "a" * 501, "phrase=a&way=judge"]
+)
+def test_what_cannot_be_followed_or_compared_is_refused(client, query):
+    store([chain()])
+    address = f"/experiments/relay/chains/{Chain.objects.get().pk}/?{query}"
+    assert client.get(address).status_code == 400
+
+
+@pytest.fixture
+def trees():
+    store(
+        [
+            relay(ORDER, "Buy saplings for 950 dollars.", claimed={"passed": True}),
+            relay("Order trees.", "Buy trees.", condition="short", claimed={"passed": True}),
+            relay("", "", condition="broken", error="timeout"),
+            relay(ORDER, ORDER, task="other", claimed={"passed": True}),
+        ]
+    )
+    return f"/experiments/relay/chains/{Chain.objects.earliest('pk').pk}/"
+
+
+def test_a_phrase_is_followed_through_the_chains_of_its_task(client, trees):
+    page = client.get(f"{trees}?phrase=orchard&where=condition=summary").text
+    expected = {"summary": ["kept", "lost"], "short": ["lost", "gone"], "broken": []}
+    assert rows(page, "following") == expected
+    assert "It reaches the end in 0 of 2 chains of this task." in words(page)
+    assert "the run broke" in page
+
+
+def test_a_figure_is_followed_by_its_value_unless_the_words_are_asked_for(client, trees):
+    assert "end in 1 of 2" in words(client.get(f"{trees}?phrase=$950").text)
+    assert "end in 0 of 2" in words(client.get(f"{trees}?phrase=$950&way=contains").text)
+
+
+def checks_of(client):
+    listed = client.get("/api/v1/experiments/relay/chains/").json()["results"]
+    return [each["checks"] for each in listed]
+
+
+def test_a_kept_phrase_is_measured_on_its_task_alone_and_can_be_undone(client, trees):
+    passed = [row["passed"] for row in table_rows()]
+    for _ in range(2):
+        answer = client.post(f"{trees}keep/?phrase=saplings")
+    assert answer["Location"] == f"{trees}?phrase=saplings#following"
+    assert ScoringRun.objects.count() == 2
+    finish_jobs()
+    outcomes = [each.get("saplings") for each in checks_of(client)]
+    assert outcomes == ["pass", "fail", "unscored", None]
+    assert [row["passed"] for row in table_rows()] == passed
+    assert "Kept as the check saplings" in words(client.get(answer["Location"]).text)
+
+    for _ in range(2):
+        client.post(f"{trees}keep/?phrase=saplings", {"undo": ""})
+    finish_jobs()
+    assert checks_of(client) == [{}] * 4
+    assert ScoringRun.objects.count() == 3
+
+
+def test_a_kept_phrase_never_replaces_a_check_of_that_name(client):
+    store([chain()])
+    client.post(f"/experiments/relay/chains/{Chain.objects.get().pk}/keep/?phrase=day")
+    finish_jobs()
+    assert checks_of(client) == [{"day": "pass", "day (2)": "fail"}]
+
+
+@pytest.mark.parametrize(
+    ("calls", "line"),
+    [
+        ([{"output": "First."}, {"output": "**Last**\nword."}], "Last word."),
+        ([{"output": "Mine."}, {"output": "Correct.", "written_by": "grader"}], "Mine."),
+        ([{"output": f"<think>{'hm ' * 900}</think>So, 12."}], "So, 12."),
+        ([{"output": f"<think>{'hm ' * 9000}</think>So, 12."}], "So, 12."),
+        ([{"output": "word " * 9000}], "word " * 39 + "word…"),
+        ([{"output": "Said.", "written_by": "model", "seed": 1}, {"output": ""}], "(empty)"),
+    ],
+)
+def test_the_list_has_a_line_of_what_a_model_wrote_last(client, calls, line):
+    store([chain(calls=calls)])
+    page = client.get("/experiments/relay/chains/").text
+    assert re.findall(r'class="said">(.*?)<', page) == [line]
