@@ -3,6 +3,7 @@
 from django.urls import include, path
 
 from handoff.access import views as access
+from handoff.report import views as report
 from handoff.views.checks import claims, rescoring
 from handoff.views.compare import prompts
 from handoff.views.compare import tab as compare
@@ -10,7 +11,6 @@ from handoff.views.experiment import administration, chains, overview, spellings
 from handoff.views.facts import survival
 from handoff.views.intake import editor, uploads
 from handoff.views.labels import reviews
-from handoff.views.report import page as report
 from handoff.views.site import home
 from handoff.views.site import status as site
 from handoff.views.tracks import live

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-OUTER = ("handoff.views", "handoff.api", "handoff.cli")
+OUTER = ("handoff.views", "handoff.api", "handoff.cli", "handoff.report")
+WAYS_IN = ("api", "cli", "python", "tracks", "access")
 
 
 def imported_by(package):
@@ -25,6 +26,9 @@ def imported_by(package):
         ("handoff/store", ("handoff.jobs", "handoff.queries", *OUTER)),
         ("handoff/jobs", OUTER),
         ("handoff/queries", OUTER),
+        ("handoff/output", OUTER),
+        ("handoff/views", ("handoff.api", "handoff.cli", "handoff.report")),
+        *((f"handoff/{name}", "handoff.views") for name in WAYS_IN),
     ],
 )
 def test_a_layer_imports_nothing_from_those_above_it(package, barred):

@@ -56,10 +56,14 @@ def template_context(request: HttpRequest) -> dict[str, Any]:
     return {
         "role": role,
         "account": request.META.get("handoff.account"),
-        "can_edit": role in ("owner", "editor"),
+        "can_edit": can_edit(request),
         "read_only": role == "viewer" and not (route and _is_public(route)),
         "public_tracks": settings.PUBLIC_TRACKS,
     }
+
+
+def can_edit(request: HttpRequest) -> bool:
+    return request.META.get("handoff.role") in ("owner", "editor")
 
 
 def author_of(request: HttpRequest) -> str:

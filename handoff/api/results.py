@@ -67,12 +67,22 @@ class Experiments(Plain):
     experiments = ExperimentSummary(many=True)
 
 
-class Rate(Plain):
+class Bounds(Plain):
+    least = s.FloatField(allow_null=True, help_text="The rate if every unscored chain failed.")
+    most = s.FloatField(allow_null=True, help_text="The rate if every unscored chain passed.")
+
+
+class Rate(Bounds):
     scored = s.IntegerField()
+    unscored = s.IntegerField()
     passed = s.IntegerField()
     rate = figure()
     low = figure()
     high = figure()
+
+
+class CheckRate(Rate):
+    basis = s.CharField(allow_null=True, help_text="Such as claimed, or partly model-labelled.")
 
 
 class Mean(Plain):
@@ -88,9 +98,6 @@ class TableRow(Rate):
     levels = s.DictField()
     chains = s.IntegerField()
     errors = s.IntegerField()  # type: ignore[assignment]
-    unscored = s.IntegerField()
-    least = s.FloatField(allow_null=True, help_text="The rate if every unscored chain failed.")
-    most = s.FloatField(allow_null=True, help_text="The rate if every unscored chain passed.")
     claims = s.IntegerField()
     claimed_passed = tally()
     recomputed = s.IntegerField()
@@ -99,10 +106,12 @@ class TableRow(Rate):
     tokens = tally()
     latency_ms = figure()
     cost = figure()
-    checks = s.DictField(child=Rate())
+    checks = s.DictField(child=CheckRate())
     scores = s.DictField(child=Mean())
     pass_hat_k = s.DictField(child=s.FloatField(), help_text="By k: all of k repeats pass.")
     pass_at_k = s.DictField(child=s.FloatField(), help_text="By k: any of k repeats passes.")
+    pass_hat_k_bounds = s.DictField(child=Bounds(), help_text="By k, where chains are unscored.")
+    pass_at_k_bounds = s.DictField(child=Bounds(), help_text="By k, where chains are unscored.")
     tasks_at_k = s.DictField(child=s.IntegerField(), help_text="By k: the tasks counted.")
 
 

@@ -16,6 +16,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from handoff.access.bodies import SpooledFile
+from handoff.access.originals import original
 from handoff.api.serializers import REFUSALS, Plain, Refusal, optional_text, tally, texts, validated
 from handoff.errors import BadQuery
 from handoff.jobs import queue
@@ -28,7 +29,6 @@ from handoff.readers.constants import parse_constants
 from handoff.readers.mapping import InvalidMapping, load_mapping
 from handoff.readers.sources import Source
 from handoff.store import mappings
-from handoff.views.intake.uploads import original
 from scoring.values import storable
 
 PAGE_SIZE = 100

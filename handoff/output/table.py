@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from handoff.output import display
 from handoff.output.display import Unit
@@ -107,6 +108,14 @@ def basis_of(decided: int, claimed: int, model_labelled: int) -> str:
     return ", ".join("partly " * (n < decided) + what for what, n in counts.items() if n)
 
 
+class Column(NamedTuple):
+    heading: str
+    is_figure: bool
+    # The figure that a narrow page keeps in view.
+    is_key: bool
+    basis: str
+
+
 @dataclass
 class Table:
     """The first `labels` headings are over text; the rest are over figures."""
@@ -121,16 +130,35 @@ class Table:
     # A command's JSON rows. Its CSV has their fields, in place of the columns on show.
     records: list[Record] | None = None
 
+    @cached_property
+    def columns(self) -> list[Column]:
+        filled = [
+            [row[index] for row in self.rows if row[index].text != display.DASH]
+            for index in range(len(self.headings))
+        ]
+        key = next(
+            (i for i, cells in enumerate(filled) if any(isinstance(c, Value) for c in cells)),
+            self.labels,
+        )
+        return [
+            Column(heading, index >= self.labels, index == key, _pooled(c.basis for c in cells))
+            for index, (heading, cells) in enumerate(zip(self.headings, filled, strict=True))
+        ]
+
+    @property
+    def whole_basis(self) -> str:
+        """Its own, or the one that all its columns of figures share."""
+        shared = {column.basis for column in self.columns if column.is_figure}
+        return self.basis or (shared.pop() if len(shared) == 1 else "")
+
     def basis_notes(self) -> list[str]:
         """A file is read away from its page, so it says itself what its verdicts rest on."""
-        if self.basis:
-            return [f"These verdicts are {self.basis}."]
+        if self.whole_basis:
+            return [f"These verdicts are {self.whole_basis}."]
         marked: dict[str, list[str]] = {}
-        for index, heading in enumerate(self.headings):
-            cells = [row[index] for row in self.rows if row[index].text != display.DASH]
-            if basis := _pooled(cell.basis for cell in cells):
-                marked.setdefault(basis, []).append(heading)
-        return [f"{basis.capitalize()}: {', '.join(names)}." for basis, names in marked.items()]
+        for column in self.columns:
+            marked.setdefault(column.basis, []).append(column.heading)
+        return [f"{key.capitalize()}: {', '.join(names)}." for key, names in marked.items() if key]
 
     def as_records(self) -> list[Record]:
         """The exact values, with a field for each figure in a cell."""

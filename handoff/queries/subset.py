@@ -4,16 +4,14 @@ import sys
 from dataclasses import dataclass
 from functools import cached_property
 
-import numpy as np
-
 from handoff.models import Experiment
-from handoff.output.table import basis_of
 from handoff.queries import measures
+from handoff.queries.basis import basis
 from handoff.queries.measures import Measure
 from handoff.queries.results import Results
 from handoff.queries.selection import Selection
 from handoff.queries.tables import Group
-from scoring.statistics.units import Codes, Mask
+from scoring.statistics.units import Codes
 
 
 @dataclass
@@ -42,28 +40,4 @@ class Subset:
         """What these chains' verdicts rest on besides rules. By default, all their outcomes."""
         if not isinstance(measure, Measure):
             measure = measures.find(self.results, measure or measures.OUTCOME)
-        if not measure.is_verdict:
-            return ""
-        if measure.name not in self._bases:
-            self._bases[measure.name] = _bases(self.results, measure)
-        picked = self.rows if rows is None else rows
-        return basis_of(*(int(mask[picked].sum()) for mask in self._bases[measure.name]))
-
-    @cached_property
-    def _bases(self) -> dict[str, list[Mask]]:
-        return {}
-
-
-def _bases(results: Results, measure: Measure) -> list[Mask]:
-    """The verdicts that are decided, those that are claimed, and those that are model-labelled."""
-    decided, marks = np.isfinite(measure.values), results.marks
-    if measure.is_outcome:
-        claimed = results.has("basis", "claimed", "mixed")
-        labelled, mixed = results.has("basis", "model-labelled"), results.has("basis", "mixed")
-        if mixed.any():
-            labelled |= mixed & marks.having(lambda mark: mark.is_model_labelled)
-    else:
-        name = measure.name.removeprefix(measures.CHECK)
-        claimed = marks.column(name, lambda mark: mark.basis == "claimed") == 1
-        labelled = marks.column(name, lambda mark: mark.is_model_labelled) == 1
-    return [decided, decided & claimed, decided & labelled]
+        return basis(self.results, self.rows if rows is None else rows, measure)

@@ -10,6 +10,7 @@ import numpy as np
 from handoff.errors import BadQuery
 from handoff.output import display
 from handoff.queries import measures
+from handoff.queries.basis import basis
 from handoff.queries.measures import Measure
 from handoff.queries.results import Results
 from handoff.queries.selection import USAGE
@@ -190,6 +191,11 @@ class Group:
         filled = (np.where(results.unscored[rows], end, results.passed[rows]) for end in (0, 1))
         return [reliability(values, results.trials[rows])[:MAX_K] for values in filled]
 
+    @property
+    def most_tries(self) -> int:
+        """The highest k that pass^k is known for, if only within bounds."""
+        return len(self.reliability_bounds[0])
+
     def as_json(self) -> dict[str, Any]:
         results = self.results
         levels = {name: results.levels(name).value(code) for name, code in self.codes.items()}
@@ -216,13 +222,26 @@ class Group:
             "latency_n": latency.n if latency else 0,
             "cost": cost and cost.total,
             "cost_n": cost.n if cost else 0,
-            "checks": {n: self.check(n).as_json() for n in results.marks.names_in(self.rows)},
+            "checks": {n: self._check_json(n) for n in results.marks.names_in(self.rows)},
             "scores": scores,
             "pass_hat_k": {str(at.k): at.pass_all for at in self.reliability},
             "pass_at_k": {str(at.k): at.pass_any for at in self.reliability},
+            "pass_hat_k_bounds": self._bounds_json("pass_all"),
+            "pass_at_k_bounds": self._bounds_json("pass_any"),
             "tasks_at_k": {str(at.k): at.tasks for at in self.reliability},
             # Again, in case a factor is named like one of the figures.
             "levels": levels,
+        }
+
+    def _check_json(self, name: str) -> dict[str, Any]:
+        check = self.check(name)
+        rests_on = basis(self.results, self.rows, check.measure) or None
+        return check.as_json() | {"unscored": check.unscored, "basis": rests_on}
+
+    def _bounds_json(self, figure: str) -> dict[str, dict[str, float]]:
+        return {
+            str(least.k): {"least": getattr(least, figure), "most": getattr(most, figure)}
+            for least, most in (zip(*self.reliability_bounds, strict=True) if self.unscored else ())
         }
 
     def _count(self, column: str, *values: str) -> int:

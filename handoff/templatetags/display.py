@@ -1,12 +1,13 @@
 """The functions of `handoff.output.display` as template filters, available in every template."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import template
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from handoff.output import display
-from handoff.output.table import AnyCell
+from handoff.output.table import AnyCell, Column
 
 register = template.Library()
 for _name in ("count", "percent", "number", "points", "duration"):
@@ -19,6 +20,24 @@ register.filter("number_range", display.number_range)
 def pairs(mapping: dict[str, Any]) -> list[tuple[str, Any]]:
     """For users' names: `mapping.items` in a template would find a key called "items" first."""
     return list(mapping.items())
+
+
+@register.simple_tag
+def cells(row: Sequence[AnyCell], columns: list[Column], offline: object) -> str:
+    """In Python, since a template would take most of a large table's time over them."""
+    return format_html_join(
+        "\n", "{}", ([_cell(*each, offline)] for each in zip(row, columns, strict=True))
+    )
+
+
+def _cell(cell: AnyCell, column: Column, offline: object) -> str:
+    words = content(cell, offline)
+    if cell.kind == "label":
+        return format_html('<th scope="row">{}</th>', words)
+    kind = " ".join(filter(None, ["n", cell.kind, "main" * column.is_key]))
+    if cell.heat is None:
+        return format_html('<td class="{}">{}</td>', kind, words)
+    return format_html('<td class="{}" style="--heat: {}">{}</td>', kind, f"{cell.heat:.3f}", words)
 
 
 @register.simple_tag

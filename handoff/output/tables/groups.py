@@ -42,16 +42,11 @@ def command_table(scope: Subset, answer: dict[str, Any]) -> Table:
     """Of `handoff table`. A terminal has no room for the checks, which its CSV has."""
     groups = group_by(scope.results, scope.rows, answer["by"])
     columns = _outcome_columns(scope)
-    if (k := min((len(group.reliability) for group in groups), default=0)) > 1:
+    if (k := min((group.most_tries for group in groups), default=0)) > 1:
         columns.append((f"pass^{k}", lambda group: reliability_cell(scope, group, k)))
     columns += [_score_column(scope, name) for name in scope.results.scores.names_in(scope.rows)]
     table = _table(scope, answer["by"], groups, columns + _usage_columns(scope), answer["warnings"])
-    records = without_levels(answer["rows"])
-    for record, group in zip(records, groups, strict=True):
-        for name in record["checks"]:
-            if basis := scope.basis(measures.check(scope.results, name), group.rows):
-                record[f"checks.{name}.basis"] = basis
-    return replace(table, records=records)
+    return replace(table, records=without_levels(answer["rows"]))
 
 
 def _table(
@@ -153,16 +148,16 @@ def value_on(scope: Subset, group: Group, measure: Measure, tinted: bool = False
 
 
 def reliability_cell(scope: Subset, group: Group, k: int, figure: str = "pass_all") -> AnyCell:
+    return reliability_value(scope, group, k, figure) if k <= group.most_tries else Cell()
+
+
+def reliability_value(scope: Subset, group: Group, k: int, figure: str = "pass_all") -> Value:
     """pass^k or, for "pass_any", pass@k."""
-    if k > len(group.reliability):
-        return Cell()
-    at = group.reliability[k - 1]
-    least, most = (getattr(ks[k - 1], figure) for ks in group.reliability_bounds)
-    basis = scope.basis(rows=group.rows)
+    ends = [each[k - 1] for each in group.reliability_bounds]
+    least, most = (getattr(end, figure) for end in ends)
+    value = Value(least, display.SHARE, ends[0].tasks, least=least, most=most)
     href = scope.chains_url(group, outcome="scored")
-    return Value(
-        getattr(at, figure), display.SHARE, at.tasks, least=least, most=most, basis=basis, href=href
-    )
+    return replace(value, basis=scope.basis(rows=group.rows), href=href)
 
 
 def _outcome_columns(scope: Subset) -> list[Column]:

@@ -14,7 +14,7 @@ def in_words(found: list[Change]) -> list[tuple[int, str]]:
     return [(count, f"{before} → {after}") for (before, after), count in counts]
 
 
-def grid(
+def table(
     scope: Scope, title: str, found: list[Change], evidence: dict[int, dict[str, str]]
 ) -> Table:
     factors = own_factors(scope.results)

@@ -135,7 +135,7 @@ def _preview(scope: Scope, revision: Revision | None) -> dict[str, Any]:
         "flips": changes.in_words(found.changes),
         "flipped": history.transitions(found.changes).total(),
         "unscored": found.unscored.most_common(MAX_REASONS),
-        "table": changes.grid(scope, "What would change", list(page), found.evidence),
+        "table": changes.table(scope, "What would change", list(page), found.evidence),
         "page": page,
     }
 

@@ -79,7 +79,9 @@ def _crossed(scope: Scope) -> Table:
         [Cell(f"Claimed {claimed}", kind="label"), *(cell(claimed, found) for found in verdicts)]
         for claimed in verdicts
     ]
-    return Table("Claimed against rescored", ["Chains", "Rescored pass", "Rescored fail"], rows)
+    audited = scope.rows[np.isfinite(scope.results.numbers("disagrees")[scope.rows])]
+    headings = ["Chains", "Rescored pass", "Rescored fail"]
+    return Table("Claimed against rescored", headings, rows, basis=scope.basis(rows=audited))
 
 
 urlpatterns = [path("experiments/<str:slug>/claims/", claims, name="claims")]

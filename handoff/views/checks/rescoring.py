@@ -62,6 +62,7 @@ def run_changes(request: HttpRequest, slug: str) -> HttpResponse:
     compared, found = history.changes(before, after, later.rows)
     page = scope.paged(found)
     evidence = chains.evidence(after, [change.row for change in page])
+    table = changes.table(later, "Chains that differ", list(page), evidence)
     context = {
         "tab": "checks",
         "all_runs": history.runs(experiment),
@@ -70,7 +71,7 @@ def run_changes(request: HttpRequest, slug: str) -> HttpResponse:
         "compared": compared,
         "flips": changes.in_words(found),
         "flipped": history.transitions(found).total(),
-        "table": changes.grid(later, "Chains that differ", list(page), evidence),
+        "table": replace(table, basis=later.basis()),
         "page": page,
     }
     return scope.render(request, "checks/changes.html", context)

@@ -12,6 +12,7 @@ from handoff.output.tables.groups import (
     label_cells,
     point,
     reliability_cell,
+    reliability_value,
     rows_left_out,
 )
 from handoff.queries.tables import group_by, warnings
@@ -49,8 +50,8 @@ def reliability(scope: Comparing) -> dict[str, Any]:
     """pass^k and pass@k for each level, and for each model where there are several."""
     scope.require_few_levels()
     by = list(dict.fromkeys([*(["model"] if "model" in scope.varying else []), scope.by]))
-    groups = [group for group in group_by(scope.results, scope.rows, by) if group.reliability]
-    most = max((len(group.reliability) for group in groups), default=0)
+    groups = [group for group in group_by(scope.results, scope.rows, by) if group.most_tries]
+    most = max((group.most_tries for group in groups), default=0)
     if most < 2:
         return {}
     ks = sorted({*range(1, min(most, MAX_K_COLUMNS) + 1), most})
@@ -64,7 +65,10 @@ def reliability(scope: Comparing) -> dict[str, Any]:
         return Table(title, [*by, *(f"{heading}{k}" for k in ks)], rows, len(by), notes)
 
     curves = [
-        (" · ".join(group.levels.values()), group.reliability, scope.chains_url(group))
+        (
+            " · ".join(group.levels.values()),
+            [reliability_value(scope, group, k + 1) for k in range(group.most_tries)],
+        )
         for group in groups[: rates.MAX_SERIES + 1]
     ]
     return {

@@ -15,6 +15,7 @@ from handoff.output.table import Cell, Table
 from handoff.queries import chains, tasks
 from handoff.queries.answer import ranked
 from handoff.queries.comparisons import known_level, level_names, short
+from handoff.queries.measures import CHECK
 from handoff.queries.results import is_derived
 from handoff.store import chains as stored
 from handoff.views.compare.comparing import Comparing
@@ -68,7 +69,7 @@ def task(scope: Comparing) -> dict[str, Any]:
             for side, parameter, chain in zip(sides, ("left", "right"), (left, right), strict=True)
         ],
         "choices": [(int(results.pks[row]), text) for row, text in names.items()],
-        "table": _results(sides, [_level(scope, row) for row in pair]),
+        "table": _results(scope, pair, sides),
         "stages": [_stage_pair(stages, pages) for stages in page.object_list],
         "answer": None if page.has_next() else _texts("Answer", answers, pages),
         "page": page,
@@ -109,9 +110,9 @@ def _chain_names(scope: Comparing, rows: Codes) -> dict[int, str]:
     return names
 
 
-def _results(sides: list[dict[str, Any]], headings: list[str]) -> Table | None:
+def _results(scope: Comparing, pair: tuple[int, int], sides: list[dict[str, Any]]) -> Table | None:
     """The checks and scores of both chains, those that differ first."""
-    rows = []
+    headings, rows = [_level(scope, row) for row in pair], []
     for kind in ("checks", "scores"):
         for name in dict.fromkeys(name for side in sides for name in side[kind]):
             values = [side[kind].get(name) for side in sides]
@@ -125,8 +126,9 @@ def _results(sides: list[dict[str, Any]], headings: list[str]) -> Table | None:
                     href=side["page"],
                     kind="quiet" if same else "clear",
                     values={} if isinstance(value, str) else {"": value},
+                    basis=scope.basis(CHECK + name, np.array([row])) if kind == "checks" else "",
                 )
-                for text, side, value in zip(texts, sides, values, strict=True)
+                for text, side, value, row in zip(texts, sides, values, pair, strict=True)
             ]
             rows.append((same, [Cell(name, kind="label"), *cells]))
     rows.sort(key=lambda row: row[0])

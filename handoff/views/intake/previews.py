@@ -65,6 +65,8 @@ def _table(found: Preview) -> Table:
     columns: list[tuple[str, Callable[[Row], Cell]]] = [("Runs", _count("chains"))]
     if any(row["scored"] for row in rows):
         columns.append(("Passed (claimed)" if claimed else "Passed", _passed))
+        if any(row["unscored"] for row in rows):
+            columns.append(("Unscored", _count("unscored", "warn")))
     if any(row["errors"] for row in rows):
         columns.append(("Errors", _count("errors", "warn")))
     if any(row["disagreements"] is not None for row in rows):

@@ -3,14 +3,14 @@
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.http import FileResponse, HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 from django_htmx.http import HttpResponseClientRedirect
 
-from handoff.access.gate import forbidden, template_context
+from handoff.access.gate import can_edit
+from handoff.access.originals import original
 from handoff.errors import BadQuery
 from handoff.jobs import queue
 from handoff.jobs import uploads as editing
@@ -39,7 +39,7 @@ def upload_list(request: HttpRequest) -> HttpResponse:
 def upload(request: HttpRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(Upload, pk=pk)
     report = upload_standing(upload)
-    if uploads.needs_mapping(upload) and _can_edit(request):
+    if uploads.needs_mapping(upload) and can_edit(request):
         return _open_editor(request, upload)
     is_open = upload.job.is_open
     is_asking = upload.job.state == Job.State.DONE and report["waiting"]
@@ -77,17 +77,6 @@ def _open_editor(request: HttpRequest, upload: Upload) -> HttpResponse:
     editor = reverse("editor", args=[upload.pk])
     is_script = "HX-Request" in request.headers
     return HttpResponseClientRedirect(editor) if is_script else redirect(editor)
-
-
-@require_safe
-def original(request: HttpRequest, pk: int) -> HttpResponseBase:
-    if not _can_edit(request):
-        return forbidden(request, "Only editors can download originals: keys in them are unmasked.")
-    name, content = uploads.original(get_object_or_404(Upload, pk=pk))
-    kind = "application/octet-stream"
-    return FileResponse(
-        content, as_attachment=True, filename=" ".join(name.split()), content_type=kind
-    )
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -145,10 +134,6 @@ def map_unknown(_request: HttpRequest, pk: int) -> HttpResponse:
             files, upload.experiment_name, None, upload.constants, upload.replace, ask=True
         )
     return redirect(apart)
-
-
-def _can_edit(request: HttpRequest) -> bool:
-    return bool(template_context(request)["can_edit"])
 
 
 urlpatterns = [

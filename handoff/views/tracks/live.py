@@ -69,15 +69,15 @@ def _page(request: HttpRequest, name: str, about: Json, site: str) -> HttpRespon
     """A stranger on a public track sees hosted runs alone, and no link into the dashboard."""
     is_member = request.META["handoff.role"] != "stranger"
     home = of_track(name)
-    grids = rankings("Ranking", name, home, hosted=True, linked=is_member)
+    tables = rankings("Ranking", name, home, hosted=True, linked=is_member)
     if is_member:
         # Files that name no experiment go to the track's name, also after a rename.
         for experiment in dict.fromkeys([home, Experiment.objects.filter(slug=name).first()]):
             title = "Uploaded runs" if experiment == home else f"Uploaded to {name}"
-            grids += rankings(title, name, experiment, hosted=False, linked=True)
-    if is_member and not grids:
+            tables += rankings(title, name, experiment, hosted=False, linked=True)
+    if is_member and not tables:
         demo = Experiment.objects.filter(slug=f"demo-{name}").first()
-        grids = rankings("Scripted demo runs", name, demo, hosted=False, linked=True)
+        tables = rankings("Scripted demo runs", name, demo, hosted=False, linked=True)
     recent = [
         run | {"submitted": datetime.fromisoformat(run["submitted_at"])}
         for run in about["recent"][:RECENT_ON_PAGE]
@@ -90,7 +90,7 @@ def _page(request: HttpRequest, name: str, about: Json, site: str) -> HttpRespon
             f"tracks/live/first_run/{name}.txt", {"about": about}
         ).strip(),
         "is_member": is_member,
-        "rankings": grids,
+        "rankings": tables,
         "recent": recent,
     }
     return page_or_file(request, f"tracks/live/{name}.html", context, name)

@@ -1,6 +1,7 @@
 """A track's agents, best first under each condition, with the reason for the latest failure."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from django.http import QueryDict
@@ -37,36 +38,39 @@ def rankings(
     # Marks by rules and marks by a judge are not on one scale.
     apart = ["condition", *{"marked_by"}.intersection(results.varying(scope.rows))]
     leagues = sorted(group_by(results, scope.rows, apart), key=lambda league: -league.chains)
-    grids = [
-        _grid(title, track, replace(scope, selection=selection.narrowed(league.levels)))
+    tables = [
+        _table(title, track, replace(scope, selection=selection.narrowed(league.levels)))
         for league in leagues[:MAX_CONDITIONS]
     ]
     if len(leagues) > MAX_CONDITIONS:
-        grids[-1].notes.append(f"{len(leagues) - MAX_CONDITIONS:,} more conditions are not shown.")
+        tables[-1].notes.append(f"{len(leagues) - MAX_CONDITIONS:,} more conditions are not shown.")
     if not linked:
-        for grid in grids:
-            grid.rows = [[replace(cell, href="") for cell in row] for row in grid.rows]
-    return grids
+        for table in tables:
+            table.rows = [[replace(cell, href="") for cell in row] for row in table.rows]
+    return tables
 
 
-def _grid(title: str, track: str, scope: Scope) -> Table:
+def _table(title: str, track: str, scope: Scope) -> Table:
     """An audit's pass says little of what it found, so that track is ranked by score."""
     by_score = track == "audit"
-    standing = _score_standing if by_score else _pass_standing
-    agents = sorted(group_by(scope.results, scope.rows, ["model"]), key=standing, reverse=True)
+    groups = group_by(scope.results, scope.rows, ["model"])
+    ranked = [(_standing(agent, by_score), agent) for agent in groups]
+    ranked.sort(key=lambda each: each[0], reverse=True)
+    standings, agents = [standing for standing, _ in ranked], [agent for _, agent in ranked]
     shown = agents[:MAX_AGENTS]
-    standings = [standing(agent) for agent in shown]
     rows = []
-    for agent, stands, failure in zip(
-        shown, standings, _latest_failures(scope, shown), strict=True
+    for place, (agent, failure) in enumerate(
+        zip(shown, _latest_failures(scope, shown), strict=True)
     ):
-        rank = display.DASH if stands[0] < 0 else str(standings.index(stands) + 1)
+        rank = _rank(standings[place], standings[:place] + standings[place + 1 :])
         passes = measure_cell(scope, agent, None, tinted=not by_score)
         measures = (
             [_sound_score(scope, agent), passes] if by_score else [passes, _score(scope, agent)]
         )
         rows.append([Cell(rank, kind="label"), *label_cells(scope, agent), *measures, failure])
     notes = basis_notes(scope, None)
+    if any(standing.least != standing.most for standing in standings):
+        notes.append("A rank given as a span depends on how the unscored runs turn out.")
     if len(agents) > MAX_AGENTS:
         notes.append(f"The best {MAX_AGENTS} of {len(agents):,} agents.")
     levels = (
@@ -101,15 +105,38 @@ def _without_hard_fails(group: Group) -> Group:
     return replace(group, rows=group.rows[group.results.check(_GROUNDED)[group.rows] != 0])
 
 
-def _pass_standing(group: Group) -> tuple[float, float]:
+class Standing(NamedTuple):
+    """The figure that ranks, if all unscored runs went badly and if well, and what breaks a tie."""
+
+    least: float
+    most: float
+    then: float
+
+    def is_above(self, other: "Standing") -> bool:
+        """However the unscored runs turn out."""
+        is_settled = self.least == self.most and other.least == other.most
+        return self > other if is_settled else self.least > other.most
+
+
+def _standing(group: Group, by_score: bool) -> Standing:
     """Plain means, since there can be many more agents than are shown with intervals."""
     results = group.results
     scores = results.score("score") if "score" in results.scores.names else results.passed
-    return _mean(results.passed[group.rows]), _mean(scores[group.rows])
+    first, second = (scores, results.passed) if by_score else (results.passed, scores)
+    rows = _without_hard_fails(group).rows if by_score else group.rows
+    is_open = results.unscored[rows] & np.isnan(first[rows])
+    least, most = (_mean(np.where(is_open, end, first[rows])) for end in (0, 1))
+    return Standing(least, most, _mean(second[group.rows]))
 
 
-def _score_standing(group: Group) -> tuple[float, float]:
-    return _pass_standing(_without_hard_fails(group))[1], _pass_standing(group)[0]
+def _rank(own: Standing, others: list[Standing]) -> str:
+    """A span of places, where unscored runs could change the order."""
+    if own.least < 0:
+        return display.DASH
+    best = 1 + sum(other.is_above(own) for other in others)
+    is_tie = [other == own and own.least == own.most for other in others]
+    worst = 1 + sum(not own.is_above(other) for other in others) - sum(is_tie)
+    return str(best) if best == worst else f"{best}–{worst}"
 
 
 def _mean(values: Floats) -> float:

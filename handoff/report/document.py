@@ -9,19 +9,17 @@ from typing import Any
 
 import numpy as np
 from django.conf import settings
-from django.http import HttpRequest, HttpResponseBase, QueryDict
+from django.http import QueryDict
 from django.template.loader import render_to_string
-from django.urls import path
 from django.utils import timezone
 from django.utils.http import urlencode
 from django.utils.safestring import mark_safe
-from django.views.decorators.http import require_safe
 
 from handoff import __version__
-from handoff.output.attachments import attachment
 from handoff.queries import history, survival
 from handoff.queries.answer import Answer
 from handoff.queries.results import is_derived
+from handoff.queries.subset import Subset
 from handoff.store import chains, verdicts
 from handoff.views.checks import claims
 from handoff.views.common.scope import Scope
@@ -42,18 +40,12 @@ _TRANSCRIPTS = "<!-- transcripts -->"
 _STYLES = ("base", "tables", "reading", "compare", "survival", "transcript", "report")
 
 
-@require_safe
-def download(request: HttpRequest, slug: str) -> HttpResponseBase:
-    scope = Scope.of(request, slug)
-    return attachment(report(scope), f"{scope.experiment.slug} report", "html")
-
-
-def report(scope: Scope) -> Iterator[str]:
-    """Of the scope's query, it follows the settings of the Compare tab."""
+def report(subset: Subset, asked: QueryDict) -> Iterator[str]:
+    """Of what is `asked`, it follows the settings of the Compare tab."""
     from plotly.offline import get_plotlyjs
 
-    chosen = [(name, value) for name in SETTINGS for value in scope.query.getlist(name) if value]
-    scope = replace(scope, query=QueryDict(urlencode(chosen)))
+    chosen = [(name, value) for name in SETTINGS for value in asked.getlist(name) if value]
+    scope = Scope(subset.experiment, subset.results, subset.selection, QueryDict(urlencode(chosen)))
     static = settings.ASSETS / "static"
     scripts = [get_plotlyjs(), (static / "js/charts.js").read_text("utf-8")]
     hashes = (base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts)
@@ -134,6 +126,3 @@ def _transcripts(scope: Scope, pks: list[int]) -> Iterator[str]:
             "answer": chain.answer and notes.shown(chain.answer, (None, "answer")),
         }
         yield render_to_string("report/transcript.html", {"offline": True, "chain": shown})
-
-
-urlpatterns = [path("experiments/<str:slug>/report/", download, name="report")]
