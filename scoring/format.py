@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import MISSING, fields
-from operator import attrgetter
 from string import ascii_uppercase
 from typing import Any, TypeVar, cast, get_args
 
@@ -38,7 +37,6 @@ _DEFAULTS: dict[type, dict[str, Any]] = {
     }
     for record in (Chain, Call, Check, Activity)
 }
-_FIELD_VALUES = {record: attrgetter(*names) for record, names in _DEFAULTS.items()}
 _parsed_checks: Memo[list[Check]] = Memo()
 Record = TypeVar("Record", Chain, Call, Check)
 _AUTHORS = get_args(Author)
@@ -112,13 +110,10 @@ def _own_checks(data: Any) -> list[Check]:
 
 def dump(record: Chain | Call | Check | Activity) -> dict[str, Any]:
     """The record as `handoff/1`. Defaults are left out, so a new field changes no old dump."""
-    kind = type(record)
-    values = zip(_DEFAULTS[kind].items(), _FIELD_VALUES[kind](record), strict=False)
-    data = {
-        name: list(map(dump, value)) if type(value) is list else value
-        for (name, default), value in values
-        if value != default
-    }
+    data = {}
+    for name, default in _DEFAULTS[type(record)].items():
+        if (value := getattr(record, name)) != default:
+            data[name] = list(map(dump, value)) if type(value) is list else value
     return data if isinstance(record, Activity) or not record.extra else data | record.extra
 
 

@@ -19,6 +19,8 @@ from handoff.store.chains import ChainRows
 from handoff.store.reports import Report
 from scoring.overrides import parse_overrides
 
+BATCH_BYTES = 8 * 2**20
+
 
 @transaction.atomic
 def start_import(
@@ -136,7 +138,7 @@ class Import:
             self.pending_bytes += rows.size
             self.unnamed += item.chain.id is None and item.chain.task is None
         self.read += 1
-        if self.read % scoring.BATCH_CHAINS == 0 or self.pending_bytes > chains.BATCH_BYTES:
+        if self.read % scoring.BATCH_CHAINS == 0 or self.pending_bytes > BATCH_BYTES:
             self._flush()
 
     def _take_name(self, file: str) -> None:

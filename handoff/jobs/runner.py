@@ -9,15 +9,23 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Q
 
 from handoff.errors import DISK_FULL, is_disk_full
-from handoff.jobs import importing, queue, scoring
+from handoff.jobs import queue, scoring
 from handoff.jobs.queue import MAX_ATTEMPTS, Lease, LeaseLost
 from handoff.models import Job
 from handoff.store import reserve
 
 logger = logging.getLogger(__name__)
 
+
+def _import(lease: Lease) -> None:
+    # It brings in every reader, which a rescore and its helpers start sooner without.
+    from handoff.jobs.importing import store_chains
+
+    store_chains(lease)
+
+
 _WORK: dict[str, Callable[[Lease], None]] = {
-    Job.Kind.IMPORT: importing.store_chains,
+    Job.Kind.IMPORT: _import,
     Job.Kind.RESCORE: scoring.plan_rescore,
     Job.Kind.CATCH_UP: scoring.plan_rescore,
     Job.Kind.BATCH: scoring.score_batch,

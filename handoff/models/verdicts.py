@@ -1,6 +1,6 @@
 """What the JSON columns of a stored verdict hold. A new field needs a default, for older rows."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 
@@ -10,7 +10,7 @@ from scoring.verdicts import Mark
 Marks = dict[str, Mark]
 
 
-class Found(NamedTuple):
+class Found(msgspec.Struct, array_like=True):
     """What a check's rule found, and where."""
 
     detail: str

@@ -5,9 +5,12 @@ import io
 import json
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice, pairwise
 from typing import Any
+
+import msgspec
 
 from handoff.readers.results import Entry, Problem, Unreadable
 from handoff.readers.sources import Source, damage_as_unreadable
@@ -134,6 +137,9 @@ def _encoding_of(content: bytes) -> str:
 
 
 def parse_json(content: bytes | str, first_line: int = 1) -> Any:
+    # msgspec is quicker. `json` also takes NaN, UTF-16 and lone surrogates, and says what is wrong.
+    with suppress(ValueError, RecursionError):
+        return msgspec.json.decode(content)
     try:
         return json.loads(content)
     except json.JSONDecodeError as error:

@@ -4,7 +4,6 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, TypeVar
 
 from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery, Sum, Value
@@ -14,6 +13,7 @@ from handoff import models
 from handoff.readers.results import Reading
 from handoff.store import reviews, sql
 from scoring.format import dump, restore, restore_check
+from scoring.memo import Memo
 from scoring.records import Chain, Check
 from scoring.values import as_name
 
@@ -26,11 +26,12 @@ _CALL_COLUMNS = (
     *("input", "output", "handoff", "activity"),
 )
 
-# The text that an import, a score or an export holds at once, unless one chain has more.
-BATCH_BYTES = 8 * 2**20
+# What is loaded at once, unless one chain has more. A character takes up to four bytes.
+BATCH_CHARACTERS = 3 * 2**20
 
 Row = tuple[Any, ...]
 Loaded = TypeVar("Loaded")
+_restored_checks: Memo[list[Check]] = Memo()
 
 
 @dataclass(slots=True)
@@ -179,7 +180,7 @@ def _batches(pks: Sequence[int]) -> Iterator[list[int]]:
         batch, size = list[int](), 0
         for pk in part:
             size += sizes.get(pk, 0)
-            if batch and size > BATCH_BYTES:
+            if batch and size > BATCH_CHARACTERS:
                 yield batch
                 batch, size = [], sizes.get(pk, 0)
             batch.append(pk)
@@ -200,7 +201,7 @@ def load_json(chains: QuerySet[models.Chain]) -> dict[int, dict[str, Any]]:
 
 def load(chains: QuerySet[models.Chain]) -> dict[int, Chain]:
     return {
-        pk: restore(data, list(_restored_checks(checks or "[]")))
+        pk: restore(data, _checks_of(checks or "[]"))
         for pk, (data, checks) in _fetch(chains).items()
     }
 
@@ -237,10 +238,9 @@ def _fetch(chains: QuerySet[models.Chain]) -> dict[int, tuple[dict[str, Any], st
     return loaded
 
 
-# A task's checks are the same under every model and condition.
-@lru_cache(maxsize=1024)
-def _restored_checks(text: str) -> tuple[Check, ...]:
-    return tuple(map(restore_check, sql.decode(text)))
+def _checks_of(text: str) -> list[Check]:
+    """A task's checks are the same under every model and condition, so its chains share them."""
+    return list(_restored_checks.get(text, lambda: list(map(restore_check, sql.decode(text)))))
 
 
 def _call_rows(calls: list[dict[str, Any]]) -> Iterator[Row]:

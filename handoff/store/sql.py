@@ -9,7 +9,7 @@ from django.db import connection, models
 from django.db.models.expressions import RawSQL
 
 Value = TypeVar("Value")
-# For values that are already clean. Uploads go through `json`, which accepts more.
+# For values that are already clean.
 decode = msgspec.json.decode
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 from django.db.models import Count
+from msgspec.structs import asdict
 
 from handoff import models
 from handoff.models.verdicts import Evidence, Found, Marks, StoredTrails
@@ -102,7 +103,7 @@ def from_row(row: models.Verdict) -> Verdict:
         basis=row.basis,  # type: ignore[arg-type]
         claimed=row.claimed,
         checks=[
-            CheckResult(name, **mark._asdict(), **kept.checks[name]._asdict())
+            CheckResult(name, **mark._asdict(), **asdict(kept.checks[name]))
             for name, mark in msgspec.convert(row.marks, Marks).items()
         ],
         score=kept.score,
