@@ -8,7 +8,7 @@ HEAVY = {"pandas", "pyarrow", "plotly", "scipy", "matplotlib", "jsonschema", "ce
 FIRST_PAGE = """
 import sys
 from django.test import Client
-import handoff.cli.serve, handoff.wsgi
+import handoff.wsgi, handoff.cli.serve
 assert Client(SERVER_NAME="localhost").get("/").status_code == 200
 print(*sys.modules)
 """
