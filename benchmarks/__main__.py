@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import drafting, intake, memory, pages, rivals, team
+from benchmarks import drafting, growth, intake, memory, pages, rivals, team
 from benchmarks.product import Bench, say
 
 # On each database.
@@ -14,6 +14,10 @@ STORED = {
     "start": pages.start,
     "large": memory.large_chains,
     "scale": pages.with_size,
+    "first": growth.first_requests,
+    "appends": growth.appends,
+    "million": growth.short_chains,
+    "names": growth.check_names,
     "readers": team.readers,
     "workers": team.workers,
 }
@@ -22,6 +26,7 @@ ONCE = {"document": memory.one_document, "draft": drafting.drafts}
 PEERS = {"inspect": rivals.inspect, "phoenix": rivals.phoenix}
 GROUPS = {
     "targets": ["ratios", "styled", "start", "large"],
+    "growth": ["first", "appends", "names", "readers", "million"],
     "product": [*STORED, *ONCE],
     "peers": [*PEERS],
 }

@@ -1,7 +1,10 @@
 """For any WSGI server. Like the commands, it needs no set-up step before it."""
 
+import gc
+
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
+from django.urls import reverse
 
 from handoff.cli.store import open_store
 
@@ -13,3 +16,6 @@ agree_on_key()
 # A server that forks its workers must not hand them this connection.
 connection.close()
 application = get_wsgi_application()
+# This imports every view. Their code stays for good, so collections need not walk it.
+reverse("experiment", args=["any"])
+gc.freeze()

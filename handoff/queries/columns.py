@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from handoff.queries.kept import Kept, kept
 from handoff.store.columns.kinds import Coded, Pairs, Runs
 from scoring.statistics.units import Codes, Floats, Mask, occurring
 from scoring.values import as_name
@@ -84,6 +85,7 @@ class Named(Generic[T]):
         self._runs, self._name, self._value = runs, runs.entries.name, runs.entries.value
         self.names = self._name.values
         self._code = {name: code for code, name in enumerate(self.names)}
+        self.kept = Kept(2**21)
 
     def __contains__(self, name: str) -> bool:
         return name in self._code
@@ -111,15 +113,28 @@ class Named(Generic[T]):
 
     def column(self, name: str, read: Callable[[T], Any] | None = None) -> Floats:
         """Each chain's number or, for a coded value, `read` of it. NaN where it has none."""
+        if read is None:
+            return self._spread(name, self._value.array, np.nan)
+        return np.append(self._read(read), np.nan).take(self._codes(name))
+
+    def by_name(self, rows: Codes) -> tuple[list[str], Codes, Codes, Codes]:
+        """The rows' names and where each one's entries start; then each entry's row and code."""
+        entries, sizes = self._runs.entries_of(rows)
+        order = np.argsort(names := self._name.codes[entries], kind="stable")
+        present, starts = np.unique(names[order], return_index=True)
+        found = [self.names[code] for code in present.tolist()]
+        return found, starts, np.repeat(rows, sizes)[order], self._value.codes[entries[order]]
+
+    @kept
+    def _codes(self, name: str) -> np.ndarray:
+        return self._spread(name, self._value.codes, len(self._value.values))
+
+    def _spread(self, name: str, of_entries: np.ndarray, missing: float) -> np.ndarray:
         entries = np.flatnonzero(self._name.codes == self._code.get(name, -1))
-        value = self._value
-        found: Floats = (
-            self._read(read).take(value.codes[entries]) if read else value.array[entries]
-        )
-        if len(found) == len(self._runs.ends):
-            return found
-        column = np.full(len(self._runs.ends), np.nan)
-        column[self._runs.rows_of(entries)] = found
+        if len(entries) == len(self._runs.ends):
+            return of_entries[entries]
+        column = np.full(len(self._runs.ends), missing, of_entries.dtype)
+        column[self._runs.rows_of(entries)] = of_entries[entries]
         return column
 
     def _read(self, read: Callable[[T], Any]) -> Floats:

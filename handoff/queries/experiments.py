@@ -1,5 +1,6 @@
 """Experiments by name, and the list of all of them."""
 
+from functools import partial
 from hashlib import sha256
 from typing import Any
 
@@ -7,8 +8,9 @@ from django.db.models import Count, Q
 from django.http import Http404
 
 from handoff.models import Experiment, Job, Verdict, slug_of
+from handoff.queries.kept import Kept
 
-_AUDITED = Q(disagrees__isnull=False)
+_counted = Kept(2**21)
 
 
 def find(slug: str) -> Experiment:
@@ -28,30 +30,22 @@ def stamp() -> str:
 def overview() -> list[dict[str, Any]]:
     """Newest first. `disagreements` is None where no claim could be checked."""
     experiments = list(Experiment.objects.order_by("-created"))
-    verdicts = Verdict.objects.filter(run__in=[experiment.run_id for experiment in experiments])
-    counts = verdicts.values("run_id").annotate(
+    return [
+        {"slug": e.slug, "name": e.name, "page": e.get_absolute_url(), "created": e.created}
+        | _counted.get((e.run_id, e.revision), partial(_counts, e))
+        for e in experiments
+    ]
+
+
+def _counts(experiment: Experiment) -> dict[str, Any]:
+    counts = Verdict.objects.filter(run=experiment.run_id).aggregate(
         chains=Count("pk"),
         scored=Count("pk", filter=Q(outcome__in=["pass", "fail"])),
         passed=Count("pk", filter=Q(outcome="pass")),
         errors=Count("pk", filter=Q(outcome="error")),
-        unscored=Count("pk", filter=Q(outcome="unscored")),
         on_claims=Count("pk", filter=Q(basis__in=["claimed", "mixed"])),
-        audited=Count("pk", filter=_AUDITED),
+        unscored=Count("pk", filter=Q(outcome="unscored")),
+        audited=Count("disagrees"),
         disagreements=Count("pk", filter=Q(disagrees=True)),
     )
-    by_run: dict[int | None, dict[str, Any]] = {row["run_id"]: dict(row) for row in counts}
-    rows = []
-    for experiment in experiments:
-        row = by_run.get(experiment.run_id, {})
-        rows.append(
-            {
-                "slug": experiment.slug,
-                "name": experiment.name,
-                "page": experiment.get_absolute_url(),
-                "created": experiment.created,
-                **{n: row.get(n, 0) for n in ("chains", "scored", "passed", "errors", "on_claims")},
-                "unscored": row.get("unscored", 0),
-                "disagreements": row["disagreements"] if row.get("audited") else None,
-            }
-        )
-    return rows
+    return counts if counts.pop("audited") else counts | {"disagreements": None}

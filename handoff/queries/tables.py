@@ -255,9 +255,10 @@ def group_by(results: Results, rows: Codes, by: Sequence[str]) -> list[Group]:
         return []
     if not columns:
         return [Group(results, rows, {})]
-    keys = np.array([c.codes[rows] % (len(c.names) + 1) for c in columns.values()])
+    # The smallest type that fits gets numpy's radix sort, and makes the missing level the last.
+    keys = [c.codes[rows].astype(np.min_scalar_type(len(c.names))) for c in columns.values()]
     order = np.lexsort(keys[::-1])
-    starts = np.flatnonzero(np.diff(keys[:, order]).any(axis=0)) + 1
+    starts = np.flatnonzero(np.any([np.diff(key[order]) for key in keys], axis=0)) + 1
     return [
         Group(results, members, {name: int(c.codes[members[0]]) for name, c in columns.items()})
         for members in np.split(rows[order], starts)

@@ -1,7 +1,9 @@
 """A rate or a mean score, with its 95% interval."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -33,8 +35,10 @@ def estimate_rate(values: Floats, tasks: Codes) -> Estimate:
     scored = np.isfinite(values)
     if not scored.any():
         return NO_ESTIMATE
-    units, task_count = number_units(tasks[scored])
-    rate, low, high = rate_interval(values[scored], units)
+    if not scored.all():
+        values, tasks = values[scored], tasks[scored]
+    units, task_count = number_units(tasks)
+    rate, low, high = rate_interval(values, units)
     method = "Wilson" if units.max() + 1 == units.size else "Wilson, clustered by task"
     return Estimate(units.size, task_count, rate, low, high, method)
 
@@ -64,10 +68,14 @@ def estimate_mean(values: Floats, tasks: Codes, within: Bounds = UNBOUNDED) -> E
 def rate_interval(values: Floats, units: Codes) -> tuple[float, float, float]:
     """The mean of the units' pass rates, and Wilson's bounds at their effective number."""
     runs = np.bincount(units)
-    passes = np.bincount(units, weights=values)[runs > 0].astype(np.intp)
-    runs = runs[runs > 0]
-    rate = mean(passes / runs)
-    return rate, *wilson(rate, _effective_size(passes, runs, rate))
+    passes = np.bincount(units, weights=values).astype(np.intp)
+    base = int(runs.max()) + 1
+    # Units with the same counts are worked out once, and in an order that is not the rows'.
+    kinds, counts = np.unique(runs * base + passes, return_counts=True)
+    alike = zip(kinds.tolist(), counts.tolist(), strict=True)
+    tallies = [_Tally(*divmod(kind, base), count) for kind, count in alike if kind]
+    rate = _mean_over(tallies, lambda runs, passes: passes / runs)
+    return rate, *wilson(rate, _effective_size(tallies, rate))
 
 
 def wilson(rate: float, size: float) -> tuple[float, float]:
@@ -85,13 +93,26 @@ def t_interval(values: Floats) -> tuple[float, float] | None:
     return centre - half, centre + half
 
 
-def _effective_size(passes: Codes, runs: Codes, rate: float) -> float:
+class _Tally(NamedTuple):
+    """How many units have this many runs and passes."""
+
+    runs: int
+    passes: int
+    units: int
+
+
+def _mean_over(tallies: list[_Tally], of: Callable[[int, int], float]) -> float:
+    total = math.fsum(of(runs, passes) * units for runs, passes, units in tallies)
+    return total / sum(tally.units for tally in tallies)
+
+
+def _effective_size(tallies: list[_Tally], rate: float) -> float:
     """How many independent verdicts would be as precise: from the tasks up to the chains."""
-    tasks = runs.size
-    if ((passes == 0) | (passes == runs)).all():
+    tasks = sum(tally.units for tally in tallies)
+    if all(passes in (0, runs) for runs, passes, _ in tallies):
         return tasks
-    spread = mean((passes / runs - rate) ** 2) / (rate * (1 - rate))
-    spread = (tasks * spread + CAUTIOUS_TASKS) / (tasks + CAUTIOUS_TASKS)
+    spread = _mean_over(tallies, lambda runs, passes: (passes / runs - rate) ** 2)
+    spread = (tasks * spread / (rate * (1 - rate)) + CAUTIOUS_TASKS) / (tasks + CAUTIOUS_TASKS)
     # Counts that share a divisor may be copies, which must not narrow the interval.
-    copies = np.gcd.reduce(np.gcd(passes, runs))
-    return min(tasks / spread, tasks / mean(copies / runs))
+    copies = math.gcd(*(math.gcd(runs, passes) for runs, passes, _ in tallies))
+    return min(tasks / spread, tasks / _mean_over(tallies, lambda runs, _: copies / runs))

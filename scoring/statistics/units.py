@@ -20,13 +20,14 @@ def renumber(codes: Codes) -> tuple[Codes, int]:
     """The codes as 0, 1, 2... in the same order, and how many distinct ones there are."""
     if not codes.size:
         return codes.astype(np.intp), 0
-    offsets = codes.astype(np.intp) - int(codes.min())
+    offsets = np.subtract(codes, codes.min(), dtype=np.intp)
     if offsets.max() > 16 * codes.size:
         distinct, numbers = np.unique(offsets, return_inverse=True)
         return numbers, distinct.size
     # A look-up table saves the sort.
     ranks = np.cumsum(np.bincount(offsets) > 0)
-    return ranks[offsets] - 1, int(ranks[-1])
+    count = int(ranks[-1])
+    return (offsets if count == ranks.size else (ranks - 1).take(offsets)), count
 
 
 def number_tasks(tasks: Codes) -> tuple[Codes, int]:
@@ -35,6 +36,8 @@ def number_tasks(tasks: Codes) -> tuple[Codes, int]:
     A chain without a task gets a number of its own, after those of the recorded tasks.
     """
     recorded = tasks >= 0
+    if recorded.all():
+        return renumber(tasks)
     numbers = np.empty(tasks.size, np.intp)
     numbers[recorded], count = renumber(tasks[recorded])
     numbers[~recorded] = np.arange(count, count + np.count_nonzero(~recorded))

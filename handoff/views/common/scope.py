@@ -13,7 +13,7 @@ from django.utils.http import urlencode
 
 from handoff.models import Job
 from handoff.queries import experiments, jobs
-from handoff.queries.results import load
+from handoff.queries.results import MISSING, load
 from handoff.queries.selection import ALSO, OPTIONS, Selection
 from handoff.queries.subset import Subset
 from handoff.queries.tables import Group
@@ -98,9 +98,9 @@ class Scope(Subset):
         choices = []
         for name in names:
             levels = results.levels(name)
-            present = levels.present(results.everything)
+            present = levels.names + [MISSING] * bool((levels.codes < 0).any())
             if 1 < len(present) <= MAX_FILTER_LEVELS:
-                choices.append((name, [levels.name(code) for code in present]))
+                choices.append((name, present))
         return choices
 
     @cached_property
