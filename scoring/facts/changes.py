@@ -24,6 +24,7 @@ _FIELDS = {
     }.items()
 }
 _WORKED = frozenset(map(stem, ARITHMETIC))
+_RATES = frozenset({"each", "per", "apiece"})
 _ADDRESSES = (Kind.CODE, Kind.PATH, Kind.URL, Kind.EMAIL)
 
 
@@ -34,6 +35,20 @@ def family(mention: Mention) -> str:
     return Kind.NAME if mention.kind in NAMES else mention.kind
 
 
+def may_replace(new: Mention, old: Mention) -> bool:
+    """A field's bare number may be any amount or code, as in `"budget": 590`."""
+    if family(new) == family(old):
+        return True
+    return not family(new) and not new.noun and old.kind in (*QUANTITIES, Kind.CODE)
+
+
+def is_miscopied(old: Mention, new: Mention) -> bool:
+    """One digit of several differs, or two are swapped."""
+    a, b = f"{old.amount:f}", f"{new.amount:f}"
+    differing = sum(x != y for x, y in zip(a, b, strict=False))
+    return len(a) == len(b) > 3 and (differing == 1 or (differing == 2 and sorted(a) == sorted(b)))
+
+
 def likeness(old: Mention, home: Passage, new: Mention, text: Passage, is_only: bool) -> int:
     """Above 0 if `new` takes the place of `old`, and higher the surer that is.
 
@@ -42,10 +57,13 @@ def likeness(old: Mention, home: Passage, new: Mention, text: Passage, is_only: 
     was, now = context(home, old), context(text, new)
     shared = len(was.words & now.words)
     sides = _same_side(was, now, 0) + _same_side(was, now, 1)
+    is_its_field = _is_field_of(now, was) or _is_field_of(was, now)
     if old.kind in NAMES:
-        fits = _name_fits(old, new, was, now, shared)
+        fits = _name_fits(old, new, was, now, is_only)
     elif _is_a_total(was, now) or (old.kind is Kind.DATE and not _dates_differ(old, new)):
         return 0
+    elif family(old) != family(new):
+        fits = now.is_labelled and was.before[:1] != () and was.before[0] in now.before[:2]
     elif is_only and _fills_the_field(old, home, now):
         fits = True
     elif old.kind is Kind.NUMBER and not old.unit:
@@ -55,12 +73,21 @@ def likeness(old: Mention, home: Passage, new: Mention, text: Passage, is_only: 
     else:
         nearest = {*was.before[:1], *was.after[:1]} & {*now.before[:1], *now.after[:1]}
         is_relabelled = _differ(was.before, now) and _differ(now.before, was) and not sides
-        fits = sides == 2 or (is_only and bool(nearest)) or (sides == 1 and shared > 1)
-        fits = fits or (shared >= (2 if is_only else 4) and not (is_relabelled and shared < 3))
-    return 1 + shared + 2 * sides + 3 * bool(old.noun & new.noun) if fits else 0
+        fits = is_its_field or sides == 2 or (sides == 1 and shared > 1)
+        fits = (
+            fits or (is_only and bool(nearest)) or shared >= (2 + is_relabelled if is_only else 4)
+        )
+    return 1 + shared + 2 * (sides + is_its_field) + 3 * bool(old.noun & new.noun) if fits else 0
+
+
+def _is_field_of(field: Context, other: Context) -> bool:
+    """As "Rent: $900" is of "the rent is $950"."""
+    return field.is_labelled and not {*field.before[:1]}.isdisjoint(other.before[:1])
 
 
 def _is_a_total(was: Context, now: Context) -> bool:
+    if _RATES.intersection(was.frame[1][:1]) and not _RATES.intersection(sum(now.frame, ())):
+        return not _same_side(was, now, 0) or not _same_side(was, now, 1)
     return bool(_WORKED.intersection(now.before[:2] + now.after[:1]) - was.words)
 
 
@@ -95,28 +122,32 @@ def _dates_differ(old: Mention, new: Mention) -> bool:
     """March 2026 is less than 9 March 2026, and not another date."""
     return all(
         any(a and b and a != b for a, b in zip(one, other, strict=True))
-        for one in old.dates
-        for other in new.dates
+        for one in old.values
+        for other in new.values
     )
 
 
-def _name_fits(old: Mention, new: Mention, was: Context, now: Context, shared: int) -> bool:
+def _name_fits(old: Mention, new: Mention, was: Context, now: Context, is_only: bool) -> bool:
     words, others = old.words, new.words
-    common = set(words) & set(others)
+    common, shared = set(words) & set(others), len(was.words & now.words)
+    is_after_the_same = was.frame[0][:1] == now.frame[0][:1]
     if common and is_rival(words, others):
         is_like = len(words) == len(others) == len(common) + 1
-        return is_like and (shared > 1 or bool(distinctive(tuple(common))))
+        is_in_place = shared > 1 or (shared > 0 and was.frame[0] == now.frame[0])
+        return is_like and (is_in_place or bool(distinctive(tuple(common))))
     if common or not distinctive(words) or not distinctive(others):
         return False
     if _spelling(" ".join(words), " ".join(others)) >= 0.8:
-        return shared > 0 and not "".join(others).startswith("".join(words))
+        return (shared > 0 or is_only) and not "".join(others).startswith("".join(words))
     if old.kind is not new.kind or (words[-1] in SITES) != (others[-1] in SITES):
         return False
-    if was.is_labelled and now.is_labelled:
-        return _same_side(was, now, 0)
-    is_framed = was.frame[0][:1] == now.frame[0][:1] and was.frame[1][:1] == now.frame[1][:1]
-    is_led = was.frame[0] == now.frame[0] and _same_side(was, now, 0)
-    return (shared > 1 and (is_framed or (is_led and shared > 2))) or (is_framed and is_led)
+    if _is_field_of(now, was) or _is_field_of(was, now):
+        return True
+    is_framed = is_after_the_same and was.frame[1][:1] == now.frame[1][:1]
+    is_led = is_after_the_same and _same_side(was, now, 0)
+    if is_led and (is_framed or shared > 2 or (is_only and old.kind is Kind.PLACE)):
+        return True
+    return is_framed and shared > (not is_only)
 
 
 def _spelling(one: str, other: str) -> float:

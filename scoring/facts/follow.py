@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scoring.facts.changes import family, likeness
+from scoring.facts.changes import family, is_miscopied, likeness, may_replace
 from scoring.facts.finding.scan import Mention
 from scoring.facts.matching import SMALL, find
 from scoring.facts.novelty import Known
@@ -20,9 +20,10 @@ MAX_FACTS = 200
 MAX_INVENTED = 100
 
 _SAME_IN_ANY_LANGUAGE = (Kind.CODE, Kind.PATH, Kind.URL, Kind.EMAIL)
-_CANDIDATES = 40
+_CANDIDATES = 30
+_SURE = 6
 # A text with less of its words from earlier ones, and no recorded input, had other material.
-_RETOLD = 0.4
+_RETOLD, _FEW_WORDS = 0.4, 12
 _LOST, _NOT_YET, _UNCOMPARED = Step(State.LOST), Step(State.NOT_YET), Step(State.UNCOMPARED)
 
 Seen = tuple[Mention, Passage]
@@ -69,7 +70,9 @@ class _Following:
         elif is_solving(source, [field.text for field in handed], stages):
             result.work = Work.SOLVING
         for index, stage in enumerate(stages):
-            self._enter(index, reader.given(stage, is_first=False) if index else given)
+            self._enter(
+                index, reader.given(stage, is_first=False) if index else given, handed[index].text
+            )
             self._hop(index, handed[index])
         compared = [t.fact for t in self.trails if t.fact.steps[-1].state is not State.UNCOMPARED]
         result.uncompared = len(self.trails) - len(compared)
@@ -85,10 +88,10 @@ class _Following:
             whole = "".join(own) or whole
         return self.reader.text(whole)
 
-    def _enter(self, index: int, given: list[Field]) -> None:
+    def _enter(self, index: int, given: list[Field], retold: Passage) -> None:
         self.given = [field.text for field in given]
         for field in given:
-            for mention in own_mentions(field, self.template):
+            for mention in own_mentions(field, self.template, retold):
                 if len(self.trails) - self.invented >= MAX_FACTS:
                     self.result.is_capped = True
                     break
@@ -97,12 +100,13 @@ class _Following:
             self.known.add(field.text)
 
     def _begin(self, index: int, field: Field, mention: Mention, origin: str) -> _Trail:
+        place, written = field.locate(mention)
         fact = Fact(
-            field.written(mention),
+            written,
             mention.kind,
             origin,
             is_invented=origin is not SOURCE,
-            place=field.place(mention),
+            place=place,
             entered=index,
             steps=[_NOT_YET] * index,
             fate=State.KEPT,
@@ -148,7 +152,7 @@ class _Following:
         self.known.add(text)
 
     def _mark(self, trail: _Trail, state: State, field: Field, found: Mention) -> None:
-        trail.fact.steps.append(Step(state, field.place(found), field.written(found)))
+        trail.fact.steps.append(Step(state, *field.locate(found)))
         trail.last = found, field.text
 
     def _changes(
@@ -156,24 +160,32 @@ class _Following:
     ) -> list[tuple[_Trail, Mention]]:
         """Each fact that has gone with the new value in its place, the surest pairs first."""
         pairs = []
-        for name in dict.fromkeys(map(family, fresh)):
-            old = [t for t in gone if t.last and family(t.first[0]) == name][:_CANDIDATES]
-            new = [each for each in fresh if family(each) == name][:_CANDIDATES]
-            if self.result.work is Work.SOLVING and old and new[0].kind in QUANTITIES:
-                new = [each for each in new if not self.known.is_worked_out(each, text, True)]
-            is_only = len(old) == 1 == len({each.values for each in new})
-            for trail in old:
-                assert trail.last
-                before = trail.last if trail.last[0].kind is trail.fact.kind else trail.first
+        families: dict[str, list[_Trail]] = {}
+        for trail in gone if fresh else ():
+            families.setdefault(family(trail.first[0]), []).append(trail)
+        for name, old in families.items():
+            new = [each for each in fresh if may_replace(each, old[0].first[0])][:_CANDIDATES]
+            is_only = len(old) == 1 == len({each.values for each in new if family(each) == name})
+            for trail in old[:_CANDIDATES]:
+                last = trail.last or trail.first
+                before = last if family(last[0]) == name else (trail.became or trail.first)
                 for mention in new:
-                    score = likeness(*before, mention, text, is_only)
-                    if score > (6 if self.result.work is Work.SOLVING else 0):
+                    if score := self._likeness(before, (mention, text), is_only):
                         pairs.append((score, trail, mention))
         chosen: dict[_Trail, Mention] = {}
         for _, trail, mention in sorted(pairs, key=lambda pair: -pair[0]):
             if trail not in chosen and mention not in chosen.values():
                 chosen[trail] = mention
         return list(chosen.items())
+
+    def _likeness(self, old: Seen, new: Seen, is_only: bool) -> int:
+        """A solution is full of new values, so there only a slip in copying is a change."""
+        if self.result.work is not Work.SOLVING:
+            return likeness(*old, *new, is_only)
+        if old[0].kind in QUANTITIES and not is_miscopied(old[0], new[0]):
+            return 0
+        score = likeness(*old, *new, is_only=False)
+        return score if score > _SURE else 0
 
     def _loss(self, index: int, trail: _Trail) -> Step:
         if trail.last is None:
@@ -182,7 +194,7 @@ class _Following:
         if stage.speaker.handoff is not None:
             output = self.reader.output(stage)
             if found := find(*seen, output.text):
-                return Step(State.LOST, output.place(found), output.written(found), "cut")
+                return Step(State.LOST, *output.locate(found), cause="cut")
         cause: Cause = "dropped"
         if trail.fact.entered < index:
             inputs, is_whole = self._inputs(index)
@@ -195,9 +207,11 @@ class _Following:
 
     def _invent(self, index: int, field: Field, fresh: list[Mention]) -> None:
         stage, text = self.stages[index], field.text
-        has_input = any(call.input is not None for call in stage.calls) or bool(self.given)
-        if not has_input and len(text.content & self.known.words) < _RETOLD * len(text.content):
-            return
+        if all(call.input is None for call in stage.calls):
+            earlier = [self.reader.handed_on(self.stages[max(index - 1, 0)]).text, *self.given]
+            unheard = text.content.difference(*(each.words for each in earlier))
+            if len(unheard) > max((1 - _RETOLD) * len(text.content), _FEW_WORDS):
+                return
         for supplied in (
             *self.reader.instructions(stage),
             *(self._inputs(index)[0] if index else ()),

@@ -2,7 +2,6 @@
 
 import re
 from decimal import Decimal
-from functools import lru_cache
 
 from scoring.facts.context import context
 from scoring.facts.finding.addresses import code_parts
@@ -12,7 +11,7 @@ from scoring.facts.passages import (
     NAMES,
     QUANTITIES,
     Passage,
-    keys,
+    aliases,
 )
 from scoring.facts.results import Kind
 from scoring.facts.vocabulary.english import COMMON
@@ -27,11 +26,13 @@ _MOST = 40
 
 def find(fact: Mention, home: Passage, text: Passage, is_foreign: bool = False) -> Mention | None:
     """Where `text` has the value that `fact` has in `home`."""
+    if (same := text.by_signature.get(fact.signature)) and not same.is_weak:
+        return same
     if fact.kind in QUANTITIES:
         return _quantity(fact, home, text, is_foreign)
     if fact.kind in NAMES:
         return _name(fact, home, text)
-    found = (each for key in keys(fact) for each in text.by_key.get(key, ()))
+    found = (each for key in fact.keys for each in text.by_key.get(key, ())[:_MOST])
     if fact.kind is Kind.DATE:
         return next((each for each in found if _gives_date(each, fact)), None)
     return next(found, None) or _written_otherwise(fact, home, text)
@@ -66,7 +67,7 @@ def dimension(unit: Unit | None) -> str:
 
 def _quantity(fact: Mention, home: Passage, text: Passage, is_foreign: bool) -> Mention | None:
     fallback = None
-    for key in keys(fact):
+    for key in fact.keys:
         for each in text.by_key.get(key, ())[:_MOST]:
             if each.kind is Kind.DATE:
                 if each.values == ((key, 0, 0),):
@@ -111,11 +112,12 @@ def _counted_elsewhere(fact: Mention, home: Passage, found: Mention) -> bool:
 
 def _is_by_chance(fact: Mention, home: Passage, found: Mention, text: Passage) -> bool:
     if fact.unit and found.unit:
-        if not found.is_weak:
+        if not found.is_weak or found.amount != 1:
             return False
     elif abs(fact.amount) > SMALL or not (found.is_weak or found.noun or found.unit):
         return False
-    return not (context(home, fact).words & context(text, found).words)
+    shared = context(home, fact).words & context(text, found).words
+    return not shared or (found.is_weak and len(shared) < 2 and not shared & fact.noun)
 
 
 def _converted(fact: Mention, text: Passage) -> Mention | None:
@@ -128,11 +130,15 @@ def _converted(fact: Mention, text: Passage) -> Mention | None:
     if fact.kind is Kind.MONEY:
         return None
     wanted, measures = _comparable(fact), dimension(fact.unit)
-    for each in text.mentions[:400]:
+    for each in text.measured:
         if each.unit and each.unit != fact.unit and dimension(each.unit) == measures:
             is_rounded = each.unit.measures != fact.unit.measures or not _is_round(each, fact)
-            if is_rounded and abs(_comparable(each) - wanted) <= abs(wanted) * Decimal("0.02"):
-                return None if each.is_weak else each
+            if (
+                is_rounded
+                and not each.is_weak
+                and abs(_comparable(each) - wanted) <= abs(wanted) * Decimal("0.02")
+            ):
+                return each
     return None
 
 
@@ -153,12 +159,12 @@ def _comparable(mention: Mention) -> Decimal:
 def _gives_date(found: Mention, fact: Mention) -> bool:
     """A date may lose its year and still be kept, but not its day."""
     if found.kind is not Kind.DATE:
-        return not fact.dates[0][1] and not found.unit
-    return any(
-        (not year or not y or y == year) and month in (0, m) and day in (0, d)
-        for year, month, day in fact.dates
-        for y, m, d in found.dates
-    )
+        return not fact.values[0][1] and not found.unit
+    for year, month, day in fact.values:
+        for y, m, d in found.values:
+            if day in (0, d) and month in (0, m) and (y == year or not (year and y)):
+                return True
+    return False
 
 
 def _written_otherwise(fact: Mention, home: Passage, text: Passage) -> Mention | None:
@@ -239,17 +245,8 @@ def _phrase(fact: Mention, text: Passage) -> Mention | None:
 
 def _other_name(fact: Mention, text: Passage) -> Mention | None:
     """By its initials, or as a country's other name or adjective."""
-    wanted, joined = aliases(fact.words), "".join(fact.words)
-    for each in text.mentions[:400]:
-        if each.kind in NAMES:
-            theirs = aliases(each.words)
-            if joined in theirs or "".join(each.words) in wanted or PLACES & wanted & theirs:
+    for alias in sorted(aliases(fact.words)):
+        for each in text.by_alias.get(alias, ())[:_MOST]:
+            if alias in PLACES or alias in ("".join(fact.words), "".join(each.words)):
                 return each
     return None
-
-
-@lru_cache(maxsize=4096)
-def aliases(words: tuple[str, ...]) -> frozenset[str]:
-    joined = "".join(words)
-    initials = "".join(word[0] for word in words if word != "of") if len(words) > 1 else joined
-    return frozenset({joined, initials, SAME_PLACE.get(joined, joined)})

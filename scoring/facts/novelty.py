@@ -1,25 +1,30 @@
 """Whether a value has a source: it was there before, or can be worked out from what was."""
 
-from collections.abc import Hashable, Iterator
+import re
+from collections.abc import Hashable
 from decimal import Decimal
 from itertools import islice
 
 from scoring.facts.context import context
 from scoring.facts.finding.names import distinctive
 from scoring.facts.finding.scan import Mention
-from scoring.facts.matching import aliases, dimension, find
+from scoring.facts.matching import dimension, find
 from scoring.facts.passages import (
     NAMES,
     QUANTITIES,
     Passage,
-    keys,
+    aliases,
 )
 from scoring.facts.results import Kind
 from scoring.facts.vocabulary.english import ARITHMETIC, RATING, stem
 from scoring.facts.vocabulary.proper import GIVEN
 
 _WORKED, _RATING = frozenset(map(stem, ARITHMETIC)), frozenset(map(stem, RATING))
-_OPERANDS = 60
+_EXAMPLE = re.compile(r"(?:e\.g\.|for example|for instance|such as),? \W?\Z")
+_ARTICLE = re.compile(r"(?:\b(?:the|an?)|s'|'s) \Z")
+_OPERANDS = 40
+# Among more numbers than this, some two give almost any other by chance.
+_FEW = 12
 _RECENT = 6
 
 
@@ -29,6 +34,8 @@ class Known:
     def __init__(self) -> None:
         self.words: set[str] = set()
         self._texts: list[Passage] = []
+        self._signatures: set[Hashable] = set()
+        self._operands: dict[tuple[Kind, ...], list[Mention]] = {}
         self._keys: set[Hashable] = set()
 
     def add(self, text: Passage) -> None:
@@ -36,27 +43,32 @@ class Known:
             self._texts.append(text)
             self.words |= text.words
             self._keys.update(text.by_key)
+            self._signatures.update(text.by_signature)
+            self._operands.clear()
 
     def has(self, mention: Mention, home: Passage) -> bool:
         """As that fact, and not only as the same figure."""
-        own = keys(mention)
+        if mention.signature in self._signatures:
+            return True
+        own = mention.keys
         if mention.kind not in (*QUANTITIES, *NAMES, Kind.DATE) and own[0] in self._keys:
             return True
         texts = self._texts
         likely = (t for t in reversed(texts) if not t.by_key.keys().isdisjoint(own))
-        return any(find(mention, home, t) for t in islice(likely, _RECENT)) or any(
-            find(mention, home, t) for t in dict.fromkeys((*texts[:2], *texts[-1:]))
-        )
+        tried = dict.fromkeys((*islice(likely, _RECENT), *texts[:1], *texts[-1:]))
+        return any(find(mention, home, text) for text in tried)
 
     def explains(self, mention: Mention, home: Passage) -> bool:
         """Whether there is any reason not to call a value that it lacks invented."""
         kind = mention.kind
+        if _EXAMPLE.search(home.low, max(mention.start - 20, 0), mention.start):
+            return True
         if kind in NAMES:
             return self._explains_name(mention, home)
         if kind in QUANTITIES:
             return self._explains_quantity(mention, home)
         if kind is Kind.WEEKDAY:
-            return any(each.dates[0][2] for each in self._of_kind(Kind.DATE))
+            return any(each.values[0][2] for each in self._of_kind(Kind.DATE))
         if kind in (Kind.DATE, Kind.TIME):
             return self._explains_moment(mention)
         parts = home.low[mention.start : mention.end].replace("_", "-").split("-")
@@ -75,16 +87,16 @@ class Known:
             float(each.size)
             for each in pool
             if dimension(each.unit) == measures
-            and (is_said or measures or each.noun & mention.noun or target > 30)
+            and (is_said or measures or not mention.noun or each.noun & mention.noun or target > 30)
         }
         factors = {float(each.size if each.kind is Kind.PERCENT else each.amount) for each in pool}
         factors |= {1 + sign * f for f in factors if 0 < f < 1 for sign in (1, -1)}
         if is_said:
             factors |= {2, 7, 12, 52, 60}
         results = [sum(alike)] if len(alike) > 1 else []
-        for a in alike:
+        for a in alike if is_said or len(alike) < _FEW else ():
             results += [abs(a + sign * b) for b in alike if b != a for sign in (1, -1)]
-        if is_said or target > 30:
+        if is_said or (target > 30 and len(pool) < _FEW):
             bases = alike if measures not in ("", "percent") else factors
             results += [r for a in bases for f in factors if f for r in (a * f, a / f)]
         slack = 0.0051 if target % 1 or not is_said else 0.5
@@ -93,10 +105,13 @@ class Known:
             slack /= 100
         return any(abs(result - target) <= slack for result in results)
 
-    def _of_kind(self, *kinds: Kind) -> Iterator[Mention]:
-        texts = dict.fromkeys((*self._texts[:2], *self._texts[-2:]))
-        found = (each for text in texts for each in text.mentions if each.kind in kinds)
-        return islice(found, _OPERANDS)
+    def _of_kind(self, *kinds: Kind) -> list[Mention]:
+        """The distinct ones of the first texts and the latest."""
+        if kinds not in self._operands:
+            texts = dict.fromkeys((*self._texts[:2], *self._texts[-2:]))
+            found = {key: m for t in texts for key, m in t.by_signature.items() if m.kind in kinds}
+            self._operands[kinds] = list(found.values())[:_OPERANDS]
+        return self._operands[kinds]
 
     def _explains_name(self, mention: Mention, home: Passage) -> bool:
         words = mention.words
@@ -107,6 +122,9 @@ class Known:
             return True
         if not self.words.isdisjoint(aliases(words)):
             return True
+        is_noun = _ARTICLE.search(home.low, max(mention.start - 4, 0), mention.start)
+        if is_noun and len(words) == 1 and mention.kind is Kind.NAME:
+            return True  # "the Monarch"
         is_acronym = home.text[mention.start : mention.end].isupper()
         return is_acronym or (own[0] not in GIVEN and any(w[:5] == own[0][:5] for w in self.words))
 
@@ -121,7 +139,7 @@ class Known:
         if "=" in lead or "≈" in lead or self._rounds(mention):
             return True
         is_said = not _WORKED.isdisjoint(around.before[:3] + around.after[:2])
-        is_said = is_said or not ARITHMETIC.isdisjoint(around.frame[1])
+        is_said = is_said or not ARITHMETIC.isdisjoint(around.frame[1]) or "all" in around.frame[1]
         return self.is_worked_out(mention, home, is_said)
 
     def _rounds(self, mention: Mention) -> bool:
@@ -150,8 +168,8 @@ class Known:
                 for sign in (1, -1)
             }
             return not moved.isdisjoint(mention.values)
-        year, month, day = mention.dates[0]
-        for y, m, d in (each.dates[0] for each in others):
+        year, month, day = mention.values[0]
+        for y, m, d in (each.values[0] for each in others):
             apart = abs((year - y) * 365.25 * bool(y and year) + (month - m) * 30.44 + day - d)
             days = [
                 float(span / 86400 if span > 3000 else span * Decimal("30.44")) for span in spans

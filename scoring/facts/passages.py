@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Hashable
-from decimal import Decimal
 from functools import cached_property, lru_cache
 from operator import attrgetter
 
@@ -10,18 +9,29 @@ from scoring.facts.finding import addresses, calendar, names, quantities, spelle
 from scoring.facts.finding.scan import Mention, Scan
 from scoring.facts.results import Kind
 from scoring.facts.vocabulary.english import STOP
+from scoring.facts.vocabulary.proper import SAME_PLACE
 
 QUANTITIES = (Kind.NUMBER, Kind.MONEY, Kind.PERCENT)
 NAMES = (Kind.NAME, Kind.PLACE)
 
 _DIGITS = re.compile(r"[0-9][0-9]*")
 # After digits that are a number and no more.
-_PLAIN_END = re.compile(r"[.,]?(?:\n|\Z| (?![\dap]|o'|uhr|to \d|in the|- ?\d|[年月년월]))|[%)]")
+_PLAIN_END = re.compile(
+    r"(?:,\d{3})*[.,]?(?:\n|\Z| (?!\d|[ap]\.?m\b|o'|uhr|(?:to|and) \d|in the|at night"
+    r"|- ?\d|[年月년월]))|[%)]"
+)
 _LIST_MARK = re.compile(r"(?:\.\d\d?)*(?:\.{1,2}|\)|:(?= [A-Z]))[ \t]+(?=\S)")
 _CODE_BLOCK = re.compile(
     r"^[ \t]*(?:def |class \w+[:(]|import \w|from \S+ import |function\b|return\b|const |print\("
     r"|assert |(?:for|if|elif|while) .*[:{]$|[a-z_][\w.\[\]]* [-+*]?= |[\w.]+\(.*\);?$).*",
     re.MULTILINE,
+)
+_SHAPES = (
+    calendar.date_at,
+    calendar.time_at,
+    addresses.phone_at,
+    quantities.grouped_at,
+    addresses.code_at,
 )
 _LONGEST_CACHED = 20_000
 
@@ -39,13 +49,32 @@ class Passage(Scan):
         self.mentions.sort(key=attrgetter("start"))
         self.code_lines = self._weaken_code() if "(" in raw or " = " in raw else 0
         self.by_key: dict[Hashable, list[Mention]] = {}
+        self.by_signature: dict[Hashable, Mention] = {}
         for mention in self.mentions:
-            for key in keys(mention):
+            mention.signature = mention.kind, mention.values, mention.unit, mention.noun
+            same = self.by_signature.setdefault(mention.signature, mention)
+            if same.is_weak and not mention.is_weak:
+                self.by_signature[mention.signature] = mention
+            mention.keys = same.keys or _keys(mention)
+            for key in mention.keys:
                 self.by_key.setdefault(key, []).append(mention)
 
     @cached_property
     def content(self) -> frozenset[str]:
         return self.words - STOP
+
+    @cached_property
+    def measured(self) -> list[Mention]:
+        return [each for each in self.mentions if each.unit and each.kind is Kind.NUMBER][:100]
+
+    @cached_property
+    def by_alias(self) -> dict[str, list[Mention]]:
+        found: dict[str, list[Mention]] = {}
+        for mention in self.mentions:
+            if mention.kind in NAMES:
+                for alias in aliases(mention.words):
+                    found.setdefault(alias, []).append(mention)
+        return found
 
     def _find_shapes(self) -> None:
         """List numbering, and the dates, times and codes that have digits in them."""
@@ -66,13 +95,9 @@ class Passage(Scan):
                 continue
             if low[start - 1 : start] in (".", ",") and low[start - 2 : start - 1].isdigit():
                 continue
-            _ = (
-                calendar.date_at(self, start)
-                or calendar.time_at(self, start)
-                or addresses.phone_at(self, start)
-                or quantities.grouped_at(self, start)
-                or addresses.code_at(self, start)
-            )
+            for read in _SHAPES:
+                if read(self, start):
+                    break
 
     def _numbers_a_list(
         self, start: int, mark: re.Match[str], number: int, last: int, last_at: int
@@ -101,20 +126,26 @@ class Passage(Scan):
         return len(lines)
 
 
-def keys(mention: Mention) -> list[Hashable]:
-    """Two mentions can be of one value only if they share one of these."""
+def _keys(mention: Mention) -> tuple[Hashable, ...]:
     kind, values = mention.kind, mention.values
     if kind in QUANTITIES:
         if mention.figure:
             values = (*values, mention.figure)
-        return [*values, (mention.unit.measures, mention.size)] if mention.unit else [*values]
+        return (*values, (mention.unit.measures, mention.size)) if mention.unit else values
     if kind in NAMES:
-        return [*mention.words]
+        return mention.words
     if kind is Kind.DATE:
-        dates = mention.dates
-        months = [(kind, month) for _, month, _ in dates if month]
-        return [*months, Decimal(dates[0][0])] if dates[0][0] else [*months]
-    return [(kind, value) for value in values]
+        months = [(kind, month) for _, month, _ in values if month]
+        return (*months, values[0][0]) if values[0][0] else tuple(months)
+    return tuple([(kind, value) for value in values])
+
+
+@lru_cache(maxsize=4096)
+def aliases(words: tuple[str, ...]) -> frozenset[str]:
+    """A name as one word, its initials, and the country that it is a name or the adjective of."""
+    joined = "".join(words)
+    initials = "".join(word[0] for word in words if word != "of") if len(words) > 1 else joined
+    return frozenset({joined, initials, SAME_PLACE.get(joined, joined)})
 
 
 _cached = lru_cache(maxsize=256)(Passage)

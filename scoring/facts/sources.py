@@ -4,10 +4,11 @@ from bisect import bisect_right
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from scoring.facts.context import context
 from scoring.facts.finding.scan import Mention
 from scoring.facts.matching import is_same
-from scoring.facts.passages import NAMES, Passage, keys, passage
-from scoring.facts.results import Place
+from scoring.facts.passages import NAMES, Passage, passage
+from scoring.facts.results import Kind, Place
 from scoring.facts.template import Template, sentences
 from scoring.records import Stage
 from scoring.survival import supplied
@@ -21,11 +22,10 @@ class Field(NamedTuple):
     raw: str
     text: Passage
 
-    def place(self, mention: Mention) -> Place:
-        return Place(self.call, self.name, *self.text.raw_span(mention.start, mention.end))
-
-    def written(self, mention: Mention) -> str:
-        return self.text.as_written(mention.start, mention.end)
+    def locate(self, mention: Mention) -> tuple[Place, str]:
+        """Where it stands, and how it is written."""
+        (start, end), written = self.text.locate(mention)
+        return Place(self.call, self.name, start, end), written
 
 
 class Reader:
@@ -78,30 +78,50 @@ class Reader:
 _PROMPTS = ("instruction", "prompt", "system", "context")
 
 
-def own_mentions(field: Field, template: Template) -> Iterator[Mention]:
-    """Those that could be facts, outside the template."""
+def own_mentions(field: Field, template: Template, retold: Passage) -> Iterator[Mention]:
+    """Those that could be facts, outside the template.
+
+    A capital that opens a sentence is a name's if the word is surely one where it is `retold`.
+    """
     spans = [span for each, span in sentences(field.raw) if each in template] if template else []
-    if sum(end - start for start, end in spans) >= len(field.raw.strip()) and field.call == 0:
-        spans = spans if field.name != "input" else []
     for mention in field.text.mentions:
-        if mention.is_weak:
+        if mention.is_weak and not _is_named_in(retold, mention):
+            continue
+        if "." in field.name and _is_bare(mention, field.text):
             continue
         if spans:
-            at = field.place(mention).start
+            at = field.locate(mention)[0].start
             index = bisect_right(spans, (at, len(field.raw) + 1)) - 1
             if index >= 0 and at < spans[index][1]:
                 continue
         yield mention
 
 
+def _is_named_in(text: Passage, mention: Mention) -> bool:
+    same = text.by_key.get(mention.words[0], ()) if mention.kind is Kind.NAME else ()
+    return any(each.values == mention.values and not each.is_weak for each in same[:20])
+
+
+def _is_bare(mention: Mention, text: Passage) -> bool:
+    """A number that says nothing of itself, such as a line's number in a tool's listing."""
+    if mention.kind is not Kind.NUMBER or mention.unit or mention.noun:
+        return False
+    is_a_line = text.text[mention.end : mention.end + 1] in (":", "\t", "→")
+    return is_a_line or not context(text, mention).before
+
+
 class Distinct:
     """Tells a new fact from a further mention of one."""
 
     def __init__(self) -> None:
+        self._seen: set[Hashable] = set()
         self._by_key: dict[Hashable, list[Mention]] = {}
 
     def is_new(self, mention: Mention) -> bool:
-        own = keys(mention)
+        if mention.signature in self._seen:
+            return False
+        self._seen.add(mention.signature)
+        own = mention.keys
         for key in own:
             for other in self._by_key.get(key, ())[:20]:
                 if is_same(mention, other) and not _says_more(mention, other):
@@ -114,5 +134,5 @@ class Distinct:
 def _says_more(mention: Mention, other: Mention) -> bool:
     """Leeds Town Hall is a fact of its own after Leeds, and 9 March 2026 after 2026."""
     if mention.kind in NAMES:
-        return mention.kind == "place" and len(mention.words) > len(other.words)
-    return mention.kind == "date" and mention.end - mention.start > other.end - other.start + 6
+        return mention.kind is Kind.PLACE and len(mention.words) > len(other.words)
+    return mention.kind is Kind.DATE and mention.end - mention.start > other.end - other.start + 6

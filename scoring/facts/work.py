@@ -9,10 +9,13 @@ from scoring.records import Stage
 _EQUATION = re.compile(r"=(?<!==) ?[$£€]?-?\d")
 _OPERATION = re.compile(r"\d[^\n=]{0,25}[-+*/×x÷] ?[$£€(]?\d[^\n=]{0,25}\Z")
 _PROBLEM = re.compile(
-    r"\b(?:how (?:many|much|long|far|old)|what|which|who|where|why)\b[^.?!\n]{3,200}\?"
-    r"|(?:^|[.\n] ?)(?:calculate|compute|solve|prove|determine|implement)\b"
+    r"\b(?:how (?:many|much|long|far|old)|what(?:'s| is| was| will| are))\b[^?!\n]{3,300}\?"
+    r"|(?:^|[.\n] ?)(?:calculate|compute|solve|prove|determine)\b"
 )
-_VERDICT = re.compile(r"^\W*(?:final answer|answer|verdict|scores?|feedback) ?:", re.MULTILINE)
+_REQUEST = re.compile(r"\b(?:what|which|who|where|when|why|how|can you)\b")
+_PASSED_ON = re.compile(r"\?| ask(?:s|ed|ing)? (?:how|what|about)| to know ")
+_VERDICTS = ("answer", "verdict", "scores", "feedback")
+_VERDICT = re.compile(rf"^\W{{0,8}}(?:final )?(?:{'|'.join(_VERDICTS)}) ?:", re.MULTILINE)
 _LOWER_WORD = re.compile(r"(?<![\w\"])[a-z]{3,}(?![\w\":])")
 _QUERY_WORDS = 12
 
@@ -34,17 +37,38 @@ def is_translation(source: Passage, text: Passage) -> bool:
 
 
 def is_solving(source: Passage, outputs: list[Passage], stages: list[Stage]) -> bool:
-    """They calculate, write programs, answer a question or hold a conversation."""
-    if sum(any(call.written_by == "user" for _, call in stage.heard) for stage in stages) > 2:
+    """They calculate, write programs, work with tools, answer a question or hold a conversation.
+
+    What the source itself has of these is only being passed on.
+    """
+    heard = [call.written_by for stage in stages for _, call in stage.heard]
+    used = [item.kind for stage in stages for call in stage.calls for item in call.activity]
+    if heard.count("user") > 2 or heard.count("tool") + used.count("tool_result") > 2:
         return True
-    if source.length < _QUERY_WORDS and outputs[0].length > 6 * _QUERY_WORDS:
+    if _answers(source, outputs[0]):
         return True
-    if any(text.code_lines for text in outputs):
+    is_given = source is not outputs[0]
+    return any(
+        sum(map(signs, outputs)) >= least and not (is_given and signs(source))
+        for signs, least in ((_programs, 1), (_verdicts, 1), (_equations, 2))
+    )
+
+
+def _answers(source: Passage, first: Passage) -> bool:
+    if source.length < _QUERY_WORDS and first.length > 6 * _QUERY_WORDS:
         return True
-    if _PROBLEM.search(source.low[-400:]) and not any("?" in text.low for text in outputs[:1]):
-        return source.low.rstrip().endswith("?") or source.length < 150
-    is_judged = any(":" in text.low and _VERDICT.search(text.low) for text in outputs)
-    return is_judged or sum(map(_equations, outputs)) > 1
+    end = source.low[-400:]
+    if "?" in end and _REQUEST.search(end) and first.length > 1.5 * source.length:
+        return True
+    return bool(_PROBLEM.search(end)) and not _PASSED_ON.search(first.low)
+
+
+def _programs(text: Passage) -> int:
+    return text.code_lines + (text.is_json and "tool_calls" in text.low)
+
+
+def _verdicts(text: Passage) -> int:
+    return any(word in text.words for word in _VERDICTS) and bool(_VERDICT.search(text.low))
 
 
 def _equations(text: Passage) -> int:

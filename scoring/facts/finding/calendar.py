@@ -11,6 +11,8 @@ from scoring.facts.vocabulary import languages
 from scoring.facts.vocabulary.languages import MONTHS, ORDINALS, SHORT_WEEKDAYS, WEEKDAYS
 
 _ALL_MONTHS = languages.OTHER_MONTHS | MONTHS
+_SHORT_WORDS = frozenset(SHORT_WEEKDAYS)
+_MONTH_WORDS, _WEEKDAY_WORDS = frozenset(_ALL_MONTHS), frozenset(WEEKDAYS)
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th|er)?"
 _DAY_WORD = rf"(?:twenty[- ]|thirty[- ])?(?:{'|'.join(ORDINALS)})"
 _TO = r"(?: ?- ?| to | and | through )"
@@ -18,7 +20,8 @@ _DAY_BEFORE = re.compile(
     rf"(?<![\w.,:$£€])(?:({_DAY}){_TO})?({_DAY}|{_DAY_WORD}(?= of))(?:\.? | of | de |-)?\Z"
 )
 _DAY_AFTER = re.compile(
-    rf"\.? (?:the )?({_DAY}|{_DAY_WORD})(?:(?: ?- ?)({_DAY}))?(?![\w%]|[.,:]\d{{1,3}}\b| ?[ap]m\b)"
+    rf"\.? (?:the )?({_DAY}|{_DAY_WORD})(?:(?: ?- ?| to )({_DAY}))?"
+    r"(?![\w%]|[.,:]\d{{1,3}}\b| ?[ap]m\b)"
 )
 _YEAR_AFTER = re.compile(r"(?:\.?,? |,|-| of | de )((?:1[5-9]|2[01])\d\d)(?!\w|[.,]\d)")
 _BEFORE_A_MONTH = re.compile(r"\b(?:in|by|until|since|of|from|to|last|next|early|late|mid)[ -]\Z")
@@ -52,13 +55,13 @@ _EASTERN_WEEKDAY = re.compile("(?:星期|周)([一二三四五六日])|([月火�
 
 
 def find_calendar_words(scan: Scan) -> None:
-    for start, end, word in scan.occurrences(_ALL_MONTHS):
+    for start, end, word in scan.occurrences(_MONTH_WORDS):
         if not scan.taken[start]:
             _date_around(scan, start, end, word)
-    for start, end, word in scan.occurrences(WEEKDAYS):
+    for start, end, word in scan.occurrences(_WEEKDAY_WORDS):
         if not scan.taken[start]:
             scan.add(Mention(Kind.WEEKDAY, start, end, (WEEKDAYS[word],)))
-    for start, end, word in scan.occurrences(SHORT_WEEKDAYS):
+    for start, end, word in scan.occurrences(_SHORT_WORDS):
         if scan.text[start].isupper() and not scan.taken[start]:
             is_weak = word in ("sun", "sat", "mon", "wed")
             scan.add(Mention(Kind.WEEKDAY, start, end, (SHORT_WEEKDAYS[word],), is_weak))
@@ -141,7 +144,9 @@ def _date_around(scan: Scan, start: int, end: int, word: str) -> None:
             return
     elif scan.language == "en":
         return
-    before = _DAY_BEFORE.search(low, max(start - 26, 0), start)
+    lead = low[max(start - 5, 0) : start]
+    reach = 26 if lead.endswith(" of ") else 0 if lead.rstrip().isalpha() else 16
+    before = _DAY_BEFORE.search(low, max(start - reach, 0), start)
     after = _DAY_AFTER.match(low, end)
     days: list[tuple[int, int, str]] = []
     if found := (before if before and not scan.taken[before.start(2)] else after):

@@ -1,6 +1,7 @@
 """Names and places. A value is the tuple of its words, without titles."""
 
 import re
+from functools import lru_cache
 
 from scoring.facts.finding.scan import Mention, Scan
 from scoring.facts.results import Kind
@@ -25,10 +26,13 @@ _LINK = (
 _RUN = re.compile(
     rf"{_CAPITAL}(?<![A-Za-zΑ-ωА-я\d_\\].){_REST}(?:{_LINK}{_CAPITAL}{_REST}){{0,12}}"
 )
-_TOKEN = re.compile(r"[^ ]+")
 _PARTS = re.compile(r"[^\W_]+")
 _OPENS = frozenset('.!?:\n"*•>|-—([{#;/=)]')
-_ACTS = re.compile(r"'s\b| (?:said|says|told|wrote|asked|asks|wants)\b|, (?:who|\d\d,)")
+_ACTS = re.compile(
+    r"'s\b|, (?:who|\d\d,)| (?:said|says|told|wrote|asked|asks|wants|earns|buys|bought|sells|owns"
+    r"|lives|works|signs|signed|called|(?:will|can) (?!be\b|wait\b|not\b)[a-z]+)\b"
+)
+_COMMANDS = re.compile(r" (?:your|the|an?|it|this|all|them)\b")
 _LOCATIVE = re.compile(r"\b(?:in|near|nach|(?:place|location|venue|city)\"?:) \"?\Z")
 _LOWER_WORD = re.compile(r"(?<![\w'])[a-z]{4}")
 _SITE = re.compile(r"\b(?:the|our) ((?:[a-z]+ ){1,2})\Z")
@@ -37,29 +41,42 @@ _VAGUE = frozenset(
     {"same", "whole", "entire", "new", "old", "next", "right", "big", "small", "best"}
 )
 
+_ORDINARY = COMMON - GIVEN
+
 Token = tuple[int, int, str]
 
 
 def find_names(scan: Scan) -> None:
     for run in _RUN.finditer(scan.text):
-        if (written := run[0].lower()) in STOP and run[0] != "US":
+        if (written := run[0].lower()) in STOP:
+            if len(written) > 1 and run[0].isupper():  # US, WHO
+                kind = Kind.PLACE if written == "us" else Kind.NAME
+                scan.add(Mention(kind, *run.span(), ((written,),), is_weak=written != "us"))
+            continue
+        if scan.taken[run.start()] and scan.taken[run.end() - 1] and " " not in written:
             continue
         tokens: list[Token] = []
-        for token in _TOKEN.finditer(written):
-            start, word = run.start() + token.start(), token[0].replace(".", "")
-            is_title = word in TITLES and not (tokens and token.end() == len(written))
+        end = run.start() - 1
+        for token in written.split(" "):
+            start, end, word = end + 1, end + 1 + len(token), token.replace(".", "")
+            is_title = word in TITLES and not (tokens and end == run.end())
             is_stop = word in STOP and word not in PARTICLES and len(word) > 1
-            if scan.taken[start] or is_title or (is_stop and run[0] not in ("US", "U.S.")):
+            if (
+                scan.taken[start]
+                or is_title
+                or (is_stop and not (word == "us" and scan.text[start + 1] in "S."))
+            ):
                 _add_name(scan, tokens, is_whole=not is_title)
                 tokens = []
             else:
-                tokens.append((start, run.start() + token.end(), word))
+                tokens.append((start, end, word))
         _add_name(scan, tokens, is_whole=True)
     for start, end, word in scan.occurrences(SITES):
         if not scan.taken[start]:
             _add_site(scan, start, end, word)
 
 
+@lru_cache(maxsize=8192)
 def distinctive(words: tuple[str, ...]) -> list[str]:
     """The words of a name that could stand for it alone."""
     return [
@@ -81,21 +98,25 @@ def _add_name(scan: Scan, tokens: list[Token], is_whole: bool) -> None:
     before = lead.rstrip(" '\t")
     is_titled = before.rstrip(".").rpartition(" ")[2].lstrip('\n("') in TITLES
     opens = not is_titled and (not before or before[-1] in _OPENS or before[-1] > "\u2000")
+    if opens and len(tokens) == 1 and tokens[0][2] in _ORDINARY:
+        return
     if opens and len(tokens) > 1 and _only_opens(scan, tokens):
         del tokens[0]
         while tokens[0][2] in PARTICLES:
             del tokens[0]
         opens = False
     start, end = tokens[0][0], tokens[-1][1]
-    words = tuple(part for token in tokens for part in _PARTS.findall(token[2]))
+    words = tuple(_PARTS.findall(" ".join([token[2] for token in tokens])))
     joined = "".join(words)
     is_place = SAME_PLACE.get(joined, joined) in PLACES
     is_known = is_titled or is_place or words[0] in GIVEN
+    if opens and not is_place and len(words) == 1 and _COMMANDS.match(low, end):
+        return  # "Mark your calendars"
     if is_place and joined in SAME_PLACE and joined.endswith(("ish", "an", "ese", "ch", "i", "ss")):
         is_weak = joined not in PLACES  # an adjective
     else:
         is_weak = not is_whole or not (is_known or _looks_named(scan, start, end, words, opens))
-    if len(words) == 1 and joined in COMMON and is_weak:
+    if len(words) == 1 and is_weak and joined in COMMON:
         return
     if is_place or (len(words) > 1 and words[-1] in SITES) or words[0] in ("lake", "mount"):
         kind = Kind.PLACE
@@ -115,7 +136,7 @@ def _only_opens(scan: Scan, tokens: list[Token]) -> bool:
 
 def _looks_named(scan: Scan, start: int, end: int, words: tuple[str, ...], opens: bool) -> bool:
     text = scan.text
-    own = [word for word in distinctive(words) if f" {word} " not in text[:20000]]
+    own = [word for word in distinctive(words) if text.find(f" {word} ", 0, 20_000) < 0]
     if len(words) > 1 and words[-1] in SITES and not text.startswith(":", end):
         return True
     if len(words) > 5 or not any(len(word) > 1 for word in words):
@@ -133,7 +154,8 @@ def _looks_named(scan: Scan, start: int, end: int, words: tuple[str, ...], opens
     if not opens:
         return bool(own) or (len(words) > 1 and not text[start:end].isupper())
     is_acronym = text[start:end].isupper() and end - start < 6
-    return bool(own) and (len(words) > 1 or is_acronym or bool(_ACTS.match(text, end)))
+    acts = _ACTS.match(text, end) and (not words[0].endswith("s") or text[end] == "'")
+    return bool(own) and (len(words) > 1 or is_acronym or bool(acts))
 
 
 def _add_site(scan: Scan, start: int, end: int, word: str) -> None:

@@ -20,10 +20,13 @@ from scoring.rules.numerals import numbers_in
 _EASTERN = "|".join(sorted((w for w in (*SCALES, *UNITS) if w >= "\u0900"), key=len, reverse=True))
 _NEXT = re.compile(
     rf"\+?([ -]?)({_EASTERN}|[%$£€¥₹₽]|(?:°|degrees? ) ?[cf](?:elsius|ahrenheit)?\b|km/h"
+    r"|(?:miles|km|kilomet[er]+s) (?:per|an) hour"
     r"|p(?:er|our|or) ci?ento?\b|[^\W\d_]+2?)"
 )
+_DEGREES = re.compile(r"(?:°|degrees? ) ?([cf])")
+_REST_OF_AN_HOUR = re.compile(r"(?:,? (?:and )?(\d\d?) ?min(?:ute)?s?| and a half)\b")
 _SIGN = re.compile(r"(?:(?:\b(?:us|r))?[$£€¥₹₽₩₦]|\b[a-z]{3}|\brs\.?) ?\Z")
-_RANGE = re.compile(r"(?: ?- ?| to | and | or )[$£€]?(?=\d)")
+_RANGE = re.compile(r"(?: ?- ?| to | and | or )")
 _NOUN = re.compile(r"(?: ?x)?[ -]([^\W\d_]+)(?:[ -]([^\W\d_]+))?(?:[ -]([^\W\d_]+))?")
 _WEIGHT = re.compile(r"weigh|lift|heav|\blos[et]|gain")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|s)\b")
@@ -53,18 +56,34 @@ def grouped_at(scan: Scan, at: int) -> bool:
 
 
 def find_figures(scan: Scan) -> None:
-    """Those that no date, time or code has taken. Last first, as "3-5 kg" ends in its unit."""
-    later: Mention | None = None
+    """Those that no date, time or code has taken."""
     low, taken = scan.low, scan.taken
-    free = [found for found in numbers_in(scan.text) if not taken[found[1][1] - 1]]
-    for value, (start, end) in reversed(free):
+    earlier: Mention | None = None
+    for value, (start, end) in numbers_in(scan.text):
         if end - start > _LONGEST or taken[end - 1] or not value.is_finite():
             continue
         if value < 0 and low[start + 1] == " ":
             value, start = -value, start + 2
-        link = later and later.start - end < 7 and _RANGE.match(low, end)
-        shared = later if later and link and link.end() >= later.start else None
-        later = add_quantity(scan, start, end, value, shared=shared)
+        mention = add_quantity(scan, start, end, value)
+        if (
+            earlier
+            and start - earlier.end < 7
+            and _RANGE.fullmatch(low, earlier.end, mention.start)
+        ):
+            _share(earlier, mention)
+        earlier = mention
+
+
+def _share(first: Mention, last: Mention) -> None:
+    """The 3 of "3-5 kg" is 3 kg, and that of "$3 to 5 million" is $3 million."""
+    if Kind.DATE in (first.kind, last.kind):
+        return
+    if last.figure and not first.figure and first.amount < last.figure:
+        first.figure, first.values = first.amount, (first.amount * last.amount / last.figure,)
+    if not first.unit and last.unit:
+        first.kind, first.unit, first.noun = last.kind, last.unit, frozenset()
+    elif first.kind is Kind.MONEY and not (last.unit or last.noun) and last.start - first.end < 5:
+        last.kind, last.unit = first.kind, first.unit
 
 
 def add_quantity(
@@ -73,9 +92,8 @@ def add_quantity(
     end: int,
     *values: Decimal,
     is_weak: bool = False,
-    shared: Mention | None = None,
 ) -> Mention:
-    """Takes in the currency, scale and unit around a number. `shared` ends the range it begins."""
+    """Takes in the currency, scale and unit around a number."""
     low, unit = scan.low, None
     lead = low[max(start - 14, 0) : start]
     if low[start] == "-":
@@ -85,6 +103,8 @@ def add_quantity(
         start -= len(sign[0]) if unit else 0
     elif lead[-1:] in CURRENCIES:
         unit, start = CURRENCIES[lead[-1]], start - 1
+    elif lead.endswith((" minus ", " negative ")) and not lead[-9:-6].strip(" %").isdigit():
+        values, start = (-values[0],), start - len(lead.split()[-1]) - 1
     written, after = values[0], _NEXT.match(low, end)
     while after and (scale := _scale(scan, after, unit)):
         values, end = tuple(value * scale for value in values), after.end()
@@ -92,12 +112,11 @@ def add_quantity(
         after = after or _unscaled(low, end)
     if after and (named := _unit(scan, after, lead)) and (not unit or named.measures.isupper()):
         unit, end, is_weak = unit or named, after.end(), False if values[0] else is_weak
+        if unit == UNITS["hour"] and (rest := _REST_OF_AN_HOUR.match(low, end)):
+            values, unit, end = (values[0] * 60 + int(rest[1] or 30),), UNITS["min"], rest.end()
+            written = values[0]
     elif after and _ORDINAL.match(low, end):
         end = after.end()
-    if shared and not unit and written == values[0]:
-        unit = shared.unit
-        if shared.figure and written < shared.figure:
-            values = (written * shared.amount / shared.figure,)
     figure = written if written != values[0] else None
     mention = Mention(_kind(unit), start, end, values, is_weak, unit, figure=figure)
     if not unit:
@@ -123,8 +142,10 @@ def _scale(scan: Scan, after: re.Match[str], unit: Unit | None) -> Decimal | Non
 
 def _unit(scan: Scan, after: re.Match[str], lead: str) -> Unit | None:
     word = after[2]
-    if word.startswith(("°", "degree")) and " " in word.replace("°", " "):
-        word = "°" + word.replace("°", " ").split()[-1][0] if word != "°" else word
+    if degrees := _DEGREES.match(word):
+        word = f"°{degrees[1]}"
+    elif word.endswith(" hour"):
+        word = "mph" if word[0] == "m" else "km/h"
     unit = UNITS.get(word)
     if unit is None or scan.taken[after.start(2)]:
         return None

@@ -3,11 +3,11 @@
 import re
 import string
 import unicodedata
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator, Set
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
-from typing import cast
+from typing import Any
 
 from scoring.facts.results import Kind
 from scoring.facts.vocabulary.languages import FUNCTION_WORDS
@@ -26,8 +26,10 @@ _SIGNS = {
 _JSON = re.compile(r'\s*(?:```(?:json)?\s*)?[\[{]\s*[\[{]?\s*"')
 _ESCAPE = re.compile(r'\\+(?:u([0-9a-fA-F]{4})|([nrt])|(["/]))')
 _PUNCTUATION = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
+_ASCII = bytes(range(128))
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{_UNSPACED}]|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0980-\u0dff])+")
+_JOINING = frozenset(filter(str.isalnum, map(chr, range(0xE00))))
 _OTHER_LETTER = re.compile(r"[^\W\d\0-\u036f\u1e00-\u1eff]")
 
 
@@ -41,7 +43,7 @@ class Mention:
     kind: Kind
     start: int
     end: int
-    values: tuple[Hashable, ...]
+    values: tuple[Any, ...]
     is_weak: bool = False
     unit: Unit | None = None
     # The stems of what a plain number counts.
@@ -49,9 +51,14 @@ class Mention:
     # The 1.4 of "1.4 million", which is all that can be read in a language not known.
     figure: Decimal | None = None
 
+    # Set once it is complete. Mentions of one value share a key, and alike ones their signature.
+    keys: tuple[Hashable, ...] = ()
+    signature: Hashable = None
+
     @property
     def amount(self) -> Decimal:
-        return cast(Decimal, self.values[0])
+        amount: Decimal = self.values[0]
+        return amount
 
     @property
     def size(self) -> Decimal:
@@ -60,11 +67,8 @@ class Mention:
 
     @property
     def words(self) -> tuple[str, ...]:
-        return cast(tuple[str, ...], self.values[0])
-
-    @property
-    def dates(self) -> tuple[tuple[int, int, int], ...]:
-        return cast(tuple[tuple[int, int, int], ...], self.values)
+        words: tuple[str, ...] = self.values[0]
+        return words
 
 
 class Scan:
@@ -73,13 +77,20 @@ class Scan:
     def __init__(self, raw: str) -> None:
         self.is_json = bool(_JSON.match(raw))
         self._source = Text(raw, rendered=not self.is_json)
-        self._steps: list[Edited] = []
+        self._unescaped: Edited | None = None
+        self._plain: Edited | None = None
         text = self._source.shown
         if self.is_json and "\\" in text:
-            text = self._edited(text, map(_unescaped, _ESCAPE.finditer(text)))
+            self._unescaped = Edited(text, map(_unescaped, _ESCAPE.finditer(text)))
+            text = self._unescaped.text
+        self._readable = text
         is_latin = True
         if not text.isascii():
-            rare = {character for character in set(text) if character > "\x7f"}
+            rare = set(
+                text.encode(errors="surrogatepass")
+                .translate(None, _ASCII)
+                .decode(errors="surrogatepass")
+            )
             text = self._made_plain(text, rare)
             is_latin = not any(map(str.isalpha, map(_plain, rare))) or not _has_others(text)
             self._spaces = [c for c in rare if unicodedata.category(c)[0] in "PSZ"]
@@ -99,39 +110,30 @@ class Scan:
     def take(self, start: int, end: int) -> None:
         self.taken[start:end] = b"\1" * (end - start)
 
-    def occurrences(self, vocabulary: Iterable[str]) -> list[tuple[int, int, str]]:
+    def occurrences(self, vocabulary: Set[str]) -> list[tuple[int, int, str]]:
         """Where any of these words stands, in order."""
-        found = self.words.intersection(vocabulary)
-        return sorted((at, at + len(word), word) for word in found for at in self.places_of(word))
+        if not (found := vocabulary & self.words):
+            return []
+        return sorted([(at, at + len(word), word) for word in found for at in self.places_of(word)])
 
     def places_of(self, word: str) -> Iterator[int]:
         low, at = self.low, -1
         while (at := low.find(word, at + 1)) >= 0:
             end = at + len(word)
-            if not (_joins(low[at - 1 : at]) or _joins(low[end : end + 1])):
+            if low[at - 1 : at] not in _JOINING and low[end : end + 1] not in _JOINING:
                 yield at
 
-    def raw_span(self, start: int, end: int) -> Span:
-        span = start, end
-        for step in reversed(self._steps):
-            span = step.back(span)
-        return self._source.from_shown(span)
-
-    def as_written(self, start: int, end: int) -> str:
-        """With its accents and its own digits, but without markup."""
-        span = start, end
-        for step in reversed(self._steps[self._escapes :]):
-            span = step.back(span)
-        shown = self._steps[0].text if self._escapes else self._source.shown
-        return shown[span[0] : span[1]]
-
-    @property
-    def _escapes(self) -> bool:
-        return self.is_json and "\\" in self._source.shown
-
-    def _edited(self, text: str, edits: Iterable[Edit]) -> str:
-        self._steps.append(Edited(text, edits))
-        return self._steps[-1].text
+    def locate(self, mention: Mention) -> tuple[Span, str]:
+        """Its span in the raw text, and itself with its own accents and digits but no markup."""
+        span = mention.start, mention.end
+        if self._plain:
+            span = self._plain.back(span)
+        written = self._readable[span[0] : span[1]]
+        if self._unescaped:
+            span = self._unescaped.back(span)
+        return span if self._source.shown is self._source.raw else self._source.from_shown(
+            span
+        ), written
 
     def _made_plain(self, text: str, rare: set[str]) -> str:
         resized = ""
@@ -143,7 +145,8 @@ class Scan:
         if not resized:
             return text
         found = re.finditer(f"[{''.join(sorted(resized))}]", text)
-        return self._edited(text, ((*each.span(), _plain(each[0])) for each in found))
+        self._plain = Edited(text, ((*each.span(), _plain(each[0])) for each in found))
+        return self._plain.text
 
     def _latin_words(self) -> list[str]:
         """Several times as fast as a pattern."""
@@ -151,10 +154,6 @@ class Scan:
         for sign in self._spaces:
             low = low.replace(sign, " ")
         return low.encode(errors="replace").translate(_PUNCTUATION).decode().split()
-
-
-def _joins(character: str) -> bool:
-    return character.isalnum() and character < "\u0e00"
 
 
 def _unescaped(escape: re.Match[str]) -> Edit:

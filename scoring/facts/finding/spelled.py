@@ -14,7 +14,8 @@ _SCALES = {word: SCALES[word] for word in ("dozen", "hundred", "thousand", "mill
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _IMPLIED = {"both": 2, "twice": 2, "double": 2, "pair": 2, "couple": 2, "single": 1, "once": 1}
 _IMPLIED |= {"triple": 3, "thrice": 3, "trio": 3, "duo": 2, "doubled": 2, **ORDINALS}
-_PERIODS = ("hour", "day", "week", "fortnight", "month", "year", "decade", "minute", "mile")
+_IMPLYING = frozenset(_IMPLIED)
+_PERIODS = {"hour", "day", "week", "fortnight", "month", "year", "decade", "minute", "mile"}
 _STARTS = {*_ENGLISH, *_SCALES, "half", "quarter", "third"}
 _WORD = re.compile(r"[ -]?([a-z]+)")
 _A_HALF = re.compile(r"[ -]and[ -]a[ -]half")
@@ -33,7 +34,7 @@ def find_spelled(scan: Scan) -> None:
             if not scan.taken[found.start()]:
                 add_quantity(scan, *found.span(), _han(found[0]), is_weak=len(found[0]) < 2)
     elif scan.language != "en" and (words := NUMBERS.get(scan.language or "")):
-        for start, end, word in scan.occurrences(words):
+        for start, end, word in scan.occurrences(set(words)):
             if not scan.taken[start]:
                 add_quantity(scan, start, end, Decimal(words[word]))
     else:
@@ -44,12 +45,14 @@ def find_spelled(scan: Scan) -> None:
 
 def find_implied(scan: Scan) -> None:
     """ "Both" and "a week" keep a 2 and 7 days, but are no facts."""
-    for start, end, word in scan.occurrences(_IMPLIED):
+    for start, end, word in scan.occurrences(_IMPLYING):
         if not scan.taken[start]:
             scan.mentions.append(Mention(Kind.NUMBER, start, end, (Decimal(_IMPLIED[word]),), True))
     for start, end, word in scan.occurrences(_PERIODS):
         if not scan.taken[start]:
-            scan.mentions.append(Mention(Kind.NUMBER, start, end, (Decimal(1),), True, UNITS[word]))
+            half = _A_HALF.match(scan.low, end)
+            value, end = (Decimal("1.5"), half.end()) if half else (Decimal(1), end)
+            scan.mentions.append(Mention(Kind.NUMBER, start, end, (value,), True, UNITS[word]))
 
 
 def _english_at(scan: Scan, start: int, first: str) -> None:
