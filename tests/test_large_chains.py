@@ -38,8 +38,8 @@ def test_a_download_holds_few_chains_at_once(traced, client, address, each):
     counts, held = zip(*((part.count(each), traced()[0]) for part in parts), strict=True)
     assert sum(counts) == COUNT
     # The ends of a report hold Plotly's script. Loading all at first would give no parts between.
-    assert len(held) > 5
-    assert max(held[1:-2]) - min(held[1:-2]) < 10 * len(TEXT)
+    assert len(held) > 6
+    assert max(held[1:-3]) - min(held[1:-3]) < 10 * len(TEXT)
 
 
 def test_a_rescore_holds_few_chains_at_once(traced):

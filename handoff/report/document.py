@@ -35,8 +35,8 @@ from scoring.values import as_name
 
 MAX_TRANSCRIPTS = 300
 MAX_DISAGREEMENTS = 500
-# Their place in the page. They are made one at a time, since each may hold megabytes.
-_TRANSCRIPTS = "<!-- transcripts -->"
+# What holds megabytes is put in its place afterwards: a template's context outlives the request.
+_TRANSCRIPTS, _SCRIPTS = "<!-- transcripts -->", "<!-- scripts -->"
 _STYLES = ("base", "tables", "reading", "compare", "survival", "transcript", "report")
 
 
@@ -58,12 +58,13 @@ def report(subset: Subset, asked: QueryDict) -> Iterator[str]:
         "made": timezone.now(),
         "run": next(run for run in history.runs(scope.experiment) if run["on_view"]),
         "styles": mark_safe(styles),
-        "scripts": list(map(mark_safe, scripts)),
         "script_hashes": list(hashes),
     }
     body = _body(scope) if len(scope.rows) else {}
-    before, _, after = render_to_string("report/page.html", context | body).rpartition(_TRANSCRIPTS)
-    return joined([before], _transcripts(scope, body.get("transcripts", [])), [after])
+    page, _, end = render_to_string("report/page.html", context | body).rpartition(_SCRIPTS)
+    before, _, after = page.rpartition(_TRANSCRIPTS)
+    transcripts = _transcripts(scope, body.get("transcripts", []))
+    return joined([before], transcripts, [after], map("<script>{}</script>".format, scripts), [end])
 
 
 def _body(scope: Scope) -> dict[str, Any]:
