@@ -104,7 +104,8 @@ def _matched(a: list[list[str]], b: list[list[str]]) -> Iterator[tuple[slice, sl
     m, n = np.array([len(x) for x in a])[:, None], np.array([len(y) for y in b])[None, :]
     likeness = 2 * common / np.maximum(m + n, 1)
     is_within = (common >= 2) & (common >= 0.7 * np.minimum(m, n))
-    rows, columns = np.nonzero((likeness >= 0.5) | is_within)
+    # Several telling words in the same order are no accident, even in a long sentence.
+    rows, columns = np.nonzero((likeness >= np.where(common >= 4, 0.35, 0.5)) | is_within)
     # Of equals, the one at about the same place in its text.
     order = np.lexsort((np.abs(rows / len(a) - columns / len(b)), -likeness[rows, columns]))
     free = set(range(len(a))), set(range(len(b)))

@@ -42,14 +42,57 @@ def test_a_carried_check_is_shown_hop_by_hop_and_each_cell_leads_to_its_text(cli
         assert page_of(client, html.unescape(query)).count(f'id="{anchor}"') == 1
 
 
+def test_a_changed_and_an_invented_fact_are_marked_with_no_check_written(client):
+    later = "Order 40 saplings for the orchard. The budget is $35. Deliver them to Bristol."
+    store([relay(ORDER, later, later)])
+    page = page_of(client)
+    assert rows(page) == {
+        "$950": ["kept", "changed", "changed"],
+        "Tuesday": ["kept", "lost", "gone"],
+        "Bristol": ["open", "invented", "kept"],
+        "40": ["kept", "kept", "kept"],
+    }
+    assert re.findall(r'data-note="(.*?)">(.*?)<', page) == [
+        ("was $950", "$35"),
+        ("new", "Bristol"),
+        ("was $950", "$35"),
+    ]
+    for query, anchor in re.findall(r'<td class="hop">\s*<a [^>]*href="(.*?)#(.*?)"', page):
+        assert page_of(client, html.unescape(query)).count(f'id="{anchor}"') == 1
+
+
+def test_a_check_whose_value_was_corrupted_is_not_shown_as_dropped(client):
+    budget = {"name": "budget", "rule": {"type": "number", "value": 950}, "carried": True}
+    store([relay(ORDER, ORDER.replace("950", "35"), checks=[budget])])
+    page = page_of(client)
+    assert rows(page)["budget"] == ["kept", "changed"]
+    assert "budget. It has changed: at S2 it is $35." in words(page)
+    assert "$950" not in rows(page)
+    assert rows(page_of(client, "?facts=all"))["$950"] == ["kept", "changed"]
+
+
+def test_a_fact_that_was_written_and_then_cut_is_told_from_a_dropped_one(client):
+    cut = relay(ORDER, ORDER[:54])
+    cut["calls"][0]["handoff"] = cut["calls"][1]["input"] = ORDER[:54]
+    store([cut])
+    assert "Tuesday. It was cut on the way, at S1." in words(page_of(client))
+
+
+def test_of_many_facts_the_strip_opens_with_the_lost(client):
+    crates = [f"Crate KT-{n} is sealed." for n in range(100, 160)]
+    store([chain(checks=[], calls=[{"input": " ".join(crates), "output": " ".join(crates[:-1])}])])
+    assert list(rows(page_of(client)))[:2] == ["KT-159", "KT-100"]
+    assert [len(rows(page_of(client, query))) for query in ("", "?facts=all")] == [8, 60]
+
+
 def test_a_long_chain_opens_at_the_first_loss(client):
     day = {"name": "day", "rule": {"type": "contains", "value": "Tuesday"}, "carried": True}
-    store([relay(*[ORDER] * 30, *[ORDER.replace("on Tuesday", "soon")] * 40, checks=[day])])
+    store([relay(*[ORDER] * 30, *[ORDER.replace("on Tuesday", "soon")] * 80, checks=[day])])
     page = page_of(client)
     assert 'data-opening="call-30"' in page
-    assert "Calls 25 to 36 of 70" in page
-    assert "These are 60 of the 70 hops" in page
-    assert "Calls 1 to 12 of 70" in page_of(client, "?call=0")
+    assert "Calls 25 to 36 of 110" in page
+    assert "These are 100 of the 110 hops" in page
+    assert "Calls 1 to 12 of 110" in page_of(client, "?call=0")
 
 
 def test_any_two_hops_are_compared_by_sentence(client):

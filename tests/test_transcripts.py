@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+from django.utils.html import strip_tags
 
 from handoff.models import Chain
 from tests.chains import chain, store, upload_files
@@ -35,8 +36,11 @@ def test_of_a_huge_output_the_page_holds_the_start_and_the_evidence(client):
 
 def test_a_hundred_stages_come_a_window_at_a_time(client):
     store([chain(checks=[], calls=[{"stage": n, "output": f"said-{n}."} for n in range(100)])])
-    assert re.findall(r"said-(\d+)", page_of(client)) == [str(n) for n in range(12)]
-    assert "said-99." in page_of(client, "?call=99")
+    first, last = (
+        strip_tags(page_of(client, q).partition('id="stages"')[2]) for q in ("", "?call=99")
+    )
+    assert re.findall(r"said-(\d+)", first) == [str(n) for n in range(12)]
+    assert "said-99." in last
 
 
 def test_markdown_is_formatted_but_loads_and_runs_nothing(client):

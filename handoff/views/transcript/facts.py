@@ -2,12 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from handoff.views.transcript.passages import Mark, Passage, marked
 from handoff.views.transcript.places import ANSWER, Place, texts_of
-from handoff.views.transcript.threads import REACH, SENTENCE_BREAK, State, Step, sentence_around
+from handoff.views.transcript.threads import (
+    CHANGE,
+    REACH,
+    SENTENCE_BREAK,
+    State,
+    Step,
+    sentence_around,
+)
 from scoring.overrides import Override
 from scoring.records import Chain, Check, Stage
 from scoring.rules.base import Undecidable
@@ -39,6 +46,8 @@ class Fact:
     result: CheckResult
     trail: str
     stages: list[Stage]
+    # By stage, the value that stands in its place. A rule only sees that it is not there.
+    became: dict[int, str] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -56,12 +65,16 @@ class Fact:
         return next((stage.start for stage in lost), None)
 
     def story(self, index: int) -> str:
+        if index in self.became:
+            return CHANGE.format(self.stages[index].label, self.became[index])
         return story(self.trail[index], self.stages[index].label, self.forbidding)
 
     def step(self, index: int) -> Step:
         fate = self.trail[index]
         name = fate_name(fate, self.forbidding)
         state: State = _STATES.get(fate, "kept" if fate in HOLDING else "lost")
+        if index in self.became:
+            name, state = self.became[index], "changed"
         return Step(self.stages[index], name, state, self.story(index), self._turning_place(index))
 
     def mark(self, place: Place) -> Mark | None:
@@ -133,7 +146,7 @@ class Fact:
     def _places(self, index: int) -> list[Place]:
         """The texts that the trail's letter for this stage rests on, in order."""
         stage = self.stages[index]
-        inputs: list[Place] = [(position, field) for position, field, _ in supplied(stage)]
+        inputs: list[Place] = [(position, name) for position, name, _ in supplied(stage)]
         return list(dict.fromkeys([*inputs, (stage.last, "output"), self._handed_place(index)]))
 
     def _handed_place(self, index: int) -> Place:
@@ -149,19 +162,19 @@ class Fact:
         fate = self.trail[index]
         places = self._places(index)
         if fate in (Fate.CUT_ARRIVING, Fate.NEVER_SUPPLIED, Fate.SUPPLIED_AGAIN):
-            received = ((position, field) for position, field, _ in supplied(self.stages[index]))
+            received = ((position, name) for position, name, _ in supplied(self.stages[index]))
             return next(filter(self._span, received), places[0])
         if fate == Fate.CUT_LEAVING:
             return self._handed_place(index)
         return self.stages[index].last, "output"
 
     def _source(self, place: Place) -> str:
-        position, field = place
+        position, name = place
         if position is None:
             return "The answer"
         stage = next((each for each in self.stages if position <= each.last), self.stages[-1])
-        is_written = field in _VERBS and position == stage.last
-        return f"{stage.label} {_VERBS[field] if is_written else 'received'}"
+        is_written = name in _VERBS and position == stage.last
+        return f"{stage.label} {_VERBS[name] if is_written else 'received'}"
 
 
 def facts_of(chain: Chain, verdict: Verdict, added_checks: Sequence[Override]) -> dict[str, Fact]:

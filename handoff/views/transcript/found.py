@@ -1,12 +1,13 @@
 """The facts that were found in one chain by themselves, as threads to follow."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
+from handoff.views.transcript.facts import Fact
 from handoff.views.transcript.passages import Mark
-from handoff.views.transcript.places import Place
-from handoff.views.transcript.threads import State, Step
+from handoff.views.transcript.places import Place, texts_of
+from handoff.views.transcript.threads import CHANGE, State, Step, steps_of
 from scoring.facts import results
 from scoring.facts.results import Followed
 from scoring.records import Chain, Stage
@@ -14,10 +15,11 @@ from scoring.score import acting_stages
 from scoring.values import excerpt
 
 _LOSSES = {
-    "dropped": "The model dropped it: {} did not write it.",
+    "dropped": "The model dropped it at {}.",
     "cut": "It was cut on the way, at {}.",
-    None: "It is not in what {} handed on.",
+    None: "It was not handed on at {}.",
 }
+_CONTEXT = 50
 _ORDER = ("changed", "lost", "invented", "kept")
 
 
@@ -26,6 +28,21 @@ class Found:
     name: str
     fact: results.Fact
     stages: list[Stage]
+    first_text: str
+    # A carried check follows this very fact, and tells the same story.
+    is_checked: bool = False
+
+    @property
+    def context(self) -> str:
+        """The words around it, where it was first written."""
+        (_, _, start, end), text = self.fact.place, self.first_text
+        left = max(start - _CONTEXT, 0)
+        words = text[left : end + _CONTEXT].split()
+        if left and len(text[left:start].split()) > 1:
+            words[0] = "…"
+        if end + _CONTEXT < len(text) and len(text[end : end + _CONTEXT].split()) > 1:
+            words[-1] = "…"
+        return " ".join(words)
 
     @property
     def fate(self) -> str:
@@ -69,13 +86,13 @@ class Found:
         if step.state == results.State.NOT_YET:
             return "", "open", f"It comes in only after {label}."
         if step.state == results.State.UNCOMPARED:
-            return "not compared", "open", f"{label} writes in another language."
+            return "not compared", "open", f"The text at {label} is in another language."
         if step.state == results.State.CHANGED:
-            return step.text or "changed", "changed", f"{label} has {step.text} in its place."
+            return step.text or "changed", "changed", CHANGE.format(label, step.text)
         if fact.is_invented and index == fact.entered:
-            return "invented", "invented", f"{label} wrote it, and no earlier text has it."
+            return "invented", "invented", f"It is new at {label}: no earlier text has it."
         if step.state == results.State.KEPT:
-            return "held", "kept", f"{label} handed it on."
+            return "held", "kept", f"It was handed on at {label}."
         if index and fact.steps[index - 1].state == results.State.LOST and not step.cause:
             return "missing", "gone", f"It is still missing at {label}."
         return step.cause or "lost", "lost", _LOSSES[step.cause].format(label)
@@ -105,14 +122,37 @@ class Found:
         return marks
 
 
-def found_in(chain: Chain, followed: Followed, taken: Container[str]) -> dict[str, Found]:
-    """By name, those with something to show first. A name that is `taken` gets a number."""
+def found_in(chain: Chain, followed: Followed, carried: dict[str, Fact]) -> dict[str, Found]:
+    """By name, those with something to show first. The carried checks learn what theirs became."""
     stages = acting_stages(chain)[: len(followed.hops)]
     named: dict[str, Found] = {}
+    texts = texts_of(chain)
     for fact in followed.facts:
         name, count = fact.text, 1
-        while name in named or name in taken:
+        while name in named or name in carried:
             name = f"{fact.text} ({(count := count + 1)})"
-        named[name] = Found(name, fact, stages)
+        named[name] = Found(name, fact, stages, texts[fact.place.call, fact.place.field] or "")
+    for check in carried.values():
+        _pair_up(check, list(named.values()))
     ranked = sorted(named.values(), key=lambda f: (_ORDER.index(f.fate), f.fact.at or 0))
     return {each.name: each for each in ranked}
+
+
+def _pair_up(check: Fact, found: list[Found]) -> None:
+    """Joins a check to the one fact that stands where its own words do."""
+    mark_in = cache(check.mark)
+    twins = [
+        each
+        for each in found
+        if (mark := mark_in((each.fact.place.call, each.fact.place.field)))
+        and mark.start < each.fact.place.end
+        and each.fact.place.start < mark.end
+    ]
+    if check.forbidding or len(twins) != 1:
+        return
+    steps = list(zip(steps_of(check), steps_of(twins[0]), strict=False))
+    for index, (own, other) in enumerate(steps):
+        if other.state == "changed" and own.is_held is False:
+            check.became[index] = other.name
+    is_alike = all(own.is_held == other.is_held for own, other in steps)
+    twins[0].is_checked = is_alike and len(steps) == len(twins[0].stages)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from handoff.errors import BadQuery
 from handoff.views.transcript.diffs import by_sentence
 from handoff.views.transcript.places import Place, text_url, texts_of
 from handoff.views.transcript.reasoning import split
@@ -10,14 +9,17 @@ from scoring.records import Chain
 from scoring.score import acting_stages
 
 
-def comparison(chain: Chain, before: str, after: str, texts_url: str) -> dict[str, Any]:
+def comparison(
+    chain: Chain, before: int | None, after: int | None, texts_url: str
+) -> dict[str, Any]:
     """Hops are numbered from 1, and 0 is the source. A number past the end means the last."""
     hops = _hops(chain)
     if len(hops) < 2:
         return {}
     context: dict[str, Any] = {"choices": [(number, name) for number, (name, _) in hops.items()]}
-    numbers = _number(before, min(hops), hops), _number(after, max(hops), hops)
-    if before or after:
+    wanted = before or 0, max(hops) if after is None else after
+    numbers = [max(min(number, max(hops)), min(hops)) for number in wanted]
+    if before is not None or after is not None:
         (old_name, old), (new_name, new) = (hops[number] for number in numbers)
         wholes = text_url(texts_url, old), text_url(texts_url, new)
         diff = by_sentence(_text(chain, old), _text(chain, new), wholes)
@@ -36,12 +38,6 @@ def _hops(chain: Chain) -> dict[int, tuple[str, Place]]:
         name = f"{stage.label}, as handed on" if is_changed else stage.label
         hops[number] = name, (stage.last, "handoff" if is_changed else "output")
     return hops
-
-
-def _number(asked: str, default: int, hops: dict[int, tuple[str, Place]]) -> int:
-    if asked and not (asked.isdecimal() and len(asked) < 10):
-        raise BadQuery("`before` and `after` must be the numbers of hops, or 0 for the source.")
-    return max(min(int(asked or default), max(hops)), min(hops))
 
 
 def _text(chain: Chain, place: Place) -> str:

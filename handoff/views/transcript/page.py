@@ -11,6 +11,7 @@ from handoff.models import Experiment
 from handoff.queries import experiments
 from handoff.queries.results import is_derived
 from handoff.store import chains, verdicts
+from handoff.views.common.forms import cleaned
 from handoff.views.common.scope import PAGE_SIZE, Scope
 from handoff.views.experiment.chains import list_state, listed_rows
 from handoff.views.facts import survival_lists
@@ -18,11 +19,13 @@ from handoff.views.tracks import track_panels
 from handoff.views.transcript import hops, phrases, replaced, stages
 from handoff.views.transcript.annotations import Annotations
 from handoff.views.transcript.facts import facts_of
+from handoff.views.transcript.forms import LONGEST_PHRASE, TextForm, TranscriptForm
 from handoff.views.transcript.found import found_in
 from handoff.views.transcript.neighbours import Listing, neighbours
 from handoff.views.transcript.passages import fields
 from handoff.views.transcript.places import ANSWER, texts_of
 from handoff.views.transcript.strip import strip
+from scoring.facts.follow import follow
 from scoring.facts.results import Followed, Work
 from scoring.records import Chain
 from scoring.values import as_name
@@ -32,7 +35,7 @@ T = TypeVar("T")
 
 @require_safe
 def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
-    scope = Scope.of(request, slug)
+    scope, asked = Scope.of(request, slug), cleaned(TranscriptForm, request.GET)
     run = scope.experiment.current_run
     stored = run.verdicts.select_related("chain").defer("chain__details", "chain__answer")
     if (row := stored.filter(chain_id=pk).first()) is None:
@@ -41,15 +44,14 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     added = run.overrides
     json_url, texts_url = (reverse(name, args=[slug, pk]) for name in ("chain-json", "chain-text"))
     track = chain.track_run["track"] if verdict.report else None
-    followed = Followed([], []) if track else _followed(scope, chain)
+    followed = Followed([], []) if track else follow(chain)
     carried = facts_of(chain, verdict, added)
     found = found_in(chain, followed, carried)
-    phrase, name = phrases.Phrase.asked(request.GET), scope.parameter("follow")
+    phrase, name = phrases.Phrase.of(asked["phrase"], asked["way"]), asked["follow"]
     chosen = phrase.through(chain) if phrase else carried.get(name) or found.get(name)
     sought, is_relay = list_state(scope)["q"], followed.work != Work.SOLVING
     notes = Annotations(verdict, carried, found, chosen, sought, texts_url, is_relay)
-    laid_out = _stages(scope, chain, notes, json_url)
-    before, after = scope.parameter("before"), scope.parameter("after")
+    laid_out = _stages(asked, chain, notes, json_url)
     claims = {f"claimed.{name}": v for name, v in chain.claimed.items() if name != "passed"}
     context = {
         "row": row.chain,
@@ -58,12 +60,12 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         "factors": [(n, as_name(v)) for n, v in row.chain.factors.items() if not is_derived(n)],
         "strip": strip(chain, verdict, added, followed, notes, request.GET, laid_out["window"]),
         "following": phrase and phrases.following(scope, pk, phrase),
-        "longest_phrase": phrases.MAX_LENGTH,
-        "compared": hops.comparison(chain, before, after, texts_url),
+        "longest_phrase": LONGEST_PHRASE,
+        "compared": hops.comparison(chain, asked["before"], asked["after"], texts_url),
         "notes": notes,
         "blamed": [(at, call) for at, call in enumerate(chain.calls) if call.blame][:1],
         "answer": None if chain.answer is None else notes.shown(chain.answer, ANSWER),
-        "as_markdown": scope.parameter("text") != "plain",
+        "as_markdown": asked["text"] != "plain",
         "fields": fields(claims | chain.extra, json_url, notes.hits),
         **laid_out,
         **neighbours(scope, _listing(scope), pk),
@@ -86,14 +88,10 @@ def raw_json(_request: HttpRequest, slug: str, pk: int) -> HttpResponse:
 @require_safe
 def whole_text(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     texts = texts_of(_one(chains.load, experiments.find(slug), pk))
-    text = texts.get((_as_position(request.GET.get("call", "")), request.GET.get("of", "")))
-    if text is None:
+    asked = cleaned(TextForm, request.GET)
+    if (text := texts.get((asked["call"], asked["of"]))) is None:
         raise Http404("The chain has no such text.")
     return HttpResponse(text, content_type="text/plain; charset=utf-8")
-
-
-def _as_position(text: str) -> int | None:
-    return int(text) if text.isdecimal() and len(text) < 10 else None
 
 
 def _one(load: Callable[[Any], dict[int, T]], experiment: Experiment, pk: int) -> T:
@@ -108,20 +106,22 @@ def _listing(scope: Scope) -> Listing:
     return Listing("chains", "Chains", list_state(scope), listed_rows(scope), PAGE_SIZE)
 
 
-def _stages(scope: Scope, chain: Chain, notes: Annotations, json_url: str) -> dict[str, Any]:
+def _stages(
+    asked: dict[str, Any], chain: Chain, notes: Annotations, json_url: str
+) -> dict[str, Any]:
     all_stages = chain.stages()
     windows = stages.windows(all_stages)
     losses = [notes.chosen] if notes.chosen else notes.lost
     wanted = [
-        _as_position(scope.parameter("call")),
-        *(stage.start for stage in all_stages if stage.label == scope.parameter("stage")),
+        asked["call"],
+        *(stage.start for stage in all_stages if stage.label == asked["stage"]),
         *sorted(at for each in losses if (at := each.lost_at) is not None),
     ]
     opening = next((call for call in wanted if call in range(len(chain.calls))), None) or 0
     at = next((i for i, window in enumerate(windows) if opening in window), 0)
     # A conversation with a user or tools reads better from top to bottom.
     is_conversation = any(stage.speaker.written_by in ("user", "tool") for stage in all_stages)
-    stacked = (scope.parameter("layout") or "rows" * is_conversation) == "rows"
+    stacked = (asked["layout"] or "rows" * is_conversation) == "rows"
     return {
         "stages": stages.lay_out(chain, windows[at], notes, json_url),
         "stage_index": stages.index(all_stages, windows[at], notes),
@@ -134,10 +134,6 @@ def _stages(scope: Scope, chain: Chain, notes: Annotations, json_url: str) -> di
         # Each box opens at its sentence, so that one fact reads across the stages.
         "is_boxed": bool(notes.chosen) and not stacked,
     }
-
-
-def _followed(scope: Scope, chain: Chain) -> Followed:
-    return Followed([], [])
 
 
 urlpatterns = [

@@ -5,9 +5,8 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
-from django import forms
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
 from django.views.decorators.http import require_POST
@@ -20,27 +19,22 @@ from handoff.queries.selection import Selection
 from handoff.store import chains as stored
 from handoff.store import experiments
 from handoff.store.checks import Json, Revision, read_checks, versions_within
+from handoff.views.common.forms import cleaned
 from handoff.views.common.scope import Scope
 from handoff.views.transcript import strip
 from handoff.views.transcript.facts import Fact, facts_of
+from handoff.views.transcript.forms import WAYS, PhraseForm
 from scoring.overrides import Override, Where
 from scoring.records import Chain
-from scoring.rules.table import RULES, fault_of
+from scoring.rules.table import fault_of
 from scoring.score import acting_stages, score_chain
 from scoring.statistics.units import Codes
 from scoring.values import as_name, excerpt
 
-MAX_LENGTH = 500
 MAX_FACTORS = 4
 _LONGEST_NAME = 40
 # A longer phrase is a statement, which few stages would repeat word for word.
 _LITERAL_WORDS = 4
-WAYS = {"number": "the number", "contains": "these words", "states": "what it says"}
-
-
-class PhraseForm(forms.Form):
-    phrase = forms.CharField(max_length=MAX_LENGTH, required=False)
-    way = forms.ChoiceField(choices=WAYS, required=False)
 
 
 @dataclass(frozen=True)
@@ -49,28 +43,19 @@ class Phrase:
     way: str
 
     @classmethod
-    def asked(cls, query: QueryDict) -> "Phrase | None":
-        form = PhraseForm(query)
-        if not form.is_valid():
-            raise BadQuery(
-                f"A phrase to follow has up to {MAX_LENGTH} characters, "
-                f"and `way` is one of {', '.join(WAYS)}."
-            )
-        if not (text := " ".join(form.cleaned_data["phrase"].split())):
+    def of(cls, text: str, way: str) -> "Phrase | None":
+        if not text:
             return None
         usual = "states" if len(text.split()) > _LITERAL_WORDS else "contains"
         usual = usual if any(map(str.isalpha, text)) else "number"
         offered = cls(text, "").ways
         if not offered:
             raise BadQuery(f"“{excerpt(text)}” holds nothing to look for.")
-        way = next(
-            w for w in (form.cleaned_data["way"], usual, "contains", *offered) if w in offered
-        )
-        return cls(text, way)
+        return cls(text, next(w for w in (way, usual, "contains", *offered) if w in offered))
 
     @property
     def ways(self) -> list[str]:
-        return [w for w in WAYS if w in RULES and not fault_of(Phrase(self.text, w).rule)]
+        return [w for w in WAYS if not fault_of(Phrase(self.text, w).rule)]
 
     @property
     def rule(self) -> Json:
@@ -132,7 +117,7 @@ def following(scope: Scope, pk: int, phrase: Phrase) -> dict[str, Any]:
     longest = max(routes, key=len, default=[])
     hops = strip.hops_around(longest, 0)
     if any(a.label != b.label for route in routes for a, b in zip(route, longest, strict=False)):
-        hops = [replace(hop, heading=str(hop.index + 1)) for hop in hops]
+        hops = [replace(hop, heading=hop.heading and str(hop.index + 1)) for hop in hops]
     factors = [n for n in results.varying(task.rows) if not is_derived(n)][:MAX_FACTORS]
     listed = []
     for chain in (each for each in summaries if each["number"] in loaded):
@@ -155,7 +140,7 @@ def following(scope: Scope, pk: int, phrase: Phrase) -> dict[str, Any]:
         "phrase": phrase,
         "ways": [(way, WAYS[way]) for way in phrase.ways],
         "hops": hops,
-        "is_worded": len(hops) <= strip.WORDED_HOPS,
+        "density": strip.density(hops),
         "chains": listed,
         "page": page,
         "followed": sum(each["cells"] is not None for each in listed),
@@ -171,7 +156,8 @@ def following(scope: Scope, pk: int, phrase: Phrase) -> dict[str, Any]:
 def keep(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     """Keeps the phrase of the transcript's address as a check, or with `undo` removes that."""
     scope = Scope.of(request, slug)
-    if (phrase := Phrase.asked(request.GET)) is None:
+    asked = cleaned(PhraseForm, request.GET)
+    if (phrase := Phrase.of(asked["phrase"], asked["way"])) is None:
         raise BadQuery("There is no phrase to keep.")
     if (row := scope.results.row_of(pk)) is None:
         raise Http404("There is no such chain.")

@@ -17,9 +17,11 @@ from scoring.records import Chain, Stage
 from scoring.score import acting_stages, checks_in_force
 from scoring.verdicts import Verdict
 
-MAX_HOPS = 60
+MAX_HOPS = 100
 # With more hops than this, a cell has room only for its sign.
 WORDED_HOPS = 6
+# With more than this, cells are narrow and only every fifth is numbered.
+ROOMY_HOPS = 30
 FIRST_FACTS = 8
 _OF_ONE_THREAD = ("follow", "phrase", "way", "call", "page")
 
@@ -38,13 +40,24 @@ class Cell:
     step: Step
     href: str
 
+    @property
+    def is_turn(self) -> bool:
+        """Only these are stops for the Tab key, or a long chain would have hundreds."""
+        return self.step.state in ("changed", "lost", "invented")
+
 
 def hops_around(stages: list[Stage], call: int) -> list[Hop]:
     before = sum(stage.start < call for stage in stages)
     first = max(min(before - MAX_HOPS // 2, len(stages) - MAX_HOPS), 0)
     has_room = len(stages) <= WORDED_HOPS or all(len(stage.label) < 3 for stage in stages)
     shown = enumerate(stages[first : first + MAX_HOPS], first)
+    if len(stages) > ROOMY_HOPS:
+        return [Hop(i, stage, str(i + 1) if i % 5 == 4 else "") for i, stage in shown]
     return [Hop(index, s, s.label if has_room else str(index + 1)) for index, s in shown]
+
+
+def density(hops: list[Hop]) -> str:
+    return "worded" if len(hops) <= WORDED_HOPS else "roomy" if len(hops) <= ROOMY_HOPS else "dense"
 
 
 def cells(thread: Thread, hops: list[Hop], address: str) -> list[Cell | None]:
@@ -67,11 +80,11 @@ def strip(
     window: range,
 ) -> dict[str, Any]:
     found = list(notes.found.values())
-    is_relay = followed.work != Work.SOLVING
-    first = len(found) if query.get("facts") == "all" else FIRST_FACTS * is_relay
+    first = [each for each in found if not each.is_checked and followed.work != Work.SOLVING]
     # A link that would add a row or two takes as much room as they do.
-    first = len(found) if is_relay and len(found) <= first + 2 else first
-    listed = [each for at, each in enumerate(found) if at < first or each is notes.chosen]
+    first = first if len(first) <= FIRST_FACTS + 2 else first[:FIRST_FACTS]
+    shows_all = query.get("facts") == "all"
+    listed = [each for each in found if shows_all or each in first or each is notes.chosen]
     hops = hops_around(acting_stages(chain), window.start) if notes.carried or listed else []
     kept = [(name, values) for name, values in query.lists() if name not in _OF_ONE_THREAD]
 
@@ -100,11 +113,13 @@ def strip(
     return {
         "hops": hops,
         "hop_count": len(acting_stages(chain)),
-        "is_worded": len(hops) <= WORDED_HOPS,
+        "density": density(hops),
+        "has_evidence": bool(checks) or len(hops) <= ROOMY_HOPS,
         "checks": checks,
         "has_claims": any(check.claimed is not None for check in verdict.checks),
         "facts": list(map(row, listed)),
+        "checked": sum(each.is_checked and each not in listed for each in found),
         "fact_count": len(found),
-        "fates": list(Counter(each.fate for each in found).items()),
+        "fates": ", ".join(f"{n} {fate}" for fate, n in Counter(f.fate for f in found).items()),
         "followed": followed,
     }

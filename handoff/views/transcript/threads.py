@@ -12,6 +12,7 @@ from scoring.rules.text import Span
 
 SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 REACH = 240
+CHANGE = "It has changed: at {} it is {}."
 # "lost" is the stage that lost it, and "gone" any after that. "open" says nothing either way.
 State = Literal["kept", "changed", "invented", "lost", "gone", "open"]
 
