@@ -7,7 +7,7 @@ from handoff.report import views as report
 from handoff.views.checks import claims, rescoring
 from handoff.views.compare import prompts
 from handoff.views.compare import tab as compare
-from handoff.views.experiment import administration, chains, overview, spellings
+from handoff.views.experiment import administration, chains, overview, preferences, spellings
 from handoff.views.facts import survival
 from handoff.views.intake import editor, uploads
 from handoff.views.labels import reviews
@@ -32,6 +32,7 @@ urlpatterns = [
     *rescoring.urlpatterns,
     *reviews.urlpatterns,
     *administration.urlpatterns,
+    *preferences.urlpatterns,
     *spellings.urlpatterns,
     *claims.urlpatterns,
     *report.urlpatterns,

@@ -4,10 +4,12 @@ An experiment keeps these among its details, so they travel with its export. Det
 any file's header, so what has another shape is passed over.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
+from scoring.records import ROUTE_SEPARATOR
+from scoring.spellings import family, parts
 from scoring.values import as_name
 
 Json = dict[str, Any]
@@ -47,6 +49,17 @@ class Preferences:
             _each(details.get("level_names"), lambda names: _each(names, _name)),
         )
 
+    def label(self, factor: str, level: str) -> str:
+        """The level's display name. A model has the same one in every stage and route."""
+        if not (labels := self.labels.get(family(factor))):
+            return level
+        return labels.get(level) or ROUTE_SEPARATOR.join(
+            labels.get(part, part) for part in parts(factor, level)
+        )
+
+    def order(self, factor: str) -> list[str]:
+        return self.orders.get(family(factor), [])
+
     def as_details(self) -> Json:
         scales = {name: scale.as_json() for name, scale in self.scales.items()}
         return {
@@ -56,6 +69,12 @@ class Preferences:
             "level_order": _filled(self.orders),
             "level_names": _filled(self.labels),
         }
+
+
+def in_order(levels: Iterable[str], order: Sequence[str]) -> list[str]:
+    """Levels that were given no place come last, as they stood."""
+    places = {name: place for place, name in enumerate(order)}
+    return sorted(levels, key=lambda name: places.get(name, len(places)))
 
 
 def _each(given: Any, read: Callable[[Any], T | None]) -> dict[str, T]:
@@ -80,7 +99,8 @@ def _scale(given: Any) -> Scale | None:
         return None
     better = given.get("better")
     least, most = (_number(given.get(end)) for end in ("least", "most"))
-    return Scale(better if better in ("higher", "lower") else None, least, most)
+    scale = Scale(better if better in ("higher", "lower") else None, least, most)
+    return scale if scale.as_json() else None
 
 
 def _number(given: Any) -> float | None:

@@ -50,16 +50,16 @@ class Merges:
 
     def level(self, factor: str, value: Any) -> Any:
         """The level that a value counts under."""
-        into, name = self._into.get(_family(factor)), as_name(value)
+        into, name = self._into.get(family(factor)), as_name(value)
         if not into or name is None:
             return value
-        given = _parts(factor, name)
-        parts = [into.get(plain(part), part) for part in given]
-        if parts == given:
+        given = parts(factor, name)
+        merged = [into.get(plain(part), part) for part in given]
+        if merged == given:
             return value
         # A chain that names no model takes its route, unless all its stages have the same one.
-        is_one = factor == "model" and len(set(parts)) == 1
-        return parts[0] if is_one else ROUTE_SEPARATOR.join(parts)
+        is_one = factor == "model" and len(set(merged)) == 1
+        return merged[0] if is_one else ROUTE_SEPARATOR.join(merged)
 
     def applied_to(self, levels: Json) -> Json:
         return {factor: self.level(factor, value) for factor, value in levels.items()}
@@ -86,10 +86,10 @@ def find_alike(counted: Iterable[tuple[Json, int]], details: Json) -> list[Alike
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for levels, chains in counted:
         labels = dict.fromkeys(
-            (_family(factor), part)
+            (family(factor), part)
             for factor, value in levels.items()
             if chains and (name := as_name(value))
-            for part in _parts(factor, name)
+            for part in parts(factor, name)
         )
         for factor, label in labels:
             counts[factor][label] += chains
@@ -109,10 +109,10 @@ def find_alike(counted: Iterable[tuple[Json, int]], details: Json) -> list[Alike
     return found
 
 
-def _family(factor: str) -> str:
+def family(factor: str) -> str:
     """A model is the same model in every stage and route."""
     return "model" if factor == "route" or factor.startswith("model.") else factor
 
 
-def _parts(factor: str, name: str) -> list[str]:
-    return name.split(ROUTE_SEPARATOR) if _family(factor) == "model" else [name]
+def parts(factor: str, name: str) -> list[str]:
+    return name.split(ROUTE_SEPARATOR) if family(factor) == "model" else [name]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from handoff.queries import experiments
 from handoff.queries.answer import answer
 from handoff.queries.comparisons import default_factor
+from handoff.queries.measures import outcome
 from handoff.queries.results import load
 from scoring.statistics.comparison import compare
 from tests.chains import DAY, chain, rescore, store, table_rows
@@ -28,7 +29,7 @@ def runs(condition, outcomes, **fields):
 
 def answered():
     results = load(experiments.find("relay"))
-    return answer(results, results.everything, "condition", None)
+    return answer(results, results.everything, "condition", outcome(results))
 
 
 def test_a_check_that_cannot_be_decided_turns_the_rate_into_bounds(client):

@@ -8,6 +8,7 @@ from handoff.queries import experiments
 from handoff.queries.answer import answer
 from handoff.queries.comparisons import default_factor
 from handoff.queries.fate import fates
+from handoff.queries.measures import outcome
 from handoff.queries.results import load
 from handoff.readers.mapping import load_mapping
 from tests.chains import chain, store, table_rows, upload_files
@@ -25,6 +26,11 @@ def loaded(slug="relay"):
     return results, results.everything
 
 
+def answered():
+    results, rows = loaded()
+    return answer(results, rows, "condition", outcome(results))
+
+
 @pytest.mark.parametrize(
     ("passing", "headline", "detail"),
     [
@@ -35,7 +41,7 @@ def loaded(slug="relay"):
 )
 def test_the_answer_names_the_leader_and_says_whether_its_lead_is_real(passing, headline, detail):
     store(tasks("old", passing) + tasks("new", 10))
-    found = answer(*loaded(), "condition", None)
+    found = answered()
     assert found.headline == headline
     assert detail in found.detail
 
@@ -105,7 +111,7 @@ def test_tau_benchs_published_pass_hat_k(client, shared):
 def test_a_design_too_small_for_its_comparisons_says_so(client):
     store([run for n in range(6) for run in tasks(f"c{n}", 8 if n == 0 else 0, count=8)])
     caveat = "On 8 tasks, no gap of any size can be clear among 15 comparisons."
-    assert answer(*loaded(), "condition", None).caveats[0].startswith(caveat)
+    assert answered().caveats[0].startswith(caveat)
     assert client.get(f"{PAGE}/").text.count(caveat) == 1
     [chosen] = client.get(API, {"pairs": "c0:c1"}).json()["comparisons"]
     assert (chosen["p_holm"], chosen["caveats"]) == (pytest.approx(2 / 256), [])

@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from handoff.api.formats import reply
 from handoff.api.results import subset
 from handoff.api.serializers import (
+    MEASURE,
     REFUSALS,
     FilterQuery,
     Plain,
@@ -30,10 +31,10 @@ from handoff.queries.comparisons import comparison_table, gate_failures
 class CompareQuery(FilterQuery):
     by = optional_text("One factor. Default: condition or, given `with`, experiment.")
     pairs = texts("A:B,B:C. Default: every pair or, past 8 levels, each against the first.")
-    score = optional_text("A graded score to compare instead of the verdicts.")
+    score = optional_text(f"{MEASURE} Default: the primary one.")
     baseline = optional_text("A level to compare every other level with, instead of `pairs`.")
     fail_on_regression = s.BooleanField(
-        required=False, help_text="Reply 409 if any b is clearly below its a, or has no result."
+        required=False, help_text="Reply 409 if any b is clearly the worse, or has no result."
     )
 
     def get_fields(self) -> dict[str, Any]:
@@ -64,6 +65,7 @@ class Comparison(Plain):
 class Comparisons(Plain):
     by = s.CharField()
     score = name()
+    better = s.CharField(allow_null=True, help_text="higher or lower, where that is known.")
     comparisons = Comparison(many=True)
     warnings = s.ListField(child=s.CharField())
     failures = s.ListField(child=s.CharField(), required=False, help_text="Only with status 409.")

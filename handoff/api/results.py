@@ -12,6 +12,7 @@ from rest_framework.request import Request
 
 from handoff.api.formats import reply
 from handoff.api.serializers import (
+    MEASURE,
     REFUSALS,
     FilterQuery,
     Plain,
@@ -47,6 +48,7 @@ def selected(
 
 class TableQuery(FilterQuery):
     by = optional_text("Factors, with commas between. Default: model,condition.")
+    score = optional_text(f"{MEASURE} It is added to each row's `scores`.")
 
 
 class ExperimentSummary(Plain):
@@ -117,6 +119,7 @@ class TableRow(Rate):
 
 class Table(Plain):
     by = s.ListField(child=s.CharField())
+    score = s.CharField(allow_null=True)
     rows = TableRow(many=True)
     warnings = s.ListField(child=s.CharField())
 
@@ -133,7 +136,7 @@ def list_experiments(request: Request) -> HttpResponse:
 def table(request: Request, slug: str) -> HttpResponse:
     """Pass rates, claims, usage and scores, grouped by any factors."""
     chains, given = subset(request, slug, TableQuery)
-    answer = grouped_table(chains.results, chains.rows, given.get("by"))
+    answer = grouped_table(chains.results, chains.rows, given.get("by"), given.get("score"))
     return reply(request, answer, partial(command_table, chains))
 
 

@@ -69,6 +69,10 @@ class FilterQuery(Plain):
         )
 
 
+MEASURE = (
+    "A measure: outcome, a score's name, check.NAME, facts.kept, facts.changed, facts.invented, "
+    "tokens, cost or latency_ms."
+)
 REFUSALS = {400: Refusal, 404: Refusal}
 
 

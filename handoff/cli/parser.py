@@ -91,6 +91,7 @@ def _add_experiment_commands(commands: Any) -> None:
     table = add_command(commands, "table", "results:table", "pass rates, grouped by any factors")
     _add_experiment(table)
     table.add_argument("--by", metavar="FACTORS", help="default: model,condition")
+    _add_measure(table, "also give this measure")
     add_format(table)
 
     compare = add_command(commands, "compare", "compare:compare", "test the gaps between levels")
@@ -110,6 +111,11 @@ def _add_experiment_commands(commands: Any) -> None:
         help="end with status 1 if any b is clearly worse than its a",
     )
     add_format(compare)
+
+    effects = add_command(commands, "effects", "effects:effects", "which factors matter")
+    _add_experiment(effects)
+    _add_measure(effects)
+    add_format(effects)
 
     survival = add_command(
         commands, "survival", "survival:survival", "where carried facts are lost"
@@ -151,8 +157,13 @@ def _add_experiment_commands(commands: Any) -> None:
 def _add_comparison(parser: argparse.ArgumentParser, default_factor: str) -> None:
     parser.add_argument("--by", metavar="FACTOR", help=f"default: {default_factor}")
     parser.add_argument("--pairs", metavar="A:B,B:C", action="append", default=[])
-    parser.add_argument("--score", metavar="NAME", help="compare a graded score, not verdicts")
+    _add_measure(parser)
     parser.add_argument("--baseline", metavar="LEVEL", help="compare every other level with it")
+
+
+def _add_measure(parser: argparse.ArgumentParser, use: str = "default: the primary one") -> None:
+    kinds = "outcome, a score's name, check.NAME, facts.kept, tokens, cost or latency_ms"
+    parser.add_argument("--score", metavar="MEASURE", help=f"{kinds}; {use}")
 
 
 def _add_paths(parser: argparse.ArgumentParser, kind: Callable[[str], Path] | None = None) -> None:

@@ -23,7 +23,7 @@ def list_experiments(arguments: Namespace) -> None:
 
 def table(arguments: Namespace) -> None:
     chains = subset(arguments)
-    answer = grouped_table(chains.results, chains.rows, arguments.by)
+    answer = grouped_table(chains.results, chains.rows, arguments.by, arguments.score)
     show(answer, partial(command_table, chains), arguments.format)
 
 

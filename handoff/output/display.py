@@ -68,7 +68,9 @@ def p_value(value: float | None) -> str:
 def duration(milliseconds: float | None) -> str:
     if milliseconds is None:
         return DASH
-    return f"{number(milliseconds)} ms" if milliseconds < 1000 else f"{milliseconds / 1000:,.1f} s"
+    if abs(milliseconds) < 1000:
+        return f"{number(milliseconds)} ms"
+    return f"{milliseconds / 1000:,.1f} s".replace("-", "−")
 
 
 @dataclass(frozen=True)
@@ -79,16 +81,18 @@ class Unit:
     write_range: Callable[[float | None, float | None], str]
     write_gap: Callable[[float | None], str]
     scale: int = 1
+    # After each number on an axis.
+    suffix: str = ""
 
     @classmethod
-    def plain(cls, write: Callable[[float | None], str]) -> "Unit":
+    def plain(cls, write: Callable[[float | None], str], suffix: str = "") -> "Unit":
         def write_range(low: float | None, high: float | None) -> str:
             return DASH if None in (low, high) else f"{write(low)} to {write(high)}"
 
-        return cls(write, write_range, write)
+        return cls(write, write_range, write, suffix=suffix)
 
 
 SHARE = Unit(percent, percent_range, points, 100)
 NUMBER = COUNT = Unit.plain(number)
 MONEY = Unit.plain(number)
-TIME = Unit.plain(duration)
+TIME = Unit.plain(duration, " ms")

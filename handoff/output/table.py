@@ -49,6 +49,8 @@ class Value:
     basis: str = ""
     href: str = ""
     tinted: bool = False
+    # The deeper tint is for the better value.
+    is_lower_better: bool = False
     kind: str = ""
 
     @classmethod
@@ -78,7 +80,9 @@ class Value:
     @property
     def heat(self) -> float | None:
         shown = self.least if self.is_open else self.value
-        return shown if self.tinted and shown is not None and 0 <= shown <= 1 else None
+        if not self.tinted or shown is None or not 0 <= shown <= 1:
+            return None
+        return 1 - shown if self.is_lower_better else shown
 
     @property
     def values(self) -> Mapping[str, float | None]:

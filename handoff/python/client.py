@@ -75,8 +75,13 @@ class Client:
     def experiments(self) -> pd.DataFrame:
         return frame(self._request("GET", "experiments/")["experiments"])
 
-    def table(self, slug: str, by: str | Sequence[str] = (), where: Where = None) -> pd.DataFrame:
-        return self._frame(slug, "table", "rows", where, by=_joined(by))
+    def table(
+        self, slug: str, by: str | Sequence[str] = (), where: Where = None, score: str | None = None
+    ) -> pd.DataFrame:
+        return self._frame(slug, "table", "rows", where, by=_joined(by), score=score)
+
+    def effects(self, slug: str, score: str | None = None, where: Where = None) -> pd.DataFrame:
+        return self._frame(slug, "effects", "effects", where, score=score)
 
     def compare(
         self,

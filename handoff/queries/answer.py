@@ -6,22 +6,24 @@ from dataclasses import dataclass, field
 from handoff.output import display
 from handoff.queries.comparisons import (
     ALL_PAIRS_UP_TO,
+    MAX_LISTED,
     MAX_PAIRS,
     Finding,
     as_family,
     compare_levels,
+    listed,
     not_compared,
     recorded_levels,
     short,
+    usual_baseline,
 )
+from handoff.queries.measures import Measure
 from handoff.queries.results import Results
-from handoff.queries.tables import Group, group_by
+from handoff.queries.tables import Group, Summary, group_by
 from scoring.statistics.distributions import ALPHA
 from scoring.statistics.significance import FEWEST_FLIPS
 from scoring.statistics.units import ROUNDING, Codes
 from scoring.statistics.wording import format_p
-
-MAX_LISTED = 3
 
 
 @dataclass(frozen=True)
@@ -35,91 +37,106 @@ class Answer:
     baseline: str | None = None
 
 
-def answer(results: Results, rows: Codes, by: str, score: str | None) -> Answer | None:
+def answer(results: Results, rows: Codes, by: str, measure: Measure) -> Answer | None:
     """None where nothing is measured."""
     if (count := len(recorded_levels(results, rows, by))) > MAX_PAIRS + 1:
         return Answer(
-            f"There are {count:,} levels of {by}, too many to rank.",
-            "Filter them, or name pairs to compare.",
+            f"There are {count:,} levels of {by}, too many to test against each other.",
+            "Compare ranks them.",
         )
     levels = group_by(results, rows, [by])
     # Chains without a level are in the answer only where no others have a result.
-    if any(group.codes[by] >= 0 and group.estimate(score).n for group in levels):
+    if any(group.codes[by] >= 0 and measure.is_in(group.rows) for group in levels):
         levels = [group for group in levels if group.codes[by] >= 0]
-    groups = _highest_first(levels, score)
-    if not groups:
+    if not (groups := _best_first(levels, measure)):
         return None
     leader, *rest = groups
-    rivals = [] if score else [g for g in levels if g is not leader and _may_pass(g, leader)]
+    top = leader.on(measure)
+    rivals = [g for g in levels if g is not leader and _may_pass(g.on(measure), top)]
     caveats = not_compared(results, rows, by, []) if leader.codes[by] >= 0 else []
-    claimed = not score and all(g.on_claims == g.rate.estimate.n for g in groups)
+    claimed = all(0 < g.on(measure).claimed == g.on(measure).estimate.n for g in groups)
     source = "By the files' own verdicts, " if claimed else ""
-    name, figure = short(leader.levels[by]), _figure(leader, score)
-    measure = f"mean {short(score)}" if score else "pass rate"
     if not rest and not rivals:
-        subject = f"{source}the" if source else "The"
+        name, subject = short(leader.label), f"{source}the" if source else "The"
         alone = f"Only {name} has results" if count > 1 else f"There is no second {by}"
-        headline = f"{subject} {measure}{f' of {name}' if caveats else ''} is {figure}."
-        return Answer(headline, f"{alone}, so no gap can be tested.", caveats)
+        headline = f"{subject} {short(measure.statistic)}{f' of {name}' if caveats else ''}"
+        return Answer(
+            f"{headline} is {_figure(top)}.", f"{alone}, so no gap can be tested.", caveats
+        )
 
-    baseline = leader.levels[by] if count > ALL_PAIRS_UP_TO and leader.codes[by] >= 0 else None
-    findings = compare_levels(results, rows, by, (), score, baseline)
-    if baseline:
+    baseline = usual_baseline(results, rows, by, measure)
+    is_picked = not baseline and count > ALL_PAIRS_UP_TO and leader.codes[by] >= 0
+    baseline = leader.levels[by] if is_picked else baseline
+    findings = compare_levels(results, rows, by, (), measure, baseline)
+    if is_picked:
         possible = math.comb(len(groups), 2)
         findings = as_family(findings, possible)
         caveats.append(
-            f"The highest of {len(groups):,} levels was picked after the fact, so Holm p here "
-            f"allows for all {possible:,} possible pairs."
+            f"The {measure.extreme} of {len(groups):,} levels was picked after the fact, so Holm "
+            f"p here allows for all {possible:,} possible pairs."
         )
     if rivals:
-        return Answer(*_undecided([leader, *rivals], by), caveats, findings, baseline)
+        return Answer(*_undecided([leader, *rivals], by, measure), caveats, findings, baseline)
+    headline, detail, own = _standing(groups, by, measure, findings)
+    return Answer(source + headline, detail, own + caveats, findings, baseline)
+
+
+def _standing(
+    groups: list[Group], by: str, measure: Measure, findings: list[Finding]
+) -> tuple[str, str, list[str]]:
+    """The leader against the runner-up or, if it met no other, the baseline; and its caveats."""
+    leader, *rest = groups
     against = {
         other: finding
         for finding in findings
         for own, other in ((finding.a, finding.b), (finding.b, finding.a))
         if own == leader.levels[by]
     }
-    tied = [g.levels[by] for g in groups if math.isclose(_mean(g, score), _mean(leader, score))]
-    behind = [group.levels[by] for group in groups[len(tied) :]]
-    beaten = [n for n in behind if against[n].is_clear and _lead(against[n], n) > 0]
-    runner_up = rest[0].levels[by]
+    levels = [group.levels[by] for group in groups]
+    met = {g: against[level] for g, level in enumerate(levels) if level in against}
+    tied = [g for g in groups if math.isclose(_mean(g, measure), _mean(leader, measure))]
+    leads = {g: _lead(finding, levels[g]) for g, finding in met.items()}
+    beaten = [groups[g].label for g in met if g >= len(tied) and met[g].is_clear and leads[g] > 0]
+    name, figure, second = short(leader.label), _figure(leader.on(measure)), min(met)
+    rival = "the baseline " * (len(met) < len(rest)) + short(groups[second].label)
+    extreme = f"the {measure.extreme} {short(measure.statistic)}"
     if len(tied) > 1:
-        headline = f"{_listed(tied)} tie for the highest {measure}."
+        headline = f"{listed([group.label for group in tied])} tie for {extreme}."
         sentences = [f"{name} has {figure}."]
     else:
-        # Whether a higher score is better is not recorded.
-        is_best = len(beaten) == len(rest) and not score
-        standing = f"is the best {by}, passing" if is_best else f"has the highest {measure},"
+        standing = f"has {extreme},"
+        if len(beaten) == len(rest) and measure.better:
+            standing = (
+                f"is the best {by}, {'passing' if measure.is_outcome else f'with {extreme},'}"
+            )
         headline = f"{name} {standing} {figure}."
-        sentences = [_verdict(against[runner_up], runner_up, len(findings))]
-    if behind and len(rest) > 1:
-        sentences.append(_against_the_rest(by, beaten, len(rest)))
-    caveats = against[runner_up].caveats + caveats
-    return Answer(source + headline, " ".join(sentences), caveats, findings, baseline)
+        sentences = [_verdict(met[second], leads[second], rival, len(findings))]
+    if len(tied) < len(groups) and len(met) > 1:
+        whom = f"every other {by}" if len(beaten) == len(rest) else listed(beaten)
+        side = "above" if measure.sign > 0 else "below"
+        clearly = f"clearly {side} {whom}" if beaten else f"not clearly {side} any other {by}"
+        sentences.append(f"It is {clearly}.")
+    return headline, " ".join(sentences), met[second].caveats
 
 
-def ranked(results: Results, rows: Codes, by: str, score: str | None) -> list[Group]:
-    """The levels that have a result, highest first."""
-    return _highest_first(group_by(results, rows, [by]), score)
+def _best_first(groups: list[Group], measure: Measure) -> list[Group]:
+    measured = (group for group in groups if measure.is_in(group.rows))
+    return sorted(measured, key=lambda group: -measure.sign * _mean(group, measure))
 
 
-def _highest_first(groups: list[Group], score: str | None) -> list[Group]:
-    measured = (group for group in groups if group.estimate(score).n)
-    return sorted(measured, key=lambda group: -_mean(group, score))
-
-
-def _may_pass(other: Group, leader: Group) -> bool:
+def _may_pass(other: Summary, leader: Summary) -> bool:
     """Whether unscored chains could bring the other level up to the leader, or past it."""
     if not (other.unscored or leader.unscored) or other.most.mean is None:
         return False
     return other.most.mean >= (leader.least.mean or 0.0) - ROUNDING
 
 
-def _undecided(groups: list[Group], by: str) -> tuple[str, str]:
-    count = sum(group.unscored for group in groups)
+def _undecided(groups: list[Group], by: str, measure: Measure) -> tuple[str, str]:
+    summaries = [group.on(measure) for group in groups]
+    count = sum(summary.unscored for summary in summaries)
     spans = [
-        f"{short(group.levels[by])} passes {display.bounds(group.least.mean, group.most.mean)}"
-        for group in groups[: MAX_LISTED + 1]
+        f"{short(group.label)} passes {display.bounds(summary.least.mean, summary.most.mean)}"
+        for group, summary in zip(groups[: MAX_LISTED + 1], summaries, strict=False)
     ]
     if len(groups) > len(spans):
         spans.append(f"{len(groups) - len(spans):,} more could lead")
@@ -130,24 +147,16 @@ def _undecided(groups: list[Group], by: str) -> tuple[str, str]:
     )
 
 
-def _against_the_rest(by: str, beaten: list[str], others: int) -> str:
-    if not beaten:
-        return f"It is not clearly above any other {by}."
-    return (
-        f"It is clearly above {f'every other {by}' if len(beaten) == others else _listed(beaten)}."
-    )
-
-
-def _verdict(finding: Finding, runner_up: str, tests: int) -> str:
-    found, lead = finding.comparison, _lead(finding, runner_up)
-    gap = _amount(abs(lead), finding.score)
+def _verdict(finding: Finding, lead: float, rival: str, tests: int) -> str:
+    found, measure = finding.comparison, finding.measure
+    gap = measure.amount(abs(lead))
     basis = f"across {found.n_a + found.n_b:,} unpaired chains"
     if found.paired:
         basis = f"on the same {found.pairs:,} tasks" if found.pairs > 1 else "on one shared task"
     p = f"{'Holm ' if tests > 1 else ''}{format_p(finding.p_holm)}"
-    subject = f"Its {'gap to' if finding.score else 'lead over'} {short(runner_up)}"
+    subject = f"Its {'lead over' if measure.better else 'gap to'} {rival}"
     if lead <= 0:
-        standing = f"{gap} below" if lead else "level"
+        standing = f"{gap} {'below' if measure.sign > 0 else 'above'}" if lead else "level"
         return f"{subject} does not hold like for like: it is {standing} {basis} ({p})."
     if found.is_open:
         return f"{subject} rests on unscored chains: {gap} {basis} ({p})."
@@ -162,37 +171,20 @@ def _verdict(finding: Finding, runner_up: str, tests: int) -> str:
         reach = f", though it would count as clear in a comparison made alone ({format_p(found.p)})"
     elif found.detectable is not None:
         taker = "even a comparison made alone" if tests > 1 else "it"
-        reach = f", where {taker} takes about {_amount(found.detectable, finding.score)} to tell"
+        reach = f", where {taker} takes about {measure.amount(found.detectable)} to tell"
     elif found.paired and found.pairs < FEWEST_FLIPS:
         reach = f", and it takes {FEWEST_FLIPS} tasks for any gap to show"
     return f"{subject} may be chance: {gap} {basis} ({p}){reach}."
 
 
 def _lead(finding: Finding, over: str) -> float:
-    return (finding.comparison.difference or 0.0) * (1 if finding.a == over else -1)
+    return finding.gain * (1 if finding.a == over else -1)
 
 
-def _mean(group: Group, score: str | None) -> float:
-    return group.estimate(score).mean or 0.0
+def _mean(group: Group, measure: Measure) -> float:
+    return group.on(measure).estimate.mean or 0.0
 
 
-def _figure(group: Group, score: str | None) -> str:
-    estimate = group.estimate(score)
-    if score:
-        return f"{display.number(estimate.mean)} (n={estimate.n:,})"
-    unscored = f" scored, and {group.unscored:,} unscored" if group.unscored else ""
-    return f"{display.bounds(group.least.mean, group.most.mean)} ({group.rate.share}{unscored})"
-
-
-def _amount(size: float, score: str | None) -> str:
-    if score:
-        return display.number(size)
-    points = display.percent(size).removesuffix("%")
-    return "1 point" if points == "1" else f"{points} points"
-
-
-def _listed(names: list[str]) -> str:
-    shown = [short(name) for name in names[: MAX_LISTED + 1]]
-    if len(names) > MAX_LISTED + 1:
-        shown[-1] = f"{len(names) - MAX_LISTED:,} others"
-    return " and ".join(filter(None, (", ".join(shown[:-1]), shown[-1])))
+def _figure(summary: Summary) -> str:
+    unscored = f" scored, and {summary.unscored:,} unscored" if summary.unscored else ""
+    return f"{summary.text} ({summary.share}{unscored})"

@@ -9,6 +9,7 @@ import numpy as np
 
 from handoff.queries.kept import Kept, kept
 from handoff.store.columns.kinds import Coded, Pairs, Runs
+from scoring.preferences import in_order
 from scoring.statistics.units import Codes, Floats, Mask, occurring
 from scoring.values import as_name
 
@@ -28,13 +29,14 @@ class Levels:
     values: list[Any]
 
     @classmethod
-    def of(cls, codes: Codes, values: Sequence[Any]) -> "Levels":
-        """Merges values that read the same, such as 1 and "1"."""
+    def of(cls, codes: Codes, values: Sequence[Any], order: Sequence[str] = ()) -> "Levels":
+        """Merges values that read the same, such as 1 and "1". Those in `order` come first."""
         read = list(map(as_name, values))
         first = dict(zip(reversed(read), reversed(values), strict=True))
         names = list(filter(None, dict.fromkeys(read)))
         if all(name.removeprefix("-").replace(".", "", 1).isdecimal() for name in names):
             names.sort(key=float)
+        names = in_order(names, order) if order else names
         position: dict[str | None, int] = {None: -1, **{n: code for code, n in enumerate(names)}}
         recode = np.array([*map(position.get, read), -1])
         return cls(recode.take(codes), names, list(map(first.get, names)))

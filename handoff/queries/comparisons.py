@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from handoff.errors import BadQuery
+from handoff.queries import measures
+from handoff.queries.measures import Measure
 from handoff.queries.results import MISSING, Results, is_derived
 from handoff.queries.tables import Group, group_by, provenance
+from scoring.spellings import family
 from scoring.statistics import wording
 from scoring.statistics.comparison import Comparison, compare, holm
 from scoring.statistics.distributions import ALPHA
-from scoring.statistics.intervals import UNBOUNDED
 from scoring.statistics.units import Codes, occurring
 from scoring.values import as_name, excerpt
 
@@ -22,6 +24,9 @@ from scoring.values import as_name, excerpt
 ALL_PAIRS_UP_TO = 8
 MAX_PAIRS = 200
 MAX_NAME = 70
+MAX_LISTED = 3
+# As a baseline, it sets aside the one that the experiment remembers.
+ALL_PAIRS = "(all pairs)"
 _FIELDS = (
     *("test", "paired", "pairs", "a_only", "b_only", "n_a", "n_b", "mean_a", "mean_b"),
     *("difference", "low", "high", "p", "detectable", "left_out", "unscored", "least", "most"),
@@ -32,7 +37,7 @@ _FIELDS = (
 class Finding:
     a: str
     b: str
-    score: str | None
+    measure: Measure
     comparison: Comparison
     p_holm: float | None = None
     family_caveat: str = ""
@@ -46,24 +51,29 @@ class Finding:
         return self.is_significant and not self.comparison.is_open
 
     @property
+    def gain(self) -> float:
+        """The difference, above 0 where b is the better."""
+        return (self.comparison.difference or 0.0) * self.measure.sign
+
+    @property
     def is_regression(self) -> bool:
-        """Whether b is clearly below a among the scored. Unscored chains do not open the gate."""
-        return self.is_significant and (self.comparison.difference or 0) < 0
+        """Whether b is clearly the worse among the scored. Unscored chains do not open the gate."""
+        return self.is_significant and self.gain < 0
 
     @property
     def sentence(self) -> str:
-        return wording.describe(
-            self.comparison, self.a, self.b, p_holm=self.p_holm, score=self.score
-        )
+        measure, sides = self.measure, (self.comparison, self.a, self.b)
+        noun = measure.score and measure.noun + " (lower is better)" * (measure.sign < 0)
+        return wording.describe(*sides, p_holm=self.p_holm, score=noun, amount=measure.amount)
 
     @property
     def caveats(self) -> list[str]:
         return [*wording.caveats(self.comparison), *filter(None, [self.family_caveat])]
 
-    @property
-    def shortened(self) -> "Finding":
-        """For sentences on a page; its levels may no longer be looked up."""
-        return replace(self, a=short(self.a), b=short(self.b))
+    def shown(self, results: Results, by: str) -> "Finding":
+        """With its levels' display names, for a page. They may no longer be looked up."""
+        a, b = (short(results.preferences.label(by, name)) for name in (self.a, self.b))
+        return replace(self, a=a, b=b)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -82,16 +92,20 @@ def compare_levels(
     results: Results,
     rows: Codes,
     by: str,
-    pairs: Sequence[str] = (),
-    score: str | None = None,
+    pairs: Sequence[str],
+    measure: Measure,
     baseline: str | None = None,
 ) -> list[Finding]:
-    """`pairs` are as typed ("A:B,B:C"). Verdicts are compared, or else the graded `score`."""
-    if by == "outcome" and not score:
+    """`pairs` are as typed ("A:B,B:C"). Without them or a baseline, the usual one is taken."""
+    if by == "outcome" and measure.is_outcome:
         raise BadQuery("The outcome is what is being measured. Compare by a factor instead.")
     names = level_names(results, rows, by)
     recorded = recorded_levels(results, rows, by)
     typed = [text for text in pairs if text.strip()]
+    if baseline == ALL_PAIRS and baseline not in names:
+        baseline = None
+    elif not typed and not baseline:
+        baseline = usual_baseline(results, rows, by, measure)
     if typed and baseline:
         raise BadQuery("Give a baseline or pairs, not both.")
     if baseline:
@@ -106,14 +120,22 @@ def compare_levels(
             f"{len(chosen):,} comparisons of {by} are over the limit of {MAX_PAIRS}. "
             "Name pairs, or filter."
         )
-    return compare_pairs(results, rows, by, chosen, score)
+    return compare_pairs(results, rows, by, chosen, measure)
+
+
+def usual_baseline(results: Results, rows: Codes, by: str, measure: Measure) -> str | None:
+    """The one that the experiment remembers, if it has a result among these chains."""
+    if not (remembered := results.preferences.baselines.get(family(by))):
+        return None
+    name = results.spellings.level(by, remembered)
+    return name if measure.is_in(rows[results.levels(by).among([name], rows)]) else None
 
 
 def compare_pairs(
-    results: Results, rows: Codes, by: str, pairs: Sequence[tuple[str, str]], score: str | None
+    results: Results, rows: Codes, by: str, pairs: Sequence[tuple[str, str]], measure: Measure
 ) -> list[Finding]:
     """Holm's adjustment covers these pairs, whose levels must occur among the rows."""
-    values, levels = results.measure(score), results.levels(by)
+    values, levels = measure.values, results.levels(by)
     wanted = rows[levels.among([name for pair in pairs for name in pair], rows)]
     members = {group.levels[by]: group.rows for group in group_by(results, wanted, [by])}
     factors = {name: results.levels(name).codes for name in matched_on(results, rows, by)}
@@ -124,11 +146,11 @@ def compare_pairs(
         others = {name: codes[both] for name, codes in factors.items()}
         found = compare(
             *(values[both], results.tasks[both], ~in_b, in_b, others),
-            binary=not score,
-            within=results.score_range(score) if score else UNBOUNDED,
-            unscored=None if score else results.unscored[both],
+            binary=measure.is_verdict,
+            within=measure.within,
+            unscored=None if measure.unscored is None else measure.unscored[both],
         )
-        findings.append(Finding(a, b, score, found))
+        findings.append(Finding(a, b, measure, found if measure.sign > 0 else found.lower_better()))
     return as_family(findings)
 
 
@@ -153,13 +175,14 @@ def comparison_table(
     baseline: str | None = None,
 ) -> dict[str, Any]:
     by = by or ("experiment" if len(results.slugs) > 1 else "condition")
-    score = score or default_score(results, rows)
-    findings = compare_levels(results, rows, by, pairs, score, baseline)
+    measure = measures.chosen(results, rows, score)
+    findings = compare_levels(results, rows, by, pairs, measure, baseline)
     return {
         "by": by,
-        "score": score,
+        "score": measure.score,
+        "better": measure.better,
         "comparisons": [finding.as_json() for finding in findings],
-        "warnings": provenance(Group(results, rows, {}), score)
+        "warnings": provenance(Group(results, rows, {}), measure)
         + not_compared(results, rows, by, findings),
     }
 
@@ -190,14 +213,14 @@ def default_factor(results: Results, rows: Codes) -> str:
     """
     varying = results.varying(rows)
     order = ["experiment", "condition", *varying]
-    if not _shares_tasks(results, rows, "condition") and _shares_tasks(results, rows, "model"):
+    if not shares_tasks(results, rows, "condition") and shares_tasks(results, rows, "model"):
         order.insert(1, "model")
     order = [name for name in order if name in varying]
     testable = (name for name in order if len(recorded_levels(results, rows, name)) > 1)
     return next(testable, order[0] if order else "condition")
 
 
-def _shares_tasks(results: Results, rows: Codes, factor: str) -> bool:
+def shares_tasks(results: Results, rows: Codes, factor: str) -> bool:
     return bool(occurring(results.cells(rows, [factor])).size > occurring(results.tasks[rows]).size)
 
 
@@ -214,15 +237,8 @@ def recorded_levels(results: Results, rows: Codes, by: str) -> list[str]:
 
 def known_level(text: str, by: str, names: list[str]) -> str:
     if (name := as_name(text)) is None or name not in names:
-        raise BadQuery(f"“{text}” is not a level of {by}. {_listed(names)}")
+        raise BadQuery(f"“{text}” is not a level of {by}. {_levels_are(names)}")
     return name
-
-
-def default_score(results: Results, rows: Codes) -> str | None:
-    """None, for the verdicts, unless there are none and there is a graded score."""
-    if np.isfinite(results.passed[rows]).any():
-        return None
-    return next(iter(results.scores.names_in(rows)), None)
 
 
 def matched_on(results: Results, rows: Codes, by: str) -> list[str]:
@@ -238,6 +254,14 @@ def matched_on(results: Results, rows: Codes, by: str) -> list[str]:
 def short(name: str) -> str:
     """A long name, such as a route of many models, without its middle."""
     return name if len(name) <= MAX_NAME else f"{name[: MAX_NAME - 25]}…{name[-24:]}"
+
+
+def listed(names: Sequence[str]) -> str:
+    """A few names in a sentence, and a count of the rest."""
+    shown = [short(name) for name in names[: MAX_LISTED + 1]]
+    if len(names) > MAX_LISTED + 1:
+        shown[-1] = f"{len(names) - MAX_LISTED:,} others"
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
 
 
 def _default_pairs(names: list[str]) -> list[tuple[str, str]]:
@@ -258,11 +282,11 @@ def _parse_pairs(text: str, by: str, levels: dict[str, str]) -> Iterator[tuple[s
         if not match or levels[match[1]] == levels[match[2]]:
             raise BadQuery(
                 f"“{text[position:]}” does not start with A:B, two different levels of {by}. "
-                + _listed(list(dict.fromkeys(levels.values())))
+                + _levels_are(list(dict.fromkeys(levels.values())))
             )
         yield levels[match[1]], levels[match[2]]
         position = match.end()
 
 
-def _listed(names: list[str]) -> str:
+def _levels_are(names: list[str]) -> str:
     return f"Its levels are: {', '.join(map(excerpt, names[:30])) or 'none'}."

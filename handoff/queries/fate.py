@@ -11,6 +11,7 @@ import numpy as np
 
 from handoff.errors import BadQuery
 from handoff.models import Verdict
+from handoff.queries import measures
 from handoff.queries.comparisons import compare_pairs, matched_on
 from handoff.queries.kept import kept
 from handoff.queries.results import Levels, Results, is_derived
@@ -45,7 +46,8 @@ def fates(results: Results, rows: Codes, by: str, baseline: str, field: str | No
     reference = members.pop(baseline)
     factors = matched_on(results, rows, by)
     found = []
-    for finding in compare_pairs(results, rows, by, [(baseline, b) for b in members], None):
+    pairs = [(baseline, b) for b in members]
+    for finding in compare_pairs(results, rows, by, pairs, measures.outcome(results)):
         own = members[finding.b]
         matched = [name for name in factors if name not in finding.comparison.confounded]
         cells = results.cells(np.concatenate((reference, own)), matched)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from math import inf
 
 import numpy as np
@@ -13,11 +14,13 @@ from handoff.queries.results import Results
 from scoring.preferences import Better, Scale
 from scoring.statistics.intervals import Bounds, Estimate, estimate_mean, estimate_rate
 from scoring.statistics.units import Codes, Floats, Mask
+from scoring.statistics.wording import amount_of
 
 # Plain "outcome" is taken too, but a stored score may have that name.
 OUTCOME = "chain.outcome"
 CHECK = "check."
 _MAX_LISTED = 20
+_MAX_OFFERED = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +38,14 @@ class Measure:
     better: Better | None = None
     # Only ever 0 or 1, so that its mean is a rate: a t interval would run past both.
     is_binary: bool = False
-    # For verdicts alone: the chains whose verdict could still go either way.
+    # For verdicts alone: those that could still go either way, and those that no rule decided.
     unscored: Mask | None = field(default=None, repr=False)
+    claimed: Mask | None = field(default=None, repr=False)
+    model_labelled: Mask | None = field(default=None, repr=False)
 
     @property
     def nbytes(self) -> int:
-        return self.values.nbytes
+        return self.values.nbytes + 3 * self.values.size * self.is_verdict
 
     @property
     def is_verdict(self) -> bool:
@@ -61,6 +66,11 @@ class Measure:
         return -1 if self.better == "lower" else 1
 
     @property
+    def extreme(self) -> str:
+        """What the level that ranks first has."""
+        return "lowest" if self.better == "lower" else "highest"
+
+    @property
     def statistic(self) -> str:
         """A group's figure, in a sentence."""
         if self.is_verdict:
@@ -71,6 +81,10 @@ class Measure:
     def title(self) -> str:
         return self.statistic[0].upper() + self.statistic[1:]
 
+    def amount(self, size: float) -> str:
+        """The size of a gap, in a sentence."""
+        return self.unit.write(size) if self.unit is TIME else amount_of(size, self.unit is SHARE)
+
     def estimate(self, rows: Codes, tasks: Codes) -> Estimate:
         if self.is_binary:
             return estimate_rate(self.values[rows], tasks[rows])
@@ -80,23 +94,32 @@ class Measure:
         return bool(np.isfinite(self.values[rows]).any())
 
 
+@kept
 def outcome(results: Results) -> Measure:
-    return _verdict(OUTCOME, "outcome", results.passed, {"outcome": "scored"}, results.unscored)
+    claimed, mixed = results.has("basis", "claimed", "mixed"), results.has("basis", "mixed")
+    labelled = results.has("basis", "model-labelled")
+    if mixed.any():
+        labelled |= mixed & results.marks.having(lambda m: m.is_model_labelled and not m.observe)
+    bases = results.unscored, claimed, labelled
+    return _verdict(OUTCOME, "outcome", results.passed, {"outcome": "scored"}, *bases)
 
 
 @kept
 def check(results: Results, name: str) -> Measure:
-    values = results.check(name)
-    is_open = results.marks.column(name, lambda mark: mark.outcome == "unscored") == 1
-    having = {"check": name, "check_outcome": "scored"}
-    return _verdict(CHECK + name, name, values, having, is_open & ~results.has("outcome", "error"))
+    values, column = results.check(name), partial(results.marks.column, name)
+    return _verdict(
+        *(CHECK + name, name, values, {"check": name, "check_outcome": "scored"}),
+        (column(lambda mark: mark.outcome == "unscored") == 1) & ~results.has("outcome", "error"),
+        column(lambda mark: mark.basis == "claimed") == 1,
+        column(lambda mark: mark.is_model_labelled) == 1,
+    )
 
 
 @kept
 def score(results: Results, name: str) -> Measure:
     """A stored score. The range that the user gave it never cuts off a value."""
     values, (least, most) = results.score(name), results.score_range(name)
-    scale = results.spellings.preferences.scales.get(name, Scale())
+    scale = results.preferences.scales.get(name, Scale())
     if scale.least is not None or scale.most is not None:
         least = -inf if scale.least is None else np.nanmin(values, initial=scale.least)
         most = inf if scale.most is None else np.nanmax(values, initial=scale.most)
@@ -155,6 +178,21 @@ def names(results: Results, rows: Codes) -> list[str]:
     return list(dict.fromkeys(name for family in FAMILIES for name in family.names(results, rows)))
 
 
+def choices(results: Results, rows: Codes, current: str | None = None) -> list[tuple[str, str]]:
+    """For a picker: each measure's name and its words. None of them is worked out for this."""
+
+    def words(name: str) -> str:
+        if name == OUTCOME or name in results.scores.names:
+            return "Pass rate" if name == OUTCOME else name
+        if name in _USAGE:
+            return _USAGE[name][0].capitalize()
+        kind, _, rest = name.partition(".")
+        return f"{kind.capitalize()}: {rest}" if rest else name
+
+    offered = dict.fromkeys([*names(results, rows)[:_MAX_OFFERED], *filter(None, [current])])
+    return [(name, words(name)) for name in offered]
+
+
 def find(results: Results, name: str) -> Measure:
     for family in FAMILIES:
         if found := family.make(results, name):
@@ -172,7 +210,7 @@ def chosen(results: Results, rows: Codes, asked: str | None = None) -> Measure:
     """
     if asked:
         return find(results, asked)
-    if (primary := results.spellings.preferences.measure) and primary in names(results, rows):
+    if (primary := results.preferences.measure) and primary in names(results, rows):
         return find(results, primary)
     if not outcome(results).is_in(rows) and (scores := results.scores.names_in(rows)):
         return score(results, scores[0])
@@ -180,6 +218,7 @@ def chosen(results: Results, rows: Codes, asked: str | None = None) -> Measure:
 
 
 def _verdict(
-    name: str, noun: str, values: Floats, having: dict[str, str], unscored: Mask
+    name: str, noun: str, values: Floats, having: dict[str, str], unscored: Mask, *bases: Mask
 ) -> Measure:
-    return Measure(name, noun, values, having, SHARE, (0.0, 1.0), "higher", True, unscored)
+    decided = (basis & np.isfinite(values) for basis in bases)
+    return Measure(name, noun, values, having, SHARE, (0, 1), "higher", True, unscored, *decided)

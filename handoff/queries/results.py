@@ -50,6 +50,7 @@ class Results:
         self.marks: Named[Mark] = Named(columns.marks)
         self.kept = Kept(MOST_DERIVED_BYTES)
         self.spellings = Spellings(self.run_ids)
+        self.preferences = self.spellings.preferences
         factors = Coded(columns.factors.codes, list(map(sql.decode, columns.factors.values)))
         tasks, run = columns.task, columns.run
         if self.spellings:
@@ -149,10 +150,6 @@ class Results:
         row = int(np.searchsorted(self.pks, chain_pk))
         return row if row < len(self) and self.pks[row] == chain_pk else None
 
-    def measure(self, score: str | None) -> Floats:
-        """The graded score or, for None, the verdicts."""
-        return self.score(score) if score else self.passed
-
     @kept
     def levels(self, name: str) -> Levels:
         if name == "experiment" and len(self.slugs) > 1:
@@ -206,7 +203,7 @@ class Results:
     @kept
     def _levels_of_distinct(self, factor: str) -> Levels:
         values = [item.get(factor) for item in self.factors.distinct]
-        return Levels.of(np.arange(len(values)), values)
+        return Levels.of(np.arange(len(values)), values, self.preferences.order(factor))
 
 
 def is_derived(factor: str) -> bool:

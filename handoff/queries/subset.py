@@ -6,7 +6,6 @@ from functools import cached_property
 
 from handoff.models import Experiment
 from handoff.queries import measures
-from handoff.queries.basis import basis
 from handoff.queries.measures import Measure
 from handoff.queries.results import Results
 from handoff.queries.selection import Selection
@@ -36,8 +35,7 @@ class Subset:
         """Only a page has links."""
         return ""
 
-    def basis(self, measure: Measure | str | None = None, rows: Codes | None = None) -> str:
+    def basis(self, measure: Measure | None = None, rows: Codes | None = None) -> str:
         """What these chains' verdicts rest on besides rules. By default, all their outcomes."""
-        if not isinstance(measure, Measure):
-            measure = measures.find(self.results, measure or measures.OUTCOME)
-        return basis(self.results, self.rows if rows is None else rows, measure)
+        group = self.whole if rows is None else Group(self.results, rows, {})
+        return group.on(measure or measures.outcome(self.results)).basis

@@ -9,14 +9,14 @@ import numpy as np
 
 from handoff.errors import BadQuery
 from handoff.output import display
+from handoff.output.table import basis_of
 from handoff.queries import measures
-from handoff.queries.basis import basis
 from handoff.queries.measures import Measure
 from handoff.queries.results import Results
 from handoff.queries.selection import USAGE
 from scoring.statistics.intervals import Estimate, estimate_rate
 from scoring.statistics.reliability import Reliability, reliability
-from scoring.statistics.units import Codes, Floats, occurring
+from scoring.statistics.units import Codes, Floats, Mask, occurring
 
 DEFAULT_FACTORS = ("model", "condition")
 MAX_K = 100
@@ -41,7 +41,22 @@ class Summary:
     @cached_property
     def unscored(self) -> int:
         """Verdicts that could still go either way. A graded measure has none."""
-        return 0 if self.measure.unscored is None else int(self.measure.unscored[self.rows].sum())
+        return self._count(self.measure.unscored)
+
+    @property
+    def claimed(self) -> int:
+        """Verdicts that rest, wholly or in part, on what the file claims."""
+        return self._count(self.measure.claimed)
+
+    @property
+    def model_labelled(self) -> int:
+        return self._count(self.measure.model_labelled)
+
+    @property
+    def basis(self) -> str:
+        """Such as "partly model-labelled". Empty for recomputed verdicts and graded measures."""
+        decided = int(np.isfinite(self.measure.values[self.rows]).sum())
+        return basis_of(decided, self.claimed, self.model_labelled)
 
     @cached_property
     def least(self) -> Estimate:
@@ -74,14 +89,14 @@ class Summary:
         rate = {"scored": e.n, "passed": self.passed, "rate": e.mean, "low": e.low, "high": e.high}
         return rate | {"least": self.least.mean, "most": self.most.mean}
 
+    def _count(self, chains: Mask | None) -> int:
+        return 0 if chains is None else int(chains[self.rows].sum())
+
     def _if_unscored(self, verdict: float) -> Estimate:
         if self.measure.unscored is None or not self.unscored:
             return self.estimate
         values = np.where(self.measure.unscored[self.rows], verdict, self.measure.values[self.rows])
         return estimate_rate(values, self.tasks[self.rows])
-
-
-Rate = Summary
 
 
 @dataclass(frozen=True)
@@ -109,6 +124,15 @@ class Group:
     def levels(self) -> dict[str, str]:
         return {name: self.results.levels(name).name(code) for name, code in self.codes.items()}
 
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """The levels' display names. Filters and JSON take `levels`."""
+        return {name: self.results.preferences.label(name, v) for name, v in self.levels.items()}
+
+    @property
+    def label(self) -> str:
+        return " · ".join(self.labels.values())
+
     @property
     def chains(self) -> int:
         return len(self.rows)
@@ -121,14 +145,6 @@ class Group:
     @property
     def rate(self) -> Summary:
         return self.on(measures.outcome(self.results))
-
-    @property
-    def least(self) -> Estimate:
-        return self.rate.least
-
-    @property
-    def most(self) -> Estimate:
-        return self.rate.most
 
     @cached_property
     def errors(self) -> int:
@@ -173,10 +189,6 @@ class Group:
     def score(self, name: str) -> Estimate:
         return self.on(measures.find(self.results, name)).estimate
 
-    def estimate(self, score: str | None) -> Estimate:
-        """The mean of the graded score or, for None, the pass rate."""
-        return self.score(score) if score else self.rate.estimate
-
     @cached_property
     def reliability(self) -> list[Reliability]:
         """Runs of a task are repeats only where the model and every other factor are the same."""
@@ -196,12 +208,14 @@ class Group:
         """The highest k that pass^k is known for, if only within bounds."""
         return len(self.reliability_bounds[0])
 
-    def as_json(self) -> dict[str, Any]:
+    def as_json(self, *also: str) -> dict[str, Any]:
+        """`also` names further measures for its `scores`."""
         results = self.results
         levels = {name: results.levels(name).value(code) for name, code in self.codes.items()}
         tokens, latency, cost = map(self.usage, USAGE)
         grader_tokens = self.usage("grader_tokens")
-        scores = {name: asdict(self.score(name)) for name in results.scores.names_in(self.rows)}
+        names = [*results.scores.names_in(self.rows), *also]
+        scores = {name: asdict(self.score(name)) for name in names}
         return levels | {
             "chains": self.chains,
             **self.rate.as_json(),
@@ -235,7 +249,7 @@ class Group:
 
     def _check_json(self, name: str) -> dict[str, Any]:
         check = self.check(name)
-        rests_on = basis(self.results, self.rows, check.measure) or None
+        rests_on = check.basis or None
         return check.as_json() | {"unscored": check.unscored, "basis": rests_on}
 
     def _bounds_json(self, figure: str) -> dict[str, dict[str, float]]:
@@ -265,17 +279,22 @@ def group_by(results: Results, rows: Codes, by: Sequence[str]) -> list[Group]:
     ]
 
 
-def table(results: Results, rows: Codes, by: str | None = None) -> dict[str, Any]:
+def table(
+    results: Results, rows: Codes, by: str | None = None, score: str | None = None
+) -> dict[str, Any]:
+    measure = measures.chosen(results, rows, score)
+    also = list(filter(None, [score or measure.score]))
     factors = parse_factors(results, by) if by else list(DEFAULT_FACTORS)
     groups = group_by(results, rows, factors)
     return {
         "by": factors,
-        "rows": [group.as_json() for group in groups],
-        "warnings": [] if "task" in factors else warnings(groups),
+        "score": measure.score,
+        "rows": [group.as_json(*also) for group in groups],
+        "warnings": [] if "task" in factors else warnings(groups, measure),
     }
 
 
-def warnings(groups: list[Group], score: str | None = None) -> list[str]:
+def warnings(groups: list[Group], measure: Measure | None = None) -> list[str]:
     """Rates on different tasks differ for that reason alone."""
     if not groups:
         return []
@@ -286,18 +305,19 @@ def warnings(groups: list[Group], score: str | None = None) -> list[str]:
 
     if differ([group.rows for group in groups]):
         return ["These rows were not run on the same tasks, so a gap may come from the tasks."]
-    if differ([group.rows[np.isfinite(results.measure(score)[group.rows])] for group in groups]):
+    values = measure.values if measure else results.passed
+    if differ([group.rows[np.isfinite(values[group.rows])] for group in groups]):
         return ["Some chains have no result, so these figures are not on the same tasks."]
     return []
 
 
-def provenance(whole: Group, score: str | None) -> list[str]:
+def provenance(whole: Group, measure: Measure) -> list[str]:
     """Says so where the verdicts on show were not recomputed by a rule."""
     kinds = [
-        (whole.on_claims, "Verdicts that rest on the files' claims, not recomputed"),
-        (whole.model_labelled, "Verdicts that are model-labelled"),
+        (whole.on(measure).claimed, "Verdicts that rest on the files' claims, not recomputed"),
+        (whole.on(measure).model_labelled, "Verdicts that are model-labelled"),
     ]
-    return [f"{what}: {n:,} of {whole.chains:,}." for n, what in kinds if n and not score]
+    return [f"{what}: {n:,} of {whole.chains:,}." for n, what in kinds if n]
 
 
 def parse_factors(results: Results, text: str) -> list[str]:

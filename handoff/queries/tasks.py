@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from handoff.queries.comparisons import matched_on
+from handoff.queries.measures import Measure
 from handoff.queries.results import Results
 from scoring.statistics.units import Codes
 
@@ -13,21 +14,21 @@ _MAX_CANDIDATES = 500
 
 @dataclass(frozen=True)
 class Difficulty:
-    """The tasks that have a result, lowest mean first, and how many are at either extreme."""
+    """The tasks that have a result, worst first, and how many are at either extreme."""
 
     tasks: Codes
     never_pass: int
     always_pass: int
 
 
-def difficulty(results: Results, rows: Codes, score: str | None) -> Difficulty:
-    values = results.measure(score)
+def difficulty(results: Results, rows: Codes, measure: Measure) -> Difficulty:
+    values = measure.values
     rows = rows[np.isfinite(values[rows]) & (results.tasks[rows] >= 0)]
     runs = np.bincount(results.tasks[rows])
     tasks = np.flatnonzero(runs)
     means = np.bincount(results.tasks[rows], weights=values[rows])[tasks] / runs[tasks]
-    never, always = (0 if score else int((means == extreme).sum()) for extreme in (0, 1))
-    return Difficulty(tasks[np.argsort(means, kind="stable")], never, always)
+    never, always = (int((means == end).sum()) * measure.is_verdict for end in (0, 1))
+    return Difficulty(tasks[np.argsort(means * measure.sign, kind="stable")], never, always)
 
 
 def checks_never_passed(results: Results, rows: Codes) -> list[str]:
@@ -40,7 +41,7 @@ def checks_never_passed(results: Results, rows: Codes) -> list[str]:
 
 
 def telling_pair(
-    results: Results, left: Codes, right: Codes, by: str, score: str | None
+    results: Results, left: Codes, right: Codes, by: str, measure: Measure
 ) -> tuple[int, int]:
     """A row from each side: two different ones, with results, at the same other settings.
 
@@ -48,7 +49,7 @@ def telling_pair(
     the same repeat.
     """
     left, right = left[:_MAX_CANDIDATES], right[:_MAX_CANDIDATES]
-    values = results.measure(score)
+    values = measure.values
     gaps = values[right] - values[left, None]
     known = np.isfinite(gaps)
     gaps = np.where(known, gaps, 0)

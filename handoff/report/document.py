@@ -23,7 +23,7 @@ from handoff.queries.subset import Subset
 from handoff.store import chains, verdicts
 from handoff.views.checks import claims
 from handoff.views.common.scope import Scope
-from handoff.views.compare import differences
+from handoff.views.compare import differences, effects
 from handoff.views.compare.comparing import SETTINGS, Comparing
 from handoff.views.experiment import overview
 from handoff.views.facts import survival as survival_page
@@ -102,6 +102,7 @@ def _figures(scope: Scope, comparing: Comparing) -> dict[str, Any]:
     compared = differences.table(comparing) if is_asked else {}
     findings = [*compared.get("made", []), *(found.findings if found else [])]
     return summary | {
+        "effects": effects.summary(comparing),
         "answer": found,
         "comparing": comparing,
         "compared": compared,

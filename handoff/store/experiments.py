@@ -6,6 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from handoff.models import Chain, Experiment, Upload, slug_of
+from scoring.preferences import Preferences
 
 
 @transaction.atomic
@@ -33,14 +34,23 @@ def lock(pk: int) -> Experiment:
     return Experiment.objects.select_for_update(no_key=True).get(pk=pk)
 
 
+def set_details(experiment: Experiment, changes: dict[str, Any]) -> None:
+    """Call with the experiment locked. An empty value removes its detail."""
+    details = experiment.details | changes
+    experiment.details = {k: v for k, v in details.items() if v or k not in changes}
+    experiment.save(update_fields=["details"])
+    experiment.mark_changed()
+
+
 def lock_all(upload: Upload) -> list[Experiment]:
     touched = Experiment.objects.filter(pk__in=upload.experiments.values("pk"))
     return list(touched.select_for_update(no_key=True).order_by("slug"))
 
 
 def drop_if_bare(experiment: Experiment) -> None:
-    """One with checks, notes or a scoring history goes only when someone deletes it."""
+    """One with checks, notes, preferences or a scoring history stays until it is deleted."""
     kept = (Chain.stored.filter(experiment=experiment), experiment.uploads, experiment.reviews)
     checks = list(experiment.runs.values_list("checks", flat=True)[:2])
-    if checks == [[]] and not any(rows.exists() for rows in kept):
+    is_plain = Preferences.of(experiment.details) == Preferences()
+    if checks == [[]] and is_plain and not any(rows.exists() for rows in kept):
         experiment.delete()

@@ -9,8 +9,6 @@ from handoff.models import Experiment
 from handoff.store import experiments
 from scoring.spellings import APART, MERGED, Alike, decided, find_alike, plain
 
-Labels = dict[str, list[str]]
-
 
 def undecided(experiment: Experiment) -> list[Alike]:
     """Asks the database, which for a single look is quicker than loading the results."""
@@ -34,7 +32,7 @@ def decide(experiment: Experiment, factor: str | None, *, merge: bool) -> list[A
     for alike in found:
         new = [label for group in alike.groups for label in list(group)[: 1 if merge else None]]
         labels[alike.factor] = list(dict.fromkeys([*labels.get(alike.factor, []), *new]))
-    _save(experiment, {kind: labels})
+    experiments.set_details(experiment, {kind: labels})
     return found
 
 
@@ -54,11 +52,4 @@ def undo(experiment: Experiment, factor: str | None, label: str | None = None) -
         }
         for kind in (MERGED, APART)
     }
-    _save(experiment, kept)
-
-
-def _save(experiment: Experiment, changes: dict[str, Labels]) -> None:
-    details = experiment.details | changes
-    experiment.details = {k: v for k, v in details.items() if v or k not in changes}
-    experiment.save(update_fields=["details"])
-    experiment.mark_changed()
+    experiments.set_details(experiment, kept)

@@ -53,6 +53,11 @@ class Comparison:
         gaps = (self.least, self.difference, self.most)
         return len({np.sign(gap) for gap in gaps}) > 1
 
+    def lower_better(self) -> "Comparison":
+        """For a measure on which the side with the lower value did better."""
+        counted = replace(self, a_only=self.b_only, b_only=self.a_only)
+        return replace(counted, a_better=self.b_better, b_better=self.a_better)
+
 
 def compare(
     values: Floats,

@@ -1,6 +1,7 @@
 """Comparisons in plain words. The results are plain text, to be escaped like any other."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from scoring.statistics.comparison import Comparison, TestName
 from scoring.statistics.distributions import ALPHA
@@ -26,9 +27,19 @@ def format_p(p: float | None) -> str:
 
 
 def describe(
-    comparison: Comparison, a: str, b: str, *, p_holm: float | None, score: str | None = None
+    comparison: Comparison,
+    a: str,
+    b: str,
+    *,
+    p_holm: float | None,
+    score: str | None = None,
+    amount: Callable[[float], str] | None = None,
 ) -> str:
-    """The finding. Holm's value, where there is one, decides whether it is called clear."""
+    """The finding. Holm's value, where there is one, decides whether it is called clear.
+
+    `amount` writes the size of a gap, for a score that has a unit.
+    """
+    amount = amount or partial(amount_of, binary=comparison.binary)
     p, difference = comparison.p, comparison.difference
     if p is None or difference is None:
         empty = [name for name, n in ((a, comparison.n_a), (b, comparison.n_b)) if not n]
@@ -38,7 +49,8 @@ def describe(
     evidence = format_p(p)
     if p_holm is not None and format_p(p_holm) != evidence:
         evidence += f" (Holm {format_p(p_holm)})"
-    finding = f"{_gap(comparison, difference, a, b, score)} {_basis(comparison)}, {evidence}."
+    gap = _gap(comparison, amount(abs(difference)), a, b, score)
+    finding = f"{gap} {_basis(comparison)}, {evidence}."
     if comparison.is_open:
         return f"No order can be given while chains are unscored. Of the scored alone, {finding}"
     if (p if p_holm is None else p_holm) < ALPHA:
@@ -46,7 +58,8 @@ def describe(
     lead = "No clear difference"
     if p < ALPHA:
         lead += " once the other comparisons are allowed for"
-    return f"{lead}: {finding} {_reach(comparison, alone=p_holm is not None and p_holm > p)}"
+    reach = _reach(comparison, amount, alone=p_holm is not None and p_holm > p)
+    return f"{lead}: {finding} {reach}"
 
 
 def caveats(comparison: Comparison) -> list[str]:
@@ -110,8 +123,8 @@ def _method(comparison: Comparison, test: TestName) -> str:
     return f"{design}: {_TESTS[test]}, with {interval} interval."
 
 
-def _gap(comparison: Comparison, difference: float, a: str, b: str, score: str | None) -> str:
-    size = _amount(abs(difference), comparison.binary)
+def _gap(comparison: Comparison, size: str, a: str, b: str, score: str | None) -> str:
+    difference = comparison.difference
     if comparison.binary:
         verb = f"passes {score}" if score else "passes"
         if not difference:
@@ -131,10 +144,10 @@ def _basis(comparison: Comparison) -> str:
     return f"on the same {comparison.pairs:,} tasks"
 
 
-def _reach(comparison: Comparison, *, alone: bool) -> str:
+def _reach(comparison: Comparison, amount: Callable[[float], str], *, alone: bool) -> str:
     """What these data could have shown, so that "not clear" is not read as "no difference"."""
     if comparison.detectable is not None:
-        size = _amount(comparison.detectable, comparison.binary)
+        size = amount(comparison.detectable)
         where = " in a comparison made alone" if alone else ""
         return f"The smallest gap that could have shown{where} is about {size}."
     if comparison.paired and comparison.pairs < FEWEST_FLIPS:
@@ -144,7 +157,8 @@ def _reach(comparison: Comparison, *, alone: bool) -> str:
     return "These results are too few, or vary too little, for a gap to show."
 
 
-def _amount(size: float, binary: bool) -> str:
+def amount_of(size: float, binary: bool) -> str:
+    """The size of a gap: in points between rates, or else as a plain number."""
     if not binary:
         return f"{size:,.0f}" if size >= 100 else f"{size:.3g}"
     points = f"{size * 100:.1f}".removesuffix(".0")

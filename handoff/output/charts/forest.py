@@ -20,8 +20,8 @@ _KINDS = (
 
 def forest(title: str, findings: list[Finding], links: list[str]) -> Chart:
     """The findings are of one measure, and each has a difference."""
-    score = findings[0].score
-    scale = 1 if score else 100
+    measure = findings[0].measure
+    scale = measure.unit.scale
 
     def scaled(value: float | None) -> float | None:
         return None if value is None else value * scale
@@ -48,7 +48,7 @@ def forest(title: str, findings: list[Finding], links: list[str]) -> Chart:
     sides = [[label(name, 26, lines=1) for name in (f.b, f.a)] for f in findings]
     is_long = any(len(b + a) > 22 for b, a in sides)
     names = [("<br>− " if is_long else " − ").join(pair) for pair in sides]
-    unit = label(score, 40) if score else "points"
+    unit = "points" if scale == 100 else label(measure.noun, 40)
     return chart(
         title,
         traces,
@@ -57,6 +57,7 @@ def forest(title: str, findings: list[Finding], links: list[str]) -> Chart:
         legend=LEGEND,
         xaxis={
             "title": f"Difference in {unit}, 95% interval",
+            "ticksuffix": measure.unit.suffix,
             "rangemode": "tozero",
             "zerolinewidth": 2,
         },

@@ -14,6 +14,8 @@ from handoff.output.charts.figure import (
     marker,
     trace,
 )
+from handoff.output.display import SHARE
+from handoff.queries.measures import Measure
 from handoff.queries.tables import Group
 from scoring.statistics.intervals import Estimate
 
@@ -29,6 +31,7 @@ class Point:
     caption: str
     href: str
     figure: str
+    unscored: int = 0
 
     @property
     def level(self) -> str:
@@ -39,11 +42,15 @@ class Point:
         return next(iter(self.group.levels.values()))
 
     @property
+    def outer_label(self) -> str:
+        return next(iter(self.group.labels.values()))
+
+    @property
     def hover(self) -> str:
-        return "<br>".join(label(text, 60) for text in (*self.group.levels.values(), self.caption))
+        return "<br>".join(label(text, 60) for text in (*self.group.labels.values(), self.caption))
 
 
-def rate_bars(title: str, points: list[Point], score: str | None) -> Chart:
+def rate_bars(title: str, points: list[Point], measure: Measure) -> Chart:
     common = {"y": list(range(len(points))), "x": _means(points), **linked(points)}
     traces = [
         trace("bar", **common, orientation="h", width=0.6, opacity=0.75),
@@ -52,10 +59,9 @@ def rate_bars(title: str, points: list[Point], score: str | None) -> Chart:
         # Plotly draws an axis only for a trace that uses it.
         trace("scatter", x=[], y=[], yaxis="y2"),
     ]
-    names = [point.level for point in points]
+    names = [point.group.label for point in points]
     counts = [
-        f"n={p.estimate.n:,}"
-        + (f"<br>{p.group.unscored:,} unscored" if p.group.unscored and not score else "")
+        f"n={p.estimate.n:,}" + (f"<br>{p.unscored:,} unscored" if p.unscored else "")
         for p in points
     ]
     return chart(
@@ -63,14 +69,18 @@ def rate_bars(title: str, points: list[Point], score: str | None) -> Chart:
         traces,
         height=60 + max(row_height(names), 37 * any("<br>" in n for n in counts)) * len(points),
         showlegend=False,
-        xaxis=measure_axis(score),
+        xaxis=measure_axis(measure),
         yaxis=category_axis(names),
         yaxis2=category_axis(counts) | {"ticktext": counts, "overlaying": "y", "side": "right"},
     )
 
 
-def grouped_rates(title: str, points: list[Point], levels: list[str], score: str | None) -> Chart:
-    outers = list(dict.fromkeys(point.outer for point in points))
+def grouped_rates(
+    title: str, points: list[Point], levels: dict[str, str], measure: Measure
+) -> Chart:
+    """`levels` has the display name of each level of the compared factor."""
+    named = {point.outer: point.outer_label for point in points}
+    outers, labels = list(named), list(named.values())
     traces = []
     for index, level in enumerate(levels):
         own = [point for point in points if point.level == level]
@@ -80,7 +90,7 @@ def grouped_rates(title: str, points: list[Point], levels: list[str], score: str
                 "scatter",
                 x=_means(own),
                 y=[outers.index(point.outer) + offset for point in own],
-                name=label(level, 40),
+                name=label(levels[level], 40),
                 mode="markers",
                 marker=marker(index),
                 error_x=intervals(own) | {"width": 0},
@@ -91,15 +101,15 @@ def grouped_rates(title: str, points: list[Point], levels: list[str], score: str
     return chart(
         title,
         traces,
-        height=110 + max(row_height(outers), 14 + 13 * len(levels)) * len(outers),
+        height=110 + max(row_height(labels), 14 + 13 * len(levels)) * len(outers),
         legend=LEGEND,
-        xaxis=measure_axis(score),
-        yaxis=category_axis(outers) | {"minor": dividers},
+        xaxis=measure_axis(measure),
+        yaxis=category_axis(labels) | {"minor": dividers},
     )
 
 
-def heat_map(title: str, points: list[Point], levels: list[str], score: str | None) -> Chart:
-    outers = list(dict.fromkeys(point.outer for point in points))
+def heat_map(title: str, points: list[Point], levels: dict[str, str], measure: Measure) -> Chart:
+    outers = {point.outer: point.outer_label for point in points}
     at = {(point.outer, point.level): point for point in points}
     cells = [[at.get((outer, level)) for level in levels] for outer in outers]
     heat = trace(
@@ -117,10 +127,13 @@ def heat_map(title: str, points: list[Point], levels: list[str], score: str | No
         showscale=False,
         xgap=2,
         ygap=2,
-        **({} if score else {"zmin": 0, "zmax": 1}),
+        # The deeper colour is for the better result.
+        reversescale=measure.sign < 0,
+        **({"zmin": 0, "zmax": 1} if measure.unit is SHARE else {}),
     )
-    across = category_axis(levels) | {"range": [-0.5, len(levels) - 0.5], "side": "top"}
-    return chart(title, [heat], 90 + 48 * len(outers), xaxis=across, yaxis=category_axis(outers))
+    across, down = (category_axis(list(names.values())) for names in (levels, outers))
+    across |= {"range": [-0.5, len(levels) - 0.5], "side": "top"}
+    return chart(title, [heat], 90 + 48 * len(outers), xaxis=across, yaxis=down)
 
 
 def row_height(names: list[str]) -> int:
@@ -137,10 +150,9 @@ def intervals(points: list[Point]) -> dict[str, Any]:
     return error_bars([(p.estimate.mean, p.estimate.low, p.estimate.high) for p in points])
 
 
-def measure_axis(score: str | None) -> dict[str, Any]:
-    if score:
-        return {"title": f"Mean {label(score, 60)}, 95% interval"}
-    return {"title": "Pass rate, 95% interval", "range": [-0.02, 1.02], "tickformat": ".0%"}
+def measure_axis(measure: Measure) -> dict[str, Any]:
+    axis = {"title": f"{label(measure.title, 60)}, 95% interval", "ticksuffix": measure.unit.suffix}
+    return axis | {"range": [-0.02, 1.02], "tickformat": ".0%"} if measure.unit is SHARE else axis
 
 
 def _means(points: list[Point]) -> list[float | None]:

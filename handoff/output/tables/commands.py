@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from handoff.output import display
@@ -47,12 +48,18 @@ def experiment_table(listed: dict[str, Any]) -> Table:
 
 
 def comparisons_table(chains: "Subset", answer: dict[str, Any]) -> Table:
-    rows = answer["comparisons"]
-    gap = display.number if answer["score"] else display.points
+    from handoff.queries import measures
+
+    rows, label = answer["comparisons"], partial(chains.results.preferences.label, answer["by"])
+    measure = measures.find(chains.results, answer["score"] or measures.OUTCOME)
+    gap = measure.unit.write_gap
+    unit = ", ".join(filter(None, [measure.score, "points" * (measure.unit.scale == 100)]))
     columns: list[Column] = [
-        *map(text, ("a", "b", "test")),
+        ("a", lambda row: Cell(label(row["a"]))),
+        ("b", lambda row: Cell(label(row["b"]))),
+        text("test"),
         *map(count, ("pairs", "a_only", "b_only")),
-        (f"b − a ({answer['score'] or 'points'})", lambda row: Cell(gap(row["difference"]))),
+        (f"b − a ({unit})", lambda row: Cell(gap(row["difference"]))),
         ("95% interval", lambda row: Cell(f"{gap(row['low'])} to {gap(row['high'])}")),
         ("p", lambda row: Cell(display.p_value(row["p"]))),
         ("Holm p", lambda row: Cell(display.p_value(row["p_holm"]))),
@@ -60,7 +67,7 @@ def comparisons_table(chains: "Subset", answer: dict[str, Any]) -> Table:
     notes = [" ".join([row["sentence"], *row["caveats"]]) for row in rows]
     notes = notes or [f"There are not two levels of {answer['by']}."]
     table = of_rows("Comparisons", rows, columns, 3, notes + answer["warnings"])
-    return replace(table, basis=chains.basis(answer["score"]))
+    return replace(table, basis=chains.basis(measure))
 
 
 def score_table(scored: dict[str, Any]) -> Table:

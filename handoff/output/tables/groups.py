@@ -19,19 +19,14 @@ MAX_MATRIX_LEVELS = 40
 Column = tuple[str, Callable[[Group], AnyCell]]
 
 
-def figures_table(scope: Subset, by: Sequence[str], most_columns: int) -> Table:
-    """A row for each group, and only the columns that the data can fill."""
+def figures_table(scope: Subset, by: Sequence[str], measure: Measure, most_columns: int) -> Table:
+    """A row for each group, and only the columns that the data can fill. `measure` comes first."""
     groups = group_by(scope.results, scope.rows, by)
     scores = scope.results.scores.names_in(scope.rows)
     checks = scope.results.marks.names_in(scope.rows)
-    columns = [
-        *_outcome_columns(scope),
-        *(_score_column(scope, name) for name in scores[:most_columns]),
-        *(_check_column(scope, name) for name in checks[:most_columns]),
-        *_usage_columns(scope),
-    ]
-    has_figures = scores or scope.whole.rate.estimate.n
-    notes = warnings(groups) if has_figures and "task" not in by else []
+    names = [*scores[:most_columns], *(measures.CHECK + name for name in checks[:most_columns])]
+    columns = _led_by(scope, measure, _outcome_columns(scope), names)
+    notes = warnings(groups, measure) if measure.is_in(scope.rows) and "task" not in by else []
     notes += rows_left_out(scope, len(groups))
     if (hidden := len(scores[most_columns:]) + len(checks[most_columns:])) > 0:
         notes.append(f"{hidden:,} more checks and scores have no column here.")
@@ -44,9 +39,18 @@ def command_table(scope: Subset, answer: dict[str, Any]) -> Table:
     columns = _outcome_columns(scope)
     if (k := min((group.most_tries for group in groups), default=0)) > 1:
         columns.append((f"pass^{k}", lambda group: reliability_cell(scope, group, k)))
-    columns += [_score_column(scope, name) for name in scope.results.scores.names_in(scope.rows)]
-    table = _table(scope, answer["by"], groups, columns + _usage_columns(scope), answer["warnings"])
+    measure = measures.find(scope.results, answer["score"] or measures.OUTCOME)
+    columns = _led_by(scope, measure, columns, scope.results.scores.names_in(scope.rows))
+    table = _table(scope, answer["by"], groups, columns, answer["warnings"])
     return replace(table, records=without_levels(answer["rows"]))
+
+
+def _led_by(scope: Subset, first: Measure, outcome: list[Column], names: list[str]) -> list[Column]:
+    lead = [] if first.is_outcome else [_column(scope, first)]
+    rest = [_column(scope, measures.find(scope.results, n)) for n in names if n != first.name]
+    # Of usage, only latency's column is already a mean.
+    usage = [column for column in _usage_columns(scope) if column[0] != first.title]
+    return [*lead, *outcome, *rest, *usage]
 
 
 def _table(
@@ -59,8 +63,8 @@ def _table(
     return Table(f"By {' and '.join(by)}", [*by, *(h for h, _ in columns)], rows, len(by), notes)
 
 
-def matrix(scope: Subset, down: str, across: str, score: str | None, title: str) -> Table | None:
-    """The pass rate, or the mean `score`, at each pair of levels. None if it would not fit.
+def matrix(scope: Subset, down: str, across: str, measure: Measure, title: str) -> Table | None:
+    """The measure at each pair of levels. None if it would not fit.
 
     Where nothing is measured, the cells count chains.
     """
@@ -69,9 +73,9 @@ def matrix(scope: Subset, down: str, across: str, score: str | None, title: str)
     if max(len(lefts), len(tops)) > MAX_MATRIX_LEVELS:
         return None
     groups = group_by(results, scope.rows, [down, across])
-    measured = scope.whole.estimate(score).n > 0
+    measured = measure.is_in(scope.rows)
     cells = {
-        tuple(group.codes.values()): measure_cell(scope, group, score, tinted=True)
+        tuple(group.codes.values()): value_on(scope, group, measure, tinted=True)
         if measured
         else count_cell(group.chains, scope.chains_url(group))
         for group in groups
@@ -80,15 +84,16 @@ def matrix(scope: Subset, down: str, across: str, score: str | None, title: str)
     for group in group_by(results, scope.rows, [down]):
         across_cells = [cells.get((group.codes[down], top), Cell()) for top in tops]
         rows.append(label_cells(scope, group) + across_cells)
-    headings = [f"{down} ↓  {across} →", *map(results.levels(across).name, tops)]
+    names = (results.preferences.label(across, results.levels(across).name(top)) for top in tops)
+    headings = [f"{down} ↓  {across} →", *names]
     if not measured:
         return Table(f"{title}, in chains", headings, rows)
-    return Table(title, headings, rows, notes=warnings(groups, score))
+    return Table(title, headings, rows, notes=warnings(groups, measure))
 
 
 def label_cells(scope: Subset, group: Group) -> list[AnyCell]:
     href = scope.chains_url(group)
-    return [label(level, href) for level in group.levels.values()]
+    return [label(level, href) for level in group.labels.values()]
 
 
 def rows_left_out(scope: Subset, count: int) -> list[str]:
@@ -97,29 +102,23 @@ def rows_left_out(scope: Subset, count: int) -> list[str]:
     return [f"The first {MAX_ROWS} of {count:,} rows. A download has them all."]
 
 
-def basis_notes(scope: Subset, score: str | None) -> list[str]:
-    notes, whole = provenance(scope.whole, score), scope.whole
-    if whole.unscored and whole.rate.estimate.n and not score:
-        notes.append(f"Chains that are unscored: {whole.unscored:,} of {whole.chains:,}.")
+def basis_notes(scope: Subset, measure: Measure | None = None) -> list[str]:
+    """By default, of the outcome."""
+    measure = measure or measures.outcome(scope.results)
+    notes, whole = provenance(scope.whole, measure), scope.whole
+    if (unscored := whole.on(measure).unscored) and measure.is_in(scope.rows):
+        notes.append(f"Chains that are unscored: {unscored:,} of {whole.chains:,}.")
     return notes
 
 
-def point(scope: Subset, group: Group, score: str | None) -> Point:
+def point(scope: Subset, group: Group, measure: Measure) -> Point:
     """A group's figure for a chart, with the words and the link of its cell in a table."""
-    cell = measure_cell(scope, group, score)
-    estimate, caption = group.estimate(score), f"{cell.text} · {cell.note}"
+    cell, summary = value_on(scope, group, measure), group.on(measure)
+    estimate, caption = summary.estimate, f"{cell.text} · {cell.note}"
     if isinstance(cell, Value) and cell.is_open:
         estimate = replace(estimate, low=cell.low, high=cell.high)
-        caption += "" if cell.left_out else f" · {group.unscored:,} unscored"
-    return Point(group, estimate, caption, cell.href, cell.text)
-
-
-def measure_cell(scope: Subset, group: Group, score: str | None, tinted: bool = False) -> AnyCell:
-    return value_on(scope, group, measures.find(scope.results, score or measures.OUTCOME), tinted)
-
-
-def check_cell(scope: Subset, group: Group, name: str) -> AnyCell:
-    return value_on(scope, group, measures.check(scope.results, name))
+        caption += "" if cell.left_out else f" · {summary.unscored:,} unscored"
+    return Point(group, estimate, caption, cell.href, cell.text, summary.unscored)
 
 
 def value_on(scope: Subset, group: Group, measure: Measure, tinted: bool = False) -> AnyCell:
@@ -138,7 +137,8 @@ def value_on(scope: Subset, group: Group, measure: Measure, tinted: bool = False
         left_out=left_out,
         basis=scope.basis(measure, group.rows),
         href=scope.chains_url(group, **measure.having),
-        tinted=tinted,
+        tinted=tinted and measure.within == (0, 1),
+        is_lower_better=measure.sign < 0,
     )
     if not summary.unscored:
         return value
@@ -175,7 +175,7 @@ def _outcome_columns(scope: Subset) -> list[Column]:
     rate = "Pass rate (claimed)" if whole.on_claims == whole.rate.estimate.n else "Pass rate"
     columns: list[tuple[object, Column]] = [
         (whole.rate.estimate.n < whole.chains, ("Chains", lambda g: tally(g.chains, g))),
-        (whole.rate.estimate.n, (rate, lambda g: measure_cell(scope, g, None))),
+        (whole.rate.estimate.n, (rate, lambda g: value_on(scope, g, whole.rate.measure))),
         (whole.errors, ("Errors", lambda g: tally(g.errors, g, "warn", outcome="error"))),
         (
             whole.unscored and whole.rate.estimate.n,
@@ -212,11 +212,9 @@ def _usage_columns(scope: Subset) -> list[Column]:
     return [column(*kind) for kind in kinds if scope.whole.usage(kind[0])]
 
 
-def _score_column(scope: Subset, name: str) -> Column:
-    return name, lambda group: measure_cell(scope, group, name)
-
-
-def _check_column(scope: Subset, name: str) -> Column:
-    basis = scope.basis(measures.check(scope.results, name))
-    heading = f"{name} (claimed)" if basis == "claimed" else name
-    return heading, lambda group: check_cell(scope, group, name)
+def _column(scope: Subset, measure: Measure) -> Column:
+    """A score or a check goes by its own name."""
+    is_named = measure.is_verdict or measure.name in scope.results.scores.names
+    heading = measure.noun if is_named else measure.title
+    heading += " (claimed)" * (scope.basis(measure) == "claimed")
+    return heading, lambda group: value_on(scope, group, measure)

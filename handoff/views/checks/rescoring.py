@@ -11,8 +11,8 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from handoff.jobs import queue, rescoring
 from handoff.models import Job
 from handoff.output.table import Cell
-from handoff.output.tables.groups import check_cell
-from handoff.queries import chains, experiments, history, own_checks
+from handoff.output.tables.groups import value_on
+from handoff.queries import chains, experiments, history, measures, own_checks
 from handoff.queries.jobs import job_report
 from handoff.queries.own_checks import OwnCheck
 from handoff.queries.results import MISSING, load
@@ -112,7 +112,9 @@ def _listed(
     return {
         "name": name,
         "rules": rules,
-        "rate": check_cell(scope, scope.whole, name) if is_scored else Cell(),
+        "rate": value_on(scope, scope.whole, measures.check(scope.results, name))
+        if is_scored
+        else Cell(),
         "edit_url": scope.url("check-editor", edit=name),
         "off_url": own and scope.url("check-editor", action="off", name=name),
         "remove_url": added and scope.url("check-editor", action="remove", name=name),

@@ -11,8 +11,10 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.urls import reverse
 from django.utils.http import urlencode
 
+from handoff.errors import BadQuery
 from handoff.models import Job
-from handoff.queries import experiments, jobs
+from handoff.queries import experiments, jobs, measures
+from handoff.queries.measures import Measure
 from handoff.queries.results import MISSING, load
 from handoff.queries.selection import ALSO, OPTIONS, Selection
 from handoff.queries.subset import Subset
@@ -51,6 +53,23 @@ class Scope(Subset):
 
     def parameter(self, name: str) -> str:
         return storable(self.query.get(name, "")).strip()
+
+    @cached_property
+    def measure(self) -> Measure:
+        return measures.chosen(self.results, self.rows, self.parameter("score"))
+
+    @cached_property
+    def measure_name(self) -> str:
+        """As it was asked for if it is unknown, so that a form can be shown beside the refusal."""
+        try:
+            return self.measure.name
+        except BadQuery:
+            return self.parameter("score")
+
+    def measure_choices(self) -> list[tuple[str, str]]:
+        """None where there is nothing to choose between."""
+        choices = measures.choices(self.results, self.rows, self.measure_name)
+        return choices if len(choices) > 1 else []
 
     def row_limit(self, on_a_page: int) -> int:
         """A table that is being downloaded has all its rows."""

@@ -23,32 +23,29 @@ MAX_K_COLUMNS = 10
 
 
 def charts(scope: Comparing) -> dict[str, Any]:
-    results, by, score, series = scope.results, scope.by, scope.score, scope.series
-    scope.require_few_levels()
+    results, by, measure, series = scope.results, scope.by, scope.measure, scope.series
     if series and len(results.levels(series).present(scope.rows)) > MAX_MATRIX_LEVELS:
         series = None
     groups = group_by(results, scope.rows, [series, by] if series else [by])
-    points = [point(scope, group, score) for group in groups if group.estimate(score).n]
+    points = [point(scope, group, measure) for group in groups if measure.is_in(group.rows)]
     if not points:
         return {}
-    measure = score or "Pass rate"
     if not series:
-        wide = [rates.rate_bars(f"{measure} by {by}", points, score)]
+        wide = [rates.rate_bars(f"{measure.title} by {by}", points, measure)]
     else:
-        wide = [rates.heat_map(f"{measure}: {series} × {by}", points, scope.levels, score)]
+        wide = [rates.heat_map(f"{measure.title}: {series} × {by}", points, scope.labels, measure)]
         if len(points) <= MAX_DOTS and len(scope.levels) <= rates.MAX_SERIES:
-            title = f"{measure} by {by}, for each {series}"
-            wide.insert(0, rates.grouped_rates(title, points, scope.levels, score))
+            title = f"{measure.title} by {by}, for each {series}"
+            wide.insert(0, rates.grouped_rates(title, points, scope.labels, measure))
     return {
         "wide": wide,
-        "tradeoffs": tradeoffs.against_usage(points, scope.levels, score),
-        "notes": [*basis_notes(scope, score), *warnings(groups, score)],
+        "tradeoffs": tradeoffs.against_usage(points, scope.labels, measure),
+        "notes": [*basis_notes(scope, measure), *warnings(groups, measure)],
     }
 
 
 def reliability(scope: Comparing) -> dict[str, Any]:
     """pass^k and pass@k for each level, and for each model where there are several."""
-    scope.require_few_levels()
     by = list(dict.fromkeys([*(["model"] if "model" in scope.varying else []), scope.by]))
     groups = [group for group in group_by(scope.results, scope.rows, by) if group.most_tries]
     most = max((group.most_tries for group in groups), default=0)
@@ -66,7 +63,7 @@ def reliability(scope: Comparing) -> dict[str, Any]:
 
     curves = [
         (
-            " · ".join(group.levels.values()),
+            group.label,
             [reliability_value(scope, group, k + 1) for k in range(group.most_tries)],
         )
         for group in groups[: rates.MAX_SERIES + 1]
@@ -77,5 +74,5 @@ def reliability(scope: Comparing) -> dict[str, Any]:
             grid("pass@k: at least one of k tries passes", "pass@", "pass_any"),
         ],
         "chart": reliability_curves(curves) if len(curves) <= rates.MAX_SERIES else None,
-        "notes": [*basis_notes(scope, None), *warnings(groups)],
+        "notes": [*basis_notes(scope), *warnings(groups)],
     }

@@ -12,6 +12,7 @@ from handoff.errors import BadQuery
 from handoff.models import Experiment
 from handoff.output.tables.groups import MAX_MATRIX_LEVELS
 from handoff.queries import comparisons, experiments
+from handoff.queries.effects import leading_factor
 from handoff.queries.results import is_derived, load
 from handoff.queries.selection import Selection
 from handoff.queries.tables import Group
@@ -44,11 +45,23 @@ class Comparing(Scope):
 
     @cached_property
     def by(self) -> str:
-        return self.parameter("by") or comparisons.default_factor(self.results, self.rows)
+        return self.parameter("by") or self._leading_factor()
 
     @cached_property
-    def score(self) -> str | None:
-        return self.parameter("score") or comparisons.default_score(self.results, self.rows)
+    def labels(self) -> dict[str, str]:
+        """Each level's display name."""
+        return {name: self.results.preferences.label(self.by, name) for name in self.levels}
+
+    @property
+    def has_many_levels(self) -> bool:
+        return self.by in self.results.groupable and len(self.levels) > MAX_MATRIX_LEVELS
+
+    @cached_property
+    def baseline(self) -> str:
+        """The one asked for or, where no pairs are either, the experiment's own."""
+        if self.parameter("baseline") or self.typed_pairs():
+            return self.parameter("baseline")
+        return comparisons.usual_baseline(self.results, self.rows, self.by, self.measure) or ""
 
     @cached_property
     def levels(self) -> list[str]:
@@ -60,7 +73,9 @@ class Comparing(Scope):
 
     @cached_property
     def series(self) -> str | None:
-        """The second factor of a chart: the model, or else any other of the design."""
+        """The second factor of a chart: as asked, else the model, else any other of the design."""
+        if self.parameter("series") not in ("", self.by):
+            return self.parameter("series")
         others = comparisons.matched_on(self.results, self.rows, self.by)
         others.sort(key=lambda name: name != "model")
         return others[0] if others else None
@@ -71,13 +86,6 @@ class Comparing(Scope):
     def level(self, parameter: str) -> str:
         asked = self.results.spellings.level(self.by, self.parameter(parameter))
         return comparisons.known_level(asked, self.by, self.levels)
-
-    def require_few_levels(self) -> None:
-        if len(self.levels) > MAX_MATRIX_LEVELS:
-            raise BadQuery(
-                f"This page shows up to {MAX_MATRIX_LEVELS} levels, and {self.by} has "
-                f"{len(self.levels):,}. Filter them, or choose another factor."
-            )
 
     def part_url(self, part: str = "", **more: Any) -> str:
         """A part of this tab, with the filter and the settings carried along."""
@@ -115,13 +123,10 @@ class Comparing(Scope):
         ]
         return list(dict.fromkeys([*design, *derived[:MAX_STAGE_FACTORS], self.by]))
 
-    def baseline_choices(self) -> list[str]:
+    def baseline_choices(self) -> list[tuple[str, str]]:
         if self.by not in self.results.groupable or len(self.levels) > comparisons.MAX_PAIRS + 1:
             return []
-        return self.levels
-
-    def score_choices(self) -> list[str]:
-        return self.results.scores.names_in(self.rows)
+        return list(self.labels.items())
 
     def typed_pairs(self) -> str:
         return ",".join(filter(None, self.query.getlist("pairs")))
@@ -137,3 +142,10 @@ class Comparing(Scope):
             Link(slug, f"{page}?{urlencode([('with', kept) for kept in others if kept != slug])}")
             for slug in others
         ]
+
+    def _leading_factor(self) -> str:
+        try:
+            return leading_factor(self.results, self.rows, self.measure)
+        except BadQuery:
+            # The measure is unknown, which the page says beside a form that needs a factor.
+            return comparisons.default_factor(self.results, self.rows)

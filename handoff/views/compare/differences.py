@@ -9,6 +9,7 @@ from handoff.output.charts.forest import forest
 from handoff.output.table import Cell, Table, count_cell
 from handoff.output.tables.groups import basis_notes
 from handoff.queries.comparisons import (
+    ALL_PAIRS,
     ALL_PAIRS_UP_TO,
     Finding,
     compare_levels,
@@ -24,27 +25,29 @@ _TESTS = {"mcnemar": "McNemar", "fisher": "Fisher"}
 
 
 def table(scope: Comparing) -> dict[str, Any]:
-    pairs, baseline = scope.query.getlist("pairs"), scope.parameter("baseline")
-    findings = compare_levels(scope.results, scope.rows, scope.by, pairs, scope.score, baseline)
+    pairs, baseline = scope.query.getlist("pairs"), scope.baseline
+    findings = compare_levels(scope.results, scope.rows, scope.by, pairs, scope.measure, baseline)
     if not findings:
         return {}
     common = [note for note in findings[0].caveats if all(note in f.caveats for f in findings)]
     grid = _grid(scope, findings)
-    grid.notes = [*basis_notes(scope, scope.score), *common]
+    grid.notes = [*basis_notes(scope, scope.measure), *common]
     grid.notes += not_compared(scope.results, scope.rows, scope.by, findings)
     levels = recorded_levels(scope.results, scope.rows, scope.by)
     tested = [finding for finding in findings if finding.comparison.p is not None]
     links = [_evidence_url(scope, finding) for finding in tested]
-    plotted = 0 < len(tested) <= MAX_PLOTTED
+    plotted = [f.shown(scope.results, scope.by) for f in tested if len(tested) <= MAX_PLOTTED]
     return {
         "made": findings,
         "table": grid,
-        "chart": forest(f"Differences by {scope.by}", tested, links) if plotted else None,
+        "chart": forest(f"Differences by {scope.by}", plotted, links) if plotted else None,
         "findings": in_words(scope, findings, common),
         "clear": sum(finding.is_clear for finding in findings),
         "tested": len(tested),
         "any_paired": any(finding.comparison.paired for finding in findings),
-        "against_first": not any([baseline, *pairs]) and len(levels) > ALL_PAIRS_UP_TO,
+        "against_first": baseline in ("", ALL_PAIRS)
+        and not any(pairs)
+        and len(levels) > ALL_PAIRS_UP_TO,
     }
 
 
@@ -53,7 +56,7 @@ def in_words(scope: Comparing, findings: list[Finding], said: list[str]) -> list
     return [
         {
             "is_clear": finding.is_clear,
-            "sentence": finding.shortened.sentence,
+            "sentence": finding.shown(scope.results, scope.by).sentence,
             "caveats": [note for note in finding.caveats if note not in said],
             "flipped": (finding.comparison.a_only or 0) + (finding.comparison.b_only or 0),
             "href": _evidence_url(scope, finding),
@@ -63,21 +66,21 @@ def in_words(scope: Comparing, findings: list[Finding], said: list[str]) -> list
 
 
 def _grid(scope: Comparing, findings: list[Finding]) -> Table:
-    gap = display.number if scope.score else display.points
-    mean = display.number if scope.score else display.percent
+    measure = scope.measure
+    gap, mean = measure.unit.write_gap, measure.unit.write
     used = {name for finding in findings for name in (finding.a, finding.b)}
     rows = scope.rows[scope.results.levels(scope.by).among(list(used), scope.rows)]
     groups = {group.levels[scope.by]: group for group in group_by(scope.results, rows, [scope.by])}
 
     def level(name: str) -> Cell:
-        return Cell(name, href=scope.chains_url(groups[name]), kind="label")
+        return Cell(groups[name].label, href=scope.chains_url(groups[name]), kind="label")
 
     def flipped(finding: Finding, count: int | None, side: str) -> Cell:
         href = scope.part_url("flips", a=finding.a, b=finding.b, side=side)
         return count_cell(count, href, "linked")
 
     def as_shown(gap: float | None) -> float | None:
-        return gap if gap is None or scope.score else gap * 100
+        return gap if gap is None else gap * measure.unit.scale
 
     def chains(finding: Finding) -> Cell:
         a, b = finding.comparison.n_a, finding.comparison.n_b
@@ -122,14 +125,18 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Table:
         if found.is_open:
             return Cell("open", f"{found.unscored:,} unscored could change it", kind="quiet")
         if finding.is_clear:
-            return Cell(f"b is {'higher' if found.difference > 0 else 'lower'}", note, kind="clear")
+            side = "higher" if found.difference > 0 else "lower"
+            # Of verdicts it goes without saying.
+            if measure.better and not measure.is_verdict:
+                side += ", so better" if finding.gain > 0 else ", so worse"
+            return Cell(f"b is {side}", note, kind="clear")
         return Cell("not clear", note, kind="quiet")
 
     any_paired = any(finding.comparison.paired for finding in findings)
     columns: dict[str, Callable[[Finding], Cell]] = {
         "a": lambda f: level(f.a),
         "b": lambda f: level(f.b),
-        "Difference" if scope.score else "Difference (points)": difference,
+        "Difference" + " (points)" * (measure.unit.scale == 100): difference,
         "95% interval": interval,
     }
     if any_paired:
@@ -149,8 +156,8 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Table:
     if any(finding.comparison.detectable for finding in findings):
         columns["Smallest gap detectable"] = detectable
     cells = [[cell(finding) for cell in columns.values()] for finding in findings]
-    title = f"{scope.score or 'Pass rate'}: b against a"
-    return Table(title, list(columns), cells, labels=2, basis=scope.basis(scope.score, rows))
+    title = f"{measure.title}: b against a"
+    return Table(title, list(columns), cells, labels=2, basis=scope.basis(measure, rows))
 
 
 def _evidence_url(scope: Comparing, finding: Finding) -> str:

@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from handoff.output import display
 from handoff.output.table import Cell, Table, count_cell
 from handoff.output.tables.groups import basis_notes
 from handoff.queries import chains
-from handoff.queries.answer import ranked
-from handoff.queries.comparisons import short
+from handoff.queries.comparisons import ALL_PAIRS, short, usual_baseline
 from handoff.queries.fate import Fate, fates, field_names
+from handoff.queries.ranking import ranked
 from handoff.queries.results import is_derived
 from handoff.views.compare.comparing import Comparing
 from handoff.views.compare.tasks import failed_checks
@@ -20,13 +19,15 @@ _COLUMNS = {"pass": "Passed", "fail": "Failed", "error": "Errors", "unscored": "
 
 
 def table(scope: Comparing) -> dict[str, Any]:
-    scope.require_few_levels()
     names = [name for name in field_names(scope.results, scope.rows) if name != scope.by]
     field = scope.parameter("field") or next(iter(names), None)
-    leaders = ranked(scope.results, scope.rows, scope.by, None)
+    outcome = scope.whole.rate.measure
+    leaders = ranked(scope.results, scope.rows, scope.by, outcome)
     if not leaders or len(scope.levels) < 2:
         return {}
-    baseline = scope.level("baseline") if scope.parameter("baseline") else None
+    baseline = usual_baseline(scope.results, scope.rows, scope.by, outcome)
+    if scope.parameter("baseline") not in ("", ALL_PAIRS):
+        baseline = scope.level("baseline")
     baseline = baseline or leaders[0].levels[scope.by]
     found = fates(scope.results, scope.rows, scope.by, baseline, field)
     return {
@@ -52,22 +53,25 @@ def chain_list(scope: Comparing) -> dict[str, Any]:
     page = scope.paged(rows)
     factors = [n for n in results.varying(results.everything) if not is_derived(n)]
     factors = factors[:MAX_FACTOR_COLUMNS]
-    cells = []
+    cells, measure = [], scope.measure
     for row in page.object_list:
         chain = chains.summary(results, row)
         name = chain["task"] or chain["id"] or f"chain {chain['number']}"
         levels = [results.levels(n).name(int(results.levels(n).codes[row])) for n in factors]
-        score = chain["scores"].get(scope.score)
+        value = float(measure.values[row])
+        figure = (
+            Cell(measure.unit.write(value), values={"": value}) if np.isfinite(value) else Cell()
+        )
         cells.append(
             [
                 Cell(name, href=chain["page"], kind="label"),
                 *(Cell(level, kind="label") for level in levels),
                 Cell(chain["outcome"], short(failed_checks(chain)), chain["page"]),
-                *([Cell(display.number(score), values={"": score})] if scope.score else []),
+                *([] if measure.is_outcome else [figure]),
             ]
         )
-    headings = ["task", *factors, "outcome", *filter(None, [scope.score])]
-    notes = basis_notes(scope, scope.score)
+    headings = ["task", *factors, "outcome", *filter(None, [measure.score])]
+    notes = basis_notes(scope, measure)
     listed = Table(title, headings, cells, 1 + len(factors), notes, scope.basis(rows=rows))
     return {"table": listed, "page": page}
 
@@ -83,7 +87,7 @@ def _grid(scope: Comparing, found: list[Fate], baseline: str, field: str | None)
     for fate, value, group in groups:
         tasks = f"{fate.tasks:,} task{'' if fate.tasks == 1 else 's'}"
         row = [
-            Cell(fate.level, tasks, kind="label"),
+            Cell(scope.labels[fate.level], tasks, kind="label"),
             *([Cell(value, kind="label")] if field else []),
         ]
         for outcome in shown:
@@ -93,9 +97,9 @@ def _grid(scope: Comparing, found: list[Fate], baseline: str, field: str | None)
             row.append(count_cell(count, href, "linked"))
         rows.append(row)
     labels = [scope.by, *filter(None, [field])]
-    notes = basis_notes(scope, None)
-    if unrun := [short(fate.level) for fate in found if not fate.by_value]:
+    notes = basis_notes(scope)
+    if unrun := [short(scope.labels[fate.level]) for fate in found if not fate.by_value]:
         notes.append(f"Not run on any task that the baseline passes: {', '.join(unrun)}.")
-    title = f"Among the tasks that pass under {short(baseline)}"
+    title = f"Among the tasks that pass under {short(scope.labels[baseline])}"
     headings = [*labels, *(_COLUMNS[o] for o in shown)]
     return Table(title, headings, rows, len(labels), notes, scope.basis())

@@ -13,9 +13,9 @@ from handoff.errors import BadQuery
 from handoff.output import display
 from handoff.output.table import Cell, Table
 from handoff.queries import chains, tasks
-from handoff.queries.answer import ranked
 from handoff.queries.comparisons import known_level, level_names, short
-from handoff.queries.measures import CHECK
+from handoff.queries.measures import check
+from handoff.queries.ranking import ranked
 from handoff.queries.results import is_derived
 from handoff.store import chains as stored
 from handoff.views.compare.comparing import Comparing
@@ -79,19 +79,20 @@ def task(scope: Comparing) -> dict[str, Any]:
 def _chosen(scope: Comparing, rows: Codes) -> tuple[int, int]:
     """The chains asked for, or a telling pair of the levels asked for, or of best and worst."""
     results = scope.results
-    order = [group.levels[scope.by] for group in ranked(results, rows, scope.by, scope.score)]
+    order = [group.levels[scope.by] for group in ranked(results, rows, scope.by, scope.measure)]
     order = order if len(order) > 1 else level_names(results, rows, scope.by)
     sides = []
     for chain, level, default in (("left", "a", order[0]), ("right", "b", order[-1])):
         asked = rows[results.pks[rows].astype(str) == scope.parameter(chain)]
         at_level = rows[results.levels(scope.by).among([scope.parameter(level) or default], rows)]
         sides.append(next(side for side in (asked, at_level, rows) if side.size))
-    return tasks.telling_pair(results, sides[0], sides[1], scope.by, scope.score)
+    return tasks.telling_pair(results, sides[0], sides[1], scope.by, scope.measure)
 
 
 def _level(scope: Comparing, row: int, factor: str = "") -> str:
     levels = scope.results.levels(factor or scope.by)
-    return short(levels.name(int(levels.codes[row])))
+    name = levels.name(int(levels.codes[row]))
+    return short(scope.results.preferences.label(factor or scope.by, name))
 
 
 def _chain_names(scope: Comparing, rows: Codes) -> dict[int, str]:
@@ -99,13 +100,15 @@ def _chain_names(scope: Comparing, rows: Codes) -> dict[int, str]:
     results = scope.results
     design = [name for name in results.varying(rows) if not is_derived(name)]
     repeats = np.ptp(results.levels("repeat").codes[rows]) > 0
-    names = {}
+    names, measure = {}, scope.measure
     for row in rows.tolist():
         parts = [_level(scope, row, name) for name in dict.fromkeys([scope.by, *design[:4]])]
         parts += [f"repeat {_level(scope, row, 'repeat')}"] if repeats else []
         result = _level(scope, row, "outcome")
-        if scope.score and np.isfinite(value := results.score(scope.score)[row]):
-            result = display.number(value)
+        if not measure.is_outcome and np.isfinite(value := measure.values[row]):
+            result = (
+                ("fail", "pass")[int(value)] if measure.is_verdict else measure.unit.write(value)
+            )
         names[row] = f"{' · '.join(parts)}: {result}"
     return names
 
@@ -126,7 +129,9 @@ def _results(scope: Comparing, pair: tuple[int, int], sides: list[dict[str, Any]
                     href=side["page"],
                     kind="quiet" if same else "clear",
                     values={} if isinstance(value, str) else {"": value},
-                    basis=scope.basis(CHECK + name, np.array([row])) if kind == "checks" else "",
+                    basis=scope.basis(check(scope.results, name), np.array([row]))
+                    if kind == "checks"
+                    else "",
                 )
                 for text, side, value, row in zip(texts, sides, values, pair, strict=True)
             ]

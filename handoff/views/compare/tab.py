@@ -10,9 +10,10 @@ from django.urls import path
 from django.views.decorators.http import require_safe
 
 from handoff.errors import BadQuery
+from handoff.queries.comparisons import ALL_PAIRS, MAX_PAIRS
 from handoff.views.common.scope import Link
 from handoff.views.compare import charts as compare_charts
-from handoff.views.compare import differences, fate, side_by_side
+from handoff.views.compare import differences, effects, fate, ranking, side_by_side
 from handoff.views.compare import tasks as compare_tasks
 from handoff.views.compare.comparing import Comparing
 
@@ -39,18 +40,34 @@ def _has_tasks(scope: Comparing) -> bool:
     return len(scope.rows) > 0 and bool(np.ptp(scope.results.tasks[scope.rows]))
 
 
+def _has_few_levels(scope: Comparing) -> bool:
+    return _has_gaps(scope) and not scope.has_many_levels
+
+
+def _has_repeats(scope: Comparing) -> bool:
+    return not scope.has_many_levels and len(scope.whole.reliability) > 1
+
+
 def _has_fates(scope: Comparing) -> bool:
-    return _has_gaps(scope) and _has_tasks(scope) and scope.whole.rate.estimate.n > 0
+    return _has_few_levels(scope) and _has_tasks(scope) and scope.whole.rate.estimate.n > 0
+
+
+def _part_for(scope: Comparing, asked: str) -> str:
+    """A factor's many levels are ranked, where the part could not show them all."""
+    if not scope.has_many_levels:
+        return asked
+    is_untestable = len(scope.levels) > MAX_PAIRS + 1 and not scope.typed_pairs()
+    is_too_wide = asked in ("charts", "reliability", "fate")
+    return "ranking" if is_too_wide or (asked == "differences" and is_untestable) else asked
 
 
 PARTS = {
+    "ranking": Part(ranking.ranking, "Ranking", ("pairs", "score"), lambda s: s.has_many_levels),
     "differences": Part(
         differences.table, "Differences", ("baseline", "pairs", "score"), _has_gaps
     ),
-    "charts": Part(compare_charts.charts, "Charts", ("score",), _has_gaps),
-    "reliability": Part(
-        compare_charts.reliability, "Reliability", (), lambda s: len(s.whole.reliability) > 1
-    ),
+    "charts": Part(compare_charts.charts, "Charts", ("score",), _has_few_levels),
+    "reliability": Part(compare_charts.reliability, "Reliability", (), _has_repeats),
     "tasks": Part(compare_tasks.task_grid, "Tasks", ("score",), _has_tasks),
     "fate": Part(fate.table, "Fate", ("field",), _has_fates),
     "flips": Part(compare_tasks.flips, under="differences"),
@@ -65,16 +82,27 @@ def compare(request: HttpRequest, slug: str, part: str = "") -> HttpResponse:
         raise Http404("There is no such page.")
     scope = Comparing.of(request, slug)
     offered = [name for name, each in PARTS.items() if each.title and each.applies(scope)]
-    name = part or next(iter(offered), "differences")
+    # A baseline or pairs ask for their differences, however many levels there are.
+    if not part and (scope.parameter("baseline") or scope.typed_pairs()) and _has_gaps(scope):
+        part = "differences"
+    name = _part_for(scope, part or next(iter(offered), "differences"))
     shown = PARTS[name]
     context: dict[str, Any] = {
         "part": shown,
         "baseline": scope.parameter("baseline"),
+        "all_pairs": ALL_PAIRS,
         "current": shown.under or name,
-        "parts": [(each, Link(PARTS[each].title, scope.part_url(each))) for each in offered],
+        "parts": [
+            (each, Link(PARTS[each].title, scope.part_url(each)))
+            for each in offered
+            if _part_for(scope, each) == each
+        ],
     }
     try:
+        context["baseline"] = scope.baseline
         context |= shown.context(scope) if len(scope.rows) else {}
+        if name in ("ranking", "differences"):
+            context["effects"] = effects.summary(scope)
     except BadQuery as error:
         # Shown beside the form, where it can be put right.
         return scope.render(request, "compare/frame.html", context | {"problem": str(error)}, 400)

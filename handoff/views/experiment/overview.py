@@ -14,11 +14,12 @@ from handoff.output.tables.groups import (
     MAX_MATRIX_LEVELS,
     figures_table,
     matrix,
-    measure_cell,
     point,
+    value_on,
 )
-from handoff.queries import comparisons, survival
+from handoff.queries import survival
 from handoff.queries.answer import Answer, answer
+from handoff.queries.effects import leading_factor, numbers_of
 from handoff.queries.jobs import partly_refused
 from handoff.queries.tables import DEFAULT_FACTORS, group_by, parse_factors, warnings
 from handoff.views.common.scope import Link, Scope
@@ -39,33 +40,32 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def summary(scope: Scope, factor: str = "") -> dict[str, Any]:
-    results, rows = scope.results, scope.rows
-    score = scope.parameter("score") or comparisons.default_score(results, rows)
+    results, rows, measure = scope.results, scope.rows, scope.measure
     varying = results.varying(rows)
-    factor = factor or comparisons.default_factor(results, rows)
-    found = answer(results, rows, factor, score)
+    factor = factor or leading_factor(results, rows, measure)
+    found = answer(results, rows, factor, measure)
     has_gaps = bool(found and varying)
     by = [*([factor] if has_gaps else []), *(n for n in ("condition", "model") if n in varying)]
     tables: list[Table | None] = [
-        figures_table(scope, [name], MAX_COLUMNS) for name in dict.fromkeys(by or ["model"])
+        figures_table(scope, [name], measure, MAX_COLUMNS)
+        for name in dict.fromkeys(by or ["model"])
     ]
     if {"model", "condition"} <= set(varying):
-        tables.insert(0, matrix(scope, "model", "condition", score, "Model × condition"))
+        tables.insert(0, matrix(scope, "model", "condition", measure, "Model × condition"))
     return {
-        "score": score,
         "scores": results.scores.names_in(rows),
-        "mean": measure_cell(scope, scope.whole, score) if score else None,
-        "pass_rate": measure_cell(scope, scope.whole, None),
-        "tasks": scope.whole.estimate(score).tasks,
+        "mean": None if measure.is_outcome else value_on(scope, scope.whole, measure),
+        "pass_rate": value_on(scope, scope.whole, scope.whole.rate.measure),
+        "tasks": scope.whole.on(measure).estimate.tasks,
         "answer": found,
         "partly_refused": partly_refused(scope.experiment),
-        "onward": _onward(scope, found, factor, score),
+        "onward": _onward(scope, found, factor),
         "links": _headline_links(scope),
         "constants": _constants(scope, varying),
         "tables": list(filter(None, tables)),
-        "hops": list(filter(None, _hop_matrices(scope, score))),
-        **(_chart(scope, factor, score) if has_gaps else {}),
-        **(_findings(scope, found, factor, score) if found and found.findings else {}),
+        "hops": list(filter(None, _hop_matrices(scope))),
+        **(_chart(scope, factor) if has_gaps else {}),
+        **(_findings(scope, found, factor) if found and found.findings else {}),
     }
 
 
@@ -79,16 +79,18 @@ def table(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "by": by,
         "factors": list(dict.fromkeys(offered)),
-        "table": figures_table(scope, by, most_columns=40),
+        "table": figures_table(scope, by, scope.measure, most_columns=40),
     }
     return scope.render(request, "experiment/table.html", context)
 
 
-def _onward(scope: Scope, found: Answer | None, factor: str, score: str | None) -> list[Link]:
-    links = []
+def _onward(scope: Scope, found: Answer | None, factor: str) -> list[Link]:
+    links, score = [], scope.parameter("score")
     if found and found.findings:
         href = scope.url("compare", by=factor, baseline=found.baseline, score=score)
         links.append(Link("See the evidence", href))
+    if found and len(scope.results.levels(factor).present(scope.rows)) > MAX_MATRIX_LEVELS:
+        links.append(Link("See the ranking", scope.url("compare", by=factor, score=score)))
     if survival.has_any(scope.experiment, scope.results):
         links.append(Link("See what is lost at each hop", scope.url("survival")))
     if found and factor != "model" and "model" in scope.results.varying(scope.rows):
@@ -98,12 +100,12 @@ def _onward(scope: Scope, found: Answer | None, factor: str, score: str | None) 
     return links
 
 
-def _findings(scope: Scope, found: Answer, factor: str, score: str | None) -> dict[str, Any]:
+def _findings(scope: Scope, found: Answer, factor: str) -> dict[str, Any]:
     """The comparisons in words. A long list keeps to its clear ones, where it has any."""
     shown = found.findings
     if len(shown) > MAX_FINDINGS:
         shown = ([finding for finding in shown if finding.is_clear] or shown)[:MAX_FINDINGS]
-    settings = QueryDict(urlencode({"by": factor, "score": score or ""}))
+    settings = QueryDict(urlencode({"by": factor, "score": scope.parameter("score")}))
     comparing = Comparing(scope.experiment, scope.results, scope.selection, settings)
     return {
         "findings": in_words(comparing, shown, found.caveats),
@@ -125,17 +127,19 @@ def _constants(scope: Scope, varying: list[str]) -> list[tuple[str, Any]]:
     return [(n, shared[n]) for n in DEFAULT_FACTORS if n in shared and n not in varying]
 
 
-def _chart(scope: Scope, factor: str, score: str | None) -> dict[str, Any]:
+def _chart(scope: Scope, factor: str) -> dict[str, Any]:
     if len(scope.results.levels(factor).present(scope.rows)) > MAX_MATRIX_LEVELS:
         return {}
     groups = group_by(scope.results, scope.rows, [factor])
-    points = [point(scope, group, score) for group in groups if group.estimate(score).n]
-    points.sort(key=lambda point: -(point.estimate.mean or 0))
-    chart = rate_bars(f"{score or 'Pass rate'} by {factor}", points, score)
-    return {"chart": chart, "chart_notes": warnings(groups, score)}
+    measure = scope.measure
+    points = [point(scope, group, measure) for group in groups if measure.is_in(group.rows)]
+    if not scope.results.preferences.order(factor) and numbers_of(scope.results, factor) is None:
+        points.sort(key=lambda point: -measure.sign * (point.estimate.mean or 0))
+    chart = rate_bars(f"{measure.title} by {factor}", points, measure)
+    return {"chart": chart, "chart_notes": warnings(groups, measure)}
 
 
-def _hop_matrices(scope: Scope, score: str | None) -> list[Table | None]:
+def _hop_matrices(scope: Scope) -> list[Table | None]:
     """Sender against receiver, for the first hops at which a chain changes model."""
     results = scope.results
     hops: dict[tuple[str, str], None] = {}
@@ -147,7 +151,7 @@ def _hop_matrices(scope: Scope, score: str | None) -> list[Table | None]:
     for sender, receiver in ordered[:MAX_HOPS]:
         names = (name.removeprefix("model.") for name in (sender, receiver))
         title = "Sender {} × receiver {}".format(*names)
-        matrices.append(matrix(scope, sender, receiver, score, title))
+        matrices.append(matrix(scope, sender, receiver, scope.measure, title))
     if len(hops) > MAX_HOPS and matrices[-1]:
         matrices[-1].notes.append(f"The first {MAX_HOPS} of {len(hops)} hops that change model.")
     return matrices

@@ -10,7 +10,8 @@ from django.urls import reverse
 from handoff.models import Experiment, Verdict
 from handoff.output import display
 from handoff.output.table import AnyCell, Cell, Table, Value
-from handoff.output.tables.groups import basis_notes, label_cells, measure_cell
+from handoff.output.tables.groups import basis_notes, label_cells, value_on
+from handoff.queries import measures
 from handoff.queries.results import load
 from handoff.queries.selection import Selection
 from handoff.queries.tables import Group, group_by
@@ -63,12 +64,12 @@ def _table(title: str, track: str, scope: Scope) -> Table:
         zip(shown, _latest_failures(scope, shown), strict=True)
     ):
         rank = _rank(standings[place], standings[:place] + standings[place + 1 :])
-        passes = measure_cell(scope, agent, None, tinted=not by_score)
-        measures = (
+        passes = value_on(scope, agent, agent.rate.measure, tinted=not by_score)
+        figures = (
             [_sound_score(scope, agent), passes] if by_score else [passes, _score(scope, agent)]
         )
-        rows.append([Cell(rank, kind="label"), *label_cells(scope, agent), *measures, failure])
-    notes = basis_notes(scope, None)
+        rows.append([Cell(rank, kind="label"), *label_cells(scope, agent), *figures, failure])
+    notes = basis_notes(scope)
     if any(standing.least != standing.most for standing in standings):
         notes.append("A rank given as a span depends on how the unscored runs turn out.")
     if len(agents) > MAX_AGENTS:
@@ -84,7 +85,11 @@ def _table(title: str, track: str, scope: Scope) -> Table:
 
 def _score(scope: Scope, agent: Group, tinted: bool = False) -> AnyCell:
     has_scores = "score" in scope.results.scores.names and agent.chains
-    return measure_cell(scope, agent, "score", tinted) if has_scores else Cell()
+    return (
+        value_on(scope, agent, measures.find(scope.results, "score"), tinted)
+        if has_scores
+        else Cell()
+    )
 
 
 def _sound_score(scope: Scope, agent: Group) -> AnyCell:

@@ -1,0 +1,52 @@
+"""Which factors matter, as a table for a page or a command."""
+
+from collections.abc import Callable
+
+from handoff.output import display
+from handoff.output.table import AnyCell, Cell, Table, label
+from handoff.queries.effects import Analysis, title
+from scoring.statistics.effects import Effect
+from scoring.statistics.terms import Term
+
+
+def effects_table(analysis: Analysis, link: Callable[[Term], str] = lambda _term: "") -> Table:
+    found, unit = analysis.found, analysis.measure.unit
+
+    def share(effect: Effect) -> Cell:
+        return Cell(display.percent(effect.share), heat=effect.share, values={"": effect.share})
+
+    def slope(effect: Effect) -> Cell:
+        if effect.slope is None:
+            return Cell()
+        values = {"": effect.slope.slope, "low": effect.slope.low, "high": effect.slope.high}
+        shown = {k: v if v is None else v * unit.scale for k, v in values.items()}
+        note = "" if shown["low"] is None else display.number_range(shown["low"], shown["high"])
+        return Cell(display.number(shown[""]), note, values=shown)
+
+    def verdict(effect: Effect) -> Cell:
+        if effect.is_clear:
+            return Cell("clear", kind="clear")
+        return Cell("not tested" if effect.p is None else "not clear", kind="quiet")
+
+    columns: dict[str, Callable[[Effect], AnyCell]] = {
+        "Factor": lambda effect: label(title(effect.factors), link(effect.factors)),
+        "Share of variance": share,
+        "p": lambda effect: Cell(display.p_value(effect.p), values={"": effect.p}),
+        "Holm p": lambda effect: Cell(display.p_value(effect.p_holm), values={"": effect.p_holm}),
+        "Finding": verdict,
+    }
+    tasks = f" on {found.tasks:,} tasks" if found.tasks > 1 else ""
+    notes = [f"From {found.chains:,} chains{tasks}."]
+    if any(effect.slope for effect in found.effects):
+        columns["Slope"] = slope
+        points = ", in points," if unit.scale == 100 else ""
+        notes[0] += f" A slope is the change{points} for each 1 of its factor, with a 95% interval."
+    rows = [[cell(effect) for cell in columns.values()] for effect in found.effects]
+    return Table("Which factors matter", list(columns), rows, 1, notes + analysis.warnings)
+
+
+def command_table(analysis: Analysis) -> Table:
+    table = effects_table(analysis)
+    table.notes.insert(0, analysis.sentence)
+    table.records = analysis.as_json()["effects"]
+    return table

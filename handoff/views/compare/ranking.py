@@ -1,0 +1,39 @@
+"""A factor with too many levels to draw at once: its levels in order, a page at a time."""
+
+from typing import Any
+
+from handoff.output.charts.rates import rate_bars
+from handoff.output.table import AnyCell, Table, count_cell
+from handoff.output.tables.groups import (
+    MAX_MATRIX_LEVELS,
+    basis_notes,
+    label_cells,
+    point,
+    value_on,
+)
+from handoff.queries.ranking import groups_of, places
+from handoff.queries.tables import warnings
+from handoff.views.compare.comparing import Comparing
+
+
+def ranking(scope: Comparing) -> dict[str, Any]:
+    results, by, measure = scope.results, scope.by, scope.measure
+    codes, ranks = places(results, scope.rows, by, measure)
+    page = scope.paged(range(len(codes)), MAX_MATRIX_LEVELS)
+    shown = list(page.object_list)
+    if not (groups := groups_of(results, scope.rows, by, codes[shown])):
+        return {}
+    rows: list[list[AnyCell]] = [
+        [*label_cells(scope, group), count_cell(rank), value_on(scope, group, measure, tinted=True)]
+        for rank, group in zip(ranks[shown].tolist(), groups, strict=True)
+    ]
+    notes = [*basis_notes(scope, measure), *(warnings(groups, measure) if by != "task" else [])]
+    if unmeasured := len(scope.levels) - len(codes):
+        notes.append(f"Levels with no result, which have no rank: {unmeasured:,}.")
+    title = f"Levels of {by}, {measure.extreme} first"
+    points = [point(scope, group, measure) for group in groups[:MAX_MATRIX_LEVELS]]
+    return {
+        "table": Table(title, [by, "Rank", measure.title], rows, notes=notes),
+        "chart": rate_bars(f"{measure.title} by {by}", points, measure),
+        "page": page,
+    }
