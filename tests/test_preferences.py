@@ -1,0 +1,112 @@
+import pytest
+
+from handoff.views.experiment.preference_forms import key
+from tests.chains import chain, store, table_rows, upload_files
+
+pytestmark = pytest.mark.django_db
+
+API, PAGE = "/api/v1/experiments/relay/", "/experiments/relay/"
+SETTINGS = PAGE + "settings/results/"
+DRIFT = {"raw": 3.0, "sum": 5.0, "tpl": 1.0}
+
+
+@pytest.fixture(autouse=True)
+def relay():
+    store(
+        [
+            chain(f"t{t}", c, scores={"drift": d + t / 10})
+            for t in range(8)
+            for c, d in DRIFT.items()
+        ]
+    )
+
+
+def opened(client, factor=None):
+    """A form's fields as a browser would send them, and a way to send them with changes."""
+    forms = client.get(SETTINGS).context["forms"]
+    form, seen = next(each for each in forms if getattr(each[0], "factor", None) == factor)
+    shown = {field.html_name: "" if field.value() is None else field.value() for field in form}
+
+    def save(seen=seen, **changes):
+        names = {n: "-".join([n.split("_")[0], *map(key, n.split("_")[1:])]) for n in changes}
+        typed = {form.add_prefix(names[name]): value for name, value in changes.items()}
+        return client.post(SETTINGS, shown | typed | {"form": form.prefix, "seen": seen})
+
+    return save
+
+
+def pairs(client, **query):
+    return [(c["a"], c["b"]) for c in client.get(API + "compare/", query).json()["comparisons"]]
+
+
+def test_pages_and_the_gate_follow_the_primary_measure_and_its_direction(client):
+    assert opened(client)(measure="drift", better_drift="lower").status_code == 302
+    assert client.get(PAGE).context["answer"].headline.startswith("tpl is the best condition")
+    gate = {"pairs": "raw:sum", "fail_on_regression": "true"}
+    assert client.get(API + "compare/", gate).status_code == 409
+    assert client.get(API + "compare/", gate | {"score": "outcome"}).status_code == 200
+
+
+def test_a_range_bounds_intervals_and_must_hold_the_values(client):
+    refused = opened(client)(least_drift=2)
+    assert "must hold its values, 1 to 5.7" in refused.text
+    opened(client)(least_drift=1)
+    query = {"by": "condition", "where": ["task=t0", "task=t1"]}
+    assert client.get(API + "table/", query).json()["rows"][2]["scores"]["drift"]["low"] == 1
+
+
+def test_the_baseline_holds_until_pairs_or_another_are_asked_for(client):
+    opened(client, "condition")(baseline="tpl")
+    assert pairs(client) == [("tpl", "raw"), ("tpl", "sum")]
+    assert pairs(client, pairs="raw:sum") == pairs(client, where=["condition=raw", "condition=sum"])
+    assert len(pairs(client, baseline="(all pairs)")) == 3
+    detail = client.get(PAGE, {"score": "drift"}).context["answer"].detail
+    assert detail.startswith("Its gap to the baseline tpl is real: 4 on the same 8 tasks")
+
+
+def test_pages_show_names_and_order_while_json_and_filters_keep_stored_names(client):
+    opened(client, "condition")(label_tpl="<Template>", place_tpl=1)
+    assert [row["condition"] for row in table_rows()] == ["tpl", "raw", "sum"]
+    first = client.get(PAGE + "table/", {"by": "condition"}).context["table"].rows[0][0]
+    assert (first.text, first.href) == ("<Template>", PAGE + "chains/?where=condition%3Dtpl")
+    for page in ("", "compare/", "compare/tasks/", "compare/fate/", "report/"):
+        assert b"&lt;Template&gt;" in client.get(PAGE + page).getvalue()
+    opened(client, "condition")(label_tpl="", place_tpl="", place_raw="", place_sum="")
+    assert [row["condition"] for row in table_rows()] == ["raw", "sum", "tpl"]
+    assert "Template" not in client.get(PAGE).text
+
+
+def test_two_levels_cannot_be_shown_alike(client):
+    refused = opened(client, "condition")(label_tpl="raw")
+    assert (refused.status_code, "would both be shown as" in refused.text) == (400, True)
+
+
+def test_a_stale_tab_overwrites_nothing_and_keeps_what_was_typed(client):
+    mine, theirs, other = opened(client, "condition"), opened(client, "condition"), opened(client)
+    assert [theirs(label_raw="Theirs").status_code for _ in range(2)] == [302, 302]
+    refused = mine(label_raw="Mine")
+    assert (refused.status_code, 'value="Mine"' in refused.text) == (409, True)
+    assert other(measure="drift").status_code == 302
+    assert "Theirs" in client.get(PAGE).text
+    seen = next(seen for form, seen in refused.context["forms"] if form.is_bound)
+    mine(seen, label_raw="Mine")
+    assert "Mine" in client.get(PAGE).text
+
+
+def test_a_tab_from_before_more_levels_came_still_means_its_own(client):
+    store([chain("t0", factors={"hops": hops}) for hops in (2, 3)])
+    save = opened(client, "hops")
+    store([chain("t0", factors={"hops": 1})])
+    save(label_2="Two")
+    table = client.get(PAGE + "table/", {"by": "hops"}).context["table"]
+    assert [row[0].text for row in table.rows] == ["1", "Two", "3", "(none)"]
+
+
+def test_preferences_survive_export_and_import(client):
+    opened(client)(measure="drift", better_drift="lower")
+    opened(client, "condition")(baseline="raw", label_tpl="Template", place_tpl=1)
+    upload_files({"export.json": client.get(API + "export/").getvalue()}, "copy")
+    found, copied = (client.get(p).context["answer"] for p in (PAGE, "/experiments/copy/"))
+    assert (copied.headline, copied.detail) == (found.headline, found.detail)
+    assert copied.headline.startswith("Template has the lowest mean drift")
+    assert table_rows("copy") == table_rows()
