@@ -49,6 +49,21 @@ def is_miscopied(old: Mention, new: Mention) -> bool:
     return len(a) == len(b) > 3 and (differing == 1 or (differing == 2 and sorted(a) == sorted(b)))
 
 
+def is_mistranslated(old: Mention, new: Mention) -> bool:
+    """For the only figure gone and the only one come, where no words can be compared.
+
+    A day of the month, a conversion and a scale word not known all give other figures too.
+    """
+    if old.kind not in QUANTITIES:
+        return old.kind is new.kind
+    if new.unit:
+        return new.unit == old.unit
+    digits = [f"{each.amount:f}".replace(".", "").strip("0") for each in (old, new)]
+    return (
+        new.amount > 31 and digits[0] != digits[1] and len(str(new.amount)) == len(str(old.amount))
+    )
+
+
 def likeness(old: Mention, home: Passage, new: Mention, text: Passage, is_only: bool) -> int:
     """Above 0 if `new` takes the place of `old`, and higher the surer that is.
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from scoring.facts.changes import family, is_miscopied, likeness, may_replace
+from scoring.facts.changes import family, is_miscopied, is_mistranslated, likeness, may_replace
 from scoring.facts.finding.scan import Mention
 from scoring.facts.matching import SMALL, find
 from scoring.facts.novelty import Known
@@ -50,6 +50,9 @@ class _Following:
         self.trails: list[_Trail] = []
         self.result = Followed([], [])
         self.invented = 0
+        # Of the hop in hand: what users and tools gave it, and whether its language is another.
+        self.given: list[Passage] = []
+        self.is_foreign = False
 
     def run(self) -> Followed:
         result, reader, stages = self.result, self.reader, self.stages
@@ -96,16 +99,18 @@ class _Following:
                     self.result.is_capped = True
                     break
                 if self.distinct.is_new(mention):
-                    self._begin(index, field, mention, SOURCE)
+                    self._begin(index, field, mention)
             self.known.add(field.text)
 
-    def _begin(self, index: int, field: Field, mention: Mention, origin: str) -> _Trail:
+    def _begin(
+        self, index: int, field: Field, mention: Mention, inventor: str | None = None
+    ) -> _Trail:
         place, written = field.locate(mention)
         fact = Fact(
             written,
             mention.kind,
-            origin,
-            is_invented=origin is not SOURCE,
+            SOURCE if inventor is None else inventor,
+            is_invented=inventor is not None,
             place=place,
             entered=index,
             steps=[_NOT_YET] * index,
@@ -116,6 +121,7 @@ class _Following:
 
     def _hop(self, index: int, field: Field) -> None:
         text, is_foreign = field.text, self.result.hops[index].is_translated
+        self.is_foreign = is_foreign
         used: set[Mention] = set()
         gone: list[_Trail] = []
         for trail in self.trails:
@@ -153,7 +159,8 @@ class _Following:
 
     def _mark(self, trail: _Trail, state: State, field: Field, found: Mention) -> None:
         trail.fact.steps.append(Step(state, *field.locate(found)))
-        trail.last = found, field.text
+        if not (self.is_foreign and trail.last and state is State.KEPT):
+            trail.last = found, field.text
 
     def _changes(
         self, gone: list[_Trail], fresh: list[Mention], text: Passage
@@ -180,6 +187,8 @@ class _Following:
 
     def _likeness(self, old: Seen, new: Seen, is_only: bool) -> int:
         """A solution is full of new values, so there only a slip in copying is a change."""
+        if self.is_foreign:
+            return is_only and is_mistranslated(old[0], new[0])
         if self.result.work is not Work.SOLVING:
             return likeness(*old, *new, is_only)
         if old[0].kind in QUANTITIES and not is_miscopied(old[0], new[0]):

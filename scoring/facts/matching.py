@@ -2,6 +2,7 @@
 
 import re
 from decimal import Decimal
+from itertools import islice
 
 from scoring.facts.context import context
 from scoring.facts.finding.addresses import code_parts
@@ -14,7 +15,7 @@ from scoring.facts.passages import (
     aliases,
 )
 from scoring.facts.results import Kind
-from scoring.facts.vocabulary.english import COMMON
+from scoring.facts.vocabulary.english import COMMON, stem
 from scoring.facts.vocabulary.proper import PLACES, SAME_PLACE, SITES
 from scoring.facts.vocabulary.units import PERCENT, POUNDS, UNITS, Unit
 
@@ -197,6 +198,8 @@ def _name(fact: Mention, home: Passage, text: Passage) -> Mention | None:
             return each
     if text.words.issuperset(words) and (found := _phrase(fact, text)):
         return found
+    if home.text[fact.start].islower() and words[-1] in SITES:
+        return _site(fact, text)
     own = distinctive(words)
     for word in reversed(own):
         for each in text.by_key.get(word, ())[:_MOST]:
@@ -207,6 +210,17 @@ def _name(fact: Mention, home: Passage, text: Passage) -> Mention | None:
         if not is_plain_word and (at := next(text.places_of(own[-1]), None)) is not None:
             return Mention(fact.kind, at, at + len(own[-1]), fact.values)
     return _other_name(fact, text)
+
+
+def _site(fact: Mention, text: Passage) -> Mention | None:
+    """The school gym as "the gym of the school" or "the school's gymnasium"."""
+    *others, head = fact.words
+    for found in islice(re.finditer(rf"{head}[a-z]*", text.low), _MOST):
+        mention = Mention(fact.kind, *found.span(), fact.values)
+        around = context(text, mention)
+        if {*around.before[:2], *around.after[:2]}.issuperset(map(stem, others)):
+            return mention
+    return None
 
 
 def is_rival(words: tuple[str, ...], others: tuple[str, ...]) -> bool:

@@ -21,24 +21,34 @@ def template_of(chains: Iterable[Chain]) -> Template:
 
     One task alone shows nothing to be a template, and nor do tasks that have the same text.
     """
-    groups: dict[object, dict[str, set[str]]] = defaultdict(dict)
+    groups: dict[object, list[tuple[int, str]]] = defaultdict(list)
+    prompts: list[frozenset[str]] = []
     for chain in chains:
         stages = acting_stages(chain)[:1]
         given = [text for stage in stages for _, field, text in supplied(stage) if "." not in field]
-        if not (text := "\n".join(given)[:_LONGEST]):
-            continue
-        found = {sentence for sentence, _ in sentences(text)}
+        text = "\n".join(given)[:_LONGEST]
         levels = [(name, str(level)) for name, level in chain.all_factors().items()]
         # With no task named, only the chains of one cell surely differ by task.
-        for group in (tuple(levels), *((None, *levels) if chain.task else ())):
-            groups[group].setdefault(chain.task or text, set()).update(found)
-    template: set[str] = set()
-    for tasks in groups.values():
-        distinct = set(map(frozenset, tasks.values()))
-        counts = Counter(sentence for task in distinct for sentence in task)
-        least = max(2, _NEARLY_ALL * len(distinct))
-        template.update(sentence for sentence, count in counts.items() if count >= least)
-    return frozenset(template)
+        for group in (tuple(levels), *((None, *levels) if chain.task else ())) if text else ():
+            groups[group].append((len(prompts), chain.task or text))
+        prompts.append(frozenset(sentence for sentence, _ in sentences(text)))
+    shared_by: dict[str, set[int]] = defaultdict(set)
+    for members in groups.values():
+        for sentence in _shared([(task, prompts[index]) for index, task in members]):
+            shared_by[sentence].update(index for index, _ in members)
+    # Two tasks of a small group can share a sentence by chance. Then most that have it are outside.
+    counts = Counter(sentence for prompt in prompts for sentence in prompt)
+    return frozenset(each for each, within in shared_by.items() if 2 * len(within) > counts[each])
+
+
+def _shared(prompts: list[tuple[str, frozenset[str]]]) -> list[str]:
+    tasks: dict[str, frozenset[str]] = defaultdict(frozenset)
+    for task, prompt in prompts:
+        tasks[task] |= prompt
+    distinct = set(tasks.values())
+    counts = Counter(sentence for task in distinct for sentence in task)
+    least = max(2, _NEARLY_ALL * len(distinct))
+    return [sentence for sentence, count in counts.items() if count >= least]
 
 
 def sentences(text: str) -> Iterator[tuple[str, Span]]:

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from scoring.facts.finding.scan import Mention, Scan
 from scoring.facts.results import Kind
@@ -26,6 +27,7 @@ _LINK = (
 _RUN = re.compile(
     rf"{_CAPITAL}(?<![A-Za-zΑ-ωА-я\d_\\].){_REST}(?:{_LINK}{_CAPITAL}{_REST}){{0,12}}"
 )
+_TOKEN = re.compile(r"\0|[^ \0]+")
 _PARTS = re.compile(r"[^\W_]+")
 _OPENS = frozenset('.!?:\n"*•>|-—([{#;/=)]')
 _ACTS = re.compile(
@@ -33,7 +35,10 @@ _ACTS = re.compile(
     r"|lives|works|signs|signed|called|(?:will|can) (?!be\b|wait\b|not\b)[a-z]+)\b"
 )
 _COMMANDS = re.compile(r" (?:your|the|an?|it|this|all|them)\b")
-_LOCATIVE = re.compile(r"\b(?:in|near|nach|(?:place|location|venue|city)\"?:) \"?\Z")
+_LOCATIVE = (
+    *(f" {word} " for word in ("in", "near", "nach")),
+    *(label + sign for label in ("place", "location", "venue", "city") for sign in (": ", '": "')),
+)
 _LOWER_WORD = re.compile(r"(?<![\w'])[a-z]{4}")
 _SITE = re.compile(r"\b(?:the|our) ((?:[a-z]+ ){1,2})\Z")
 _SITE_ENDS = re.compile(r" (?!of\b)([a-z]+)|[.,;:!?)\n]|\Z")
@@ -41,38 +46,34 @@ _VAGUE = frozenset(
     {"same", "whole", "entire", "new", "old", "next", "right", "big", "small", "best"}
 )
 
-_ORDINARY = COMMON - GIVEN
+_ADJECTIVE = ("ish", "an", "ese", "ch", "i", "ss", "ek")
+_TAKEN = "\0"
 
-Token = tuple[int, int, str]
+
+class _Name(NamedTuple):
+    """What can be told of capitalised words without the text around them."""
+
+    start: int
+    end: int
+    words: tuple[str, ...]
+    kind: Kind
+    is_known: bool
+    is_weak: bool
+    # What is left if the first word only opens a sentence, as "Contact" in "Contact Ann Lee".
+    rest: "_Name | None"
 
 
 def find_names(scan: Scan) -> None:
-    for run in _RUN.finditer(scan.text):
-        if (written := run[0].lower()) in STOP:
-            if len(written) > 1 and run[0].isupper():  # US, WHO
-                kind = Kind.PLACE if written == "us" else Kind.NAME
-                scan.add(Mention(kind, *run.span(), ((written,),), is_weak=written != "us"))
-            continue
-        if scan.taken[run.start()] and scan.taken[run.end() - 1] and " " not in written:
-            continue
-        tokens: list[Token] = []
-        end = run.start() - 1
-        for token in written.split(" "):
-            start, end, word = end + 1, end + 1 + len(token), token.replace(".", "")
-            is_title = word in TITLES and not (tokens and end == run.end())
-            is_stop = word in STOP and word not in PARTICLES and len(word) > 1
-            if (
-                scan.taken[start]
-                or is_title
-                or (is_stop and not (word == "us" and scan.text[start + 1] in "S."))
-            ):
-                _add_name(scan, tokens, is_whole=not is_title)
-                tokens = []
-            else:
-                tokens.append((start, end, word))
-        _add_name(scan, tokens, is_whole=True)
+    text, taken = scan.text, scan.taken
+    for run in _RUN.finditer(text):
+        start, end = run.span()
+        written = run[0]
+        if taken.find(1, start, end) >= 0:
+            written = "".join([_TAKEN if taken[at] else text[at] for at in range(start, end)])
+        for name in _names_in(written):
+            _add_name(scan, start, name)
     for start, end, word in scan.occurrences(SITES):
-        if not scan.taken[start]:
+        if not taken[start]:
             _add_site(scan, start, end, word)
 
 
@@ -86,76 +87,88 @@ def distinctive(words: tuple[str, ...]) -> list[str]:
     ]
 
 
-def _add_name(scan: Scan, tokens: list[Token], is_whole: bool) -> None:
+@lru_cache(maxsize=8192)
+def _names_in(run: str) -> list[_Name]:
+    """A title, a word such as "The" and whatever is taken each end a name."""
+    names, is_titled = [], False
+    tokens: list[tuple[int, int, str]] = []
+    for token in _TOKEN.finditer(run):
+        word = token[0].lower().replace(".", "")
+        is_title = word in TITLES and not (tokens and token.end() == len(run))
+        is_stop = word in STOP and word not in PARTICLES and len(word) > 1
+        if word == _TAKEN or is_title or (is_stop and not token[0].isupper()):
+            names.append(_name_of(tokens, is_titled, is_weak=is_title))
+            tokens, is_titled = [], is_title
+        else:
+            tokens.append((*token.span(), word))
+    return [name for name in (*names, _name_of(tokens, is_titled)) if name]
+
+
+def _name_of(
+    tokens: list[tuple[int, int, str]], is_titled: bool = False, is_weak: bool = False
+) -> _Name | None:
     while tokens and (tokens[-1][2] in PARTICLES or tokens[-1][2] == "i"):
-        tokens.pop()
-    while tokens and (tokens[0][2] in ("of", "&", "a", "i")):
-        del tokens[0]
-    if not tokens:
-        return
-    text, low = scan.text, scan.low
-    lead = low[max(tokens[0][0] - 14, 0) : tokens[0][0]]
-    before = lead.rstrip(" '\t")
-    is_titled = before.rstrip(".").rpartition(" ")[2].lstrip('\n("') in TITLES
-    opens = not is_titled and (not before or before[-1] in _OPENS or before[-1] > "\u2000")
-    if opens and len(tokens) == 1 and tokens[0][2] in _ORDINARY:
-        return
-    if opens and len(tokens) > 1 and _only_opens(scan, tokens):
-        del tokens[0]
-        while tokens[0][2] in PARTICLES:
-            del tokens[0]
-        opens = False
-    start, end = tokens[0][0], tokens[-1][1]
-    words = tuple(_PARTS.findall(" ".join([token[2] for token in tokens])))
-    joined = "".join(words)
+        tokens = tokens[:-1]
+    while tokens and tokens[0][2] in ("of", "&", "a", "i"):
+        tokens = tokens[1:]
+    words = tuple(_PARTS.findall(" ".join(word for _, _, word in tokens)))
+    if not words or (max(map(len, words)) < 2 and not is_titled):
+        return None
+    first, joined = words[0], "".join(words)
     is_place = SAME_PLACE.get(joined, joined) in PLACES
-    is_known = is_titled or is_place or words[0] in GIVEN
-    if opens and not is_place and len(words) == 1 and _COMMANDS.match(low, end):
-        return  # "Mark your calendars"
-    if is_place and joined in SAME_PLACE and joined.endswith(("ish", "an", "ese", "ch", "i", "ss")):
-        is_weak = joined not in PLACES  # an adjective
-    else:
-        is_weak = not is_whole or not (is_known or _looks_named(scan, start, end, words, opens))
-    if len(words) == 1 and is_weak and joined in COMMON:
-        return
-    if is_place or (len(words) > 1 and words[-1] in SITES) or words[0] in ("lake", "mount"):
+    is_site = len(words) > 1 and (words[-1] in SITES or first in ("lake", "mount"))
+    is_known = is_place or first in GIVEN or (is_titled and bool(distinctive(words)))
+    is_adjective = is_place and joined not in PLACES and joined.endswith(_ADJECTIVE)
+    rest = _name_of(tokens[1:]) if not (is_known or first in GENERIC) else None
+    if rest and not (rest.is_known or (is_common(first) and distinctive(rest.words))):
+        rest = None
+    kind = Kind.PLACE if is_place or is_site else Kind.NAME
+    is_weak = is_weak or is_adjective or len(words) > 5
+    return _Name(tokens[0][0], tokens[-1][1], words, kind, is_known, is_weak, rest)
+
+
+def _add_name(scan: Scan, offset: int, name: _Name) -> None:
+    start = offset + name.start
+    lead = scan.low[max(start - 14, 0) : start]
+    last = lead.rstrip(" '\t")[-1:]
+    opens = not last or last in _OPENS or last > "\u2000"
+    if opens and name.rest:
+        name, start, opens = name.rest, offset + name.rest.start, False
+    end, words, kind = offset + name.end, name.words, name.kind
+    is_ordinary = words[0] in COMMON and not name.is_known
+    is_lone = opens and len(words) == 1 and kind is Kind.NAME
+    if is_lone and (is_ordinary or _COMMANDS.match(scan.low, end)):
+        return  # "Budget", "Mark your calendars"
+    is_weak = name.is_weak or not (name.is_known or _looks_named(scan, start, end, words, opens))
+    if not name.is_known and lead.endswith(_LOCATIVE) and not scan.text[start:end].isupper():
         kind = Kind.PLACE
-    else:
-        is_located = not is_known and not text[start:end].isupper() and _LOCATIVE.search(lead)
-        kind = Kind.PLACE if is_located else Kind.NAME
     scan.add(Mention(kind, start, end, (words,), is_weak))
-
-
-def _only_opens(scan: Scan, tokens: list[Token]) -> bool:
-    """As "Contact" does in "Contact Maria Lopez"."""
-    first, rest = tokens[0][2], tuple(token[2] for token in tokens[1:])
-    if first in GIVEN or first in GENERIC or first + "".join(rest) in SAME_PLACE:
-        return False
-    return rest[0] in GIVEN or (is_common(first) and bool(distinctive(rest)))
 
 
 def _looks_named(scan: Scan, start: int, end: int, words: tuple[str, ...], opens: bool) -> bool:
     text = scan.text
-    own = [word for word in distinctive(words) if text.find(f" {word} ", 0, 20_000) < 0]
-    if len(words) > 1 and words[-1] in SITES and not text.startswith(":", end):
+    if opens and text.startswith((":", '":'), end):
+        return False  # a label
+    if len(words) > 1 and words[-1] in SITES:
         return True
-    if len(words) > 5 or not any(len(word) > 1 for word in words):
-        return False
+    is_upper = text[start:end].isupper()
+    if opens and len(words) == 1 and not (is_upper and end - start < 6):
+        acts = _ACTS.match(text, end) and (not words[0].endswith("s") or text[end] == "'")
+        if not acts and not text.endswith((": ", ': "'), 0, start):
+            return False
+    # A word that the text also has in lower case is an ordinary one.
+    is_own = any(text.find(f" {word} ", 0, 20_000) < 0 for word in distinctive(words))
     if scan.language == "de":  # every noun has a capital
-        is_located = _LOCATIVE.search(scan.low, max(start - 6, 0), start)
-        return bool(own and is_located) or text[start:end].isupper()
+        return is_own and (is_upper or scan.low.endswith(_LOCATIVE, 0, start))
     left = text[max(start - 60, 0) : start].rpartition("\n")[2]
     right = text[end : end + 60].partition("\n")[0]
-    if opens and right.startswith((":", '":')):
-        return False  # a label
-    if not _LOWER_WORD.search(left.rpartition(": ")[2] + " " + right.partition(": ")[0]):
-        is_value = left.endswith((": ", ': "')) and len(words) < 4
-        return is_value and bool(own) and len(right) < 25  # or else a heading
-    if not opens:
-        return bool(own) or (len(words) > 1 and not text[start:end].isupper())
-    is_acronym = text[start:end].isupper() and end - start < 6
-    acts = _ACTS.match(text, end) and (not words[0].endswith("s") or text[end] == "'")
-    return bool(own) and (len(words) > 1 or is_acronym or bool(acts))
+    if left.endswith((": ", ': "')) and right[:1] in ("", ",", '"', ".", ";"):
+        return is_own and len(words) < 4  # a field's value
+    if not _LOWER_WORD.search(f"{left.rpartition(': ')[2]} {right.partition(': ')[0]}"):
+        return False  # a heading
+    if opens:
+        return is_own and (len(words) > 1 or is_upper or bool(_ACTS.match(text, end)))
+    return is_own or (len(words) > 1 and not is_upper)
 
 
 def _add_site(scan: Scan, start: int, end: int, word: str) -> None:

@@ -160,6 +160,15 @@ def test_what_all_tasks_of_a_condition_are_told_is_no_fact():
     assert fates(chains[0], template) == {"20": "kept"}
 
 
+def test_what_two_tasks_of_a_small_group_share_by_chance_is_no_template():
+    days = ["Friday", "Friday", *["Friday", "Monday"] * 3]
+    chains = [
+        relay(f"Job {n}. Day: {day}", "", task=str(n), condition=str(n // 2))
+        for n, day in enumerate(days)
+    ]
+    assert template_of(chains) == {"Day:"}
+
+
 def test_one_task_or_one_text_is_no_template():
     texts = [f"{lead} Buy 20 bolts." for lead in ("Shorten.", "Retell.")]
     assert not template_of(relay(text, "", task="t", condition=text) for text in texts)
@@ -185,6 +194,12 @@ def test_across_languages_only_figures_and_codes_are_compared(translation):
     assert (followed.work, followed.uncompared) == (Work.TRANSLATION, 2)
     assert followed.hops[0].overlap is None
     assert fates(chain) == {"1,250": "kept", "KT-47": "kept", "$950": "lost"}
+
+
+def test_a_figure_can_change_in_translation():
+    there = "请在星期五把1250个箱子（代码KT-47）送到慕尼黑，并支付590美元的车费。"
+    facts = follow(relay(SHIPMENT, there, SHIPMENT.replace("950", "590"))).facts
+    assert [(f.text, f.stage, f.became) for f in facts if f.stage] == [("$950", "A", "590美元")]
 
 
 def test_a_round_trip_is_compared_in_full():
