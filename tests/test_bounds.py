@@ -10,6 +10,7 @@ from handoff.queries.answer import answer
 from handoff.queries.comparisons import default_factor
 from handoff.queries.measures import outcome
 from handoff.queries.results import load
+from handoff.views.tracks.ranking import rankings
 from scoring.statistics.comparison import compare
 from tests.chains import DAY, chain, rescore, store, table_rows
 
@@ -41,6 +42,39 @@ def test_a_check_that_cannot_be_decided_turns_the_rate_into_bounds(client):
     for address in (PAGE, f"{PAGE}table/", f"{API}table/?format=md"):
         assert "0% to 62.5%" in client.get(address).text
     assert "and 15 unscored" in client.get("/").text
+
+
+def test_a_single_check_has_bounds_too(client):
+    lost = DAY | {"stage": "no such stage"}
+    store([*runs("x", "pf"), *(chain(n, "x", checks=[lost]) for n in "ab")])
+    day = table_rows()[0]["checks"]["day"]
+    assert [day[name] for name in ("rate", "least", "most", "unscored")] == [0.5, 0.25, 0.75, 2]
+    [check] = client.get(f"{PAGE}checks/").context["checks"]
+    assert check["rate"].text == "25% to 75%"
+    assert check["rate"].note.endswith("2 unscored")
+    assert client.get(f"{PAGE}table/").context["table"].rows[0][-1].text == "25% to 75%"
+
+
+def test_pass_hat_k_has_bounds_too(client):
+    store(runs("x", "ppf", repeat=0) + runs("x", "puf", repeat=1))
+    assert table_rows()[0]["pass_hat_k_bounds"]["2"] == {"least": 1 / 3, "most": 2 / 3}
+    every, _ = client.get(f"{PAGE}compare/reliability/").context["tables"]
+    assert [cell.text for cell in every.rows[0]] == ["x", "50% to 66.7%", "33.3% to 66.7%"]
+    assert "33.3% to 66.7%" in client.get(f"{API}table/?format=md").text
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "ranks"),
+    [
+        ({"a": "pppf", "b": "pppf", "c": "ffff"}, ["1", "1", "3"]),
+        ({"a": "pppf", "b": "ppuu", "c": "fffu"}, ["1–2", "1–2", "3"]),
+        ({"a": "pppf", "b": "uuuu", "c": "eeee"}, ["1–2", "1–2", "–"]),
+    ],
+)
+def test_a_track_gives_no_rank_that_unscored_runs_could_overturn(outcomes, ranks):
+    store(run for agent, own in outcomes.items() for run in runs("x", own, model=agent))
+    [table] = rankings("", "orchestration", experiments.find("relay"), hosted=False, linked=True)
+    assert [row[0].text for row in table.rows] == ranks
 
 
 def test_bounds_are_everything_without_a_verdict_and_nothing_without_a_run():

@@ -53,6 +53,18 @@ def details(client):
     return [row["detail"] for row in json.loads(exported)["rows"]]
 
 
+def test_downloads_of_its_verdicts_are_marked(client, endpoint):
+    store([chain("a", "template"), chain("b", "template")])
+    rescore([DATED])
+    pages = [f"/experiments/relay/{page}" for page in ("", "compare/", "compare/tasks/")]
+    offered = [formats for page in pages for _, formats in client.get(page).context["downloads"]]
+    routes = [f"/api/v1/experiments/relay/{name}/?format=" for name in ("table", "compare")]
+    links = [href for formats in offered for _, href in formats]
+    links += [route + form for route in routes for form in ("csv", "md", "latex")]
+    assert len(links) == 21
+    assert [href for href in links if "model-labelled" not in client.get(href).text.lower()] == []
+
+
 def test_verdicts_are_model_labelled_with_their_reasoning_and_replies_are_reused(client, endpoint):
     job = rescore([DATED])
     rescore()

@@ -126,7 +126,7 @@ def test_a_search_sees_chains_that_came_after_the_last_one(client):
 
 def test_odd_searches_are_answered_or_refused(client):
     store([chain()])
-    assert client.get("/experiments/relay/chains/?q=%00&page=x").status_code == 200
+    assert client.get("/experiments/relay/chains/?q=%00&page=99").status_code == 200
     assert client.get("/experiments/relay/chains/?sort=nothing").status_code == 400
     refused = client.get(ROUTE, {"q": "x" * (search.MAX_LENGTH + 1)})
     assert refused.json() == {"detail": "A search takes up to 200 characters, not 201."}

@@ -1,10 +1,11 @@
 """Numbers as people read them, the same on pages and in the terminal. Missing is a dash."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 DASH = "–"
-INTERVALS = "Beside each figure are its count and its 95% interval."
+INTERVALS = "A range beside a figure is its 95% interval."
 BOUNDED = (
     "A rate given as a span runs from every unscored chain failing to every one passing, "
     "and its interval covers both."
@@ -54,7 +55,14 @@ def number(value: float | None) -> str:
 
 
 def number_range(low: float | None, high: float | None) -> str:
-    return DASH if low is None or high is None else f"{number(low)} to {number(high)}"
+    """With more digits, where ends that differ would read the same."""
+    if low is None or high is None:
+        return DASH
+    left, right = number(low), number(high)
+    for digits in range(4, 13):
+        if left == right and not math.isclose(low, high, rel_tol=1e-11):
+            left, right = (f"{end:,.{digits}g}".replace("-", "−") for end in (low, high))
+    return f"{left} to {right}"
 
 
 def points(value: float | None) -> str:
@@ -87,7 +95,11 @@ class Unit:
     @classmethod
     def plain(cls, write: Callable[[float | None], str], suffix: str = "") -> "Unit":
         def write_range(low: float | None, high: float | None) -> str:
-            return DASH if None in (low, high) else f"{write(low)} to {write(high)}"
+            if None in (low, high):
+                return DASH
+            if low != high and write(low) == write(high):
+                return number_range(low, high) + suffix
+            return f"{write(low)} to {write(high)}"
 
         return cls(write, write_range, write, suffix=suffix)
 

@@ -39,15 +39,16 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
     where = {name: levels for name, levels in whole.selection.where.items() if name != "outcome"}
     query = request.POST if "name" in request.POST else request.GET
     scope = replace(whole, selection=Selection(where), query=query)
-    action, opened = scope.parameter("action"), scope.parameter("edit")
-    standing = Standing(scope, opened or scope.parameter("name"))
-    values = standing.form() if opened else {name: scope.parameter(name) for name in query}
+    typed = scope.asked(check_form.CheckForm)
+    action, opened, seen = typed["action"], typed["edit"], typed["seen"]
+    standing = Standing(scope, opened or typed["name"])
+    values = standing.form() if opened else typed
     kind = values.get("type", "")
     values |= {"name": standing.name, "type": kind if kind in all_rules() else "contains"}
     context: dict[str, Any] = {"tab": "checks", "values": values}
     try:
         if request.method == "POST":
-            return _start(standing, _revision(standing, action, values))
+            return _start(standing, _revision(standing, action, values), seen)
         if action:
             context |= _preview(scope, _revision(standing, action, values))
     except BadQuery as error:
@@ -56,7 +57,6 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
         context["title"] = f"{_TITLES[action]} {values['name']}"
     else:
         # A preview does not show another's change, so only a refusal counts as having seen it.
-        seen = scope.parameter("seen")
         is_unseen = request.method != "POST" and standing.has_changed_since(seen)
         context |= _form(standing, values) | {"seen": seen if is_unseen else standing.stamp()}
     status = 400 if request.method == "POST" else 200
@@ -87,13 +87,13 @@ def _checks_after(experiment: Experiment, revision: Revision) -> list[Override] 
 
 
 @transaction.atomic
-def _start(standing: Standing, revision: Revision | None) -> HttpResponse:
+def _start(standing: Standing, revision: Revision | None, seen: str) -> HttpResponse:
     scope = standing.scope
     # Under the lock, so that a double click starts one run.
     experiment = experiments.lock(scope.experiment.pk)
     if revision is None or _checks_after(experiment, revision) is None:
         return redirect(reverse("checks", args=[experiment.slug], query={"unchanged": "yes"}))
-    if standing.has_changed_since(scope.parameter("seen")):
+    if standing.has_changed_since(seen):
         general = standing.added[1]
         now = rule_in_words(general.rule or {}) if general else ""
         raise BadQuery(

@@ -6,8 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from django import forms
+
 from handoff.errors import BadQuery
 from handoff.store.checks import Json
+from handoff.views.common.forms import Choice, Text
 from scoring.overrides import Override, paths_of
 from scoring.rules.base import Option
 from scoring.rules.table import all_rules, kind_of
@@ -17,6 +20,22 @@ from scoring.values import as_text, to_json
 _OFTEN_FROM_A_FIELD = ("value", "pattern", "reference")
 _FLAGS = ("carried", "observe", "amend")
 _MAX_PATHS = 200
+
+
+class CheckForm(forms.Form):
+    """The editor's address or its POST. What a rule makes of its options, the rule decides."""
+
+    action = Choice(("preview", "again", "off", "remove"))
+    edit = Text()
+    seen = Text()
+    name = Text()
+    stage = Text()
+
+    def __init__(self, data: Mapping[str, Any]) -> None:
+        super().__init__(data)
+        options = (name for name in data if name.startswith(("rule.", "from.")))
+        self.fields["type"] = Choice(all_rules())
+        self.fields |= {name: Text() for name in (*_FLAGS, *options)}
 
 
 @dataclass(frozen=True)

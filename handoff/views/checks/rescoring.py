@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
@@ -18,11 +19,21 @@ from handoff.queries.own_checks import OwnCheck
 from handoff.queries.results import MISSING, load
 from handoff.store.checks import rule_in_words
 from handoff.views.checks import changes, check_editor
+from handoff.views.common.forms import Given, Whole
 from handoff.views.common.scope import Scope
 from scoring.overrides import Override
 
 MAX_CHECKS = 100
 MAX_RUNS = 50
+
+
+class Listing(forms.Form):
+    unchanged = Given()
+
+
+class Runs(forms.Form):
+    a = Whole()
+    b = Whole()
 
 
 @require_safe
@@ -45,7 +56,7 @@ def check_list(request: HttpRequest, slug: str) -> HttpResponse:
         "all_runs": runs,
         "run_ids": {run["id"] for run in runs},
         "needs_no_chains": not scope.selection,
-        "is_unchanged": "unchanged" in request.GET,
+        "is_unchanged": scope.asked(Listing)["unchanged"],
         "add_url": scope.url("check-editor"),
         "again_url": scope.url("check-editor", action="again"),
     }
@@ -56,7 +67,7 @@ def check_list(request: HttpRequest, slug: str) -> HttpResponse:
 def run_changes(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
     experiment = scope.experiment
-    ids = [history.find_run(experiment, scope.parameter(side)).pk for side in "ab"]
+    ids = [history.find_run(experiment, pk).pk for pk in scope.asked(Runs).values()]
     before, after = (load(experiment, run_id=run_id) for run_id in ids)
     later = replace(scope, results=after)
     compared, found = history.changes(before, after, later.rows)

@@ -1,9 +1,10 @@
-"""Input passes through a form before a view uses it. Every field may be left out."""
+"""Input passes through a form before a view uses it. These fields may all be left out."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from django import forms
+from django.core.paginator import Page, Paginator
 
 from handoff.errors import BadQuery
 from scoring.values import excerpt, storable
@@ -44,6 +45,16 @@ class Choice(Text):
             raise forms.ValidationError(f"must be one of {choices}, not “{excerpt(value, 60)}”.")
 
 
+class Given(forms.Field):
+    """Whether the parameter was sent at all, as a button without a value is."""
+
+    def __init__(self) -> None:
+        super().__init__(required=False)
+
+    def to_python(self, value: Any) -> bool:
+        return value is not None
+
+
 class Whole(forms.IntegerField):
     def __init__(self, least: int = 0) -> None:
         words = f"must be a whole number, from {least} up."
@@ -57,5 +68,15 @@ def cleaned(form: type[forms.Form], given: Mapping[str, Any]) -> dict[str, Any]:
     """The values of the form's fields. A bad one is a 400 that names it."""
     bound = form(given)
     for name, (message, *_) in bound.errors.items():
-        raise BadQuery(f"`{name}` {message}")
+        joint = ":" * str(message)[:1].isupper()
+        raise BadQuery(f"`{name}`{joint} {message}")
     return bound.cleaned_data
+
+
+class _Paging(forms.Form):
+    page = Whole(least=1)
+
+
+def page_of(items: Any, size: int, given: Mapping[str, Any]) -> "Page[Any]":
+    """A page past the end is the last one, since a list can shrink under an open tab."""
+    return Paginator(items, size).get_page(cleaned(_Paging, given)["page"])

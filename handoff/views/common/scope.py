@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from django.core.paginator import Page, Paginator
+from django import forms
+from django.core.paginator import Page
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.urls import reverse
 from django.utils.http import urlencode
@@ -19,7 +20,8 @@ from handoff.queries.results import MISSING, load
 from handoff.queries.selection import ALSO, OPTIONS, Selection
 from handoff.queries.subset import Subset
 from handoff.queries.tables import Group
-from handoff.views.common.downloads import page_or_file
+from handoff.views.common.downloads import DownloadForm, page_or_file
+from handoff.views.common.forms import cleaned, page_of
 from handoff.views.common.tabs import TABS
 from scoring.values import storable
 
@@ -71,12 +73,15 @@ class Scope(Subset):
         choices = measures.choices(self.results, self.rows, self.measure_name)
         return choices if len(choices) > 1 else []
 
+    def asked(self, form: type[forms.Form]) -> dict[str, Any]:
+        return cleaned(form, self.query)
+
     def row_limit(self, on_a_page: int) -> int:
         """A table that is being downloaded has all its rows."""
-        return sys.maxsize if "download" in self.query else on_a_page
+        return sys.maxsize if self._is_download else on_a_page
 
     def paged(self, items: Any, size: int = PAGE_SIZE) -> "Page[Any]":
-        return Paginator(items, self.row_limit(size)).get_page(self.parameter("page"))
+        return page_of(items, self.row_limit(size), self.query)
 
     def url(self, page: str, /, *args: Any, **more: Any) -> str:
         """A page or route of this experiment, with the filter carried along."""
@@ -121,6 +126,10 @@ class Scope(Subset):
             if 1 < len(present) <= MAX_FILTER_LEVELS:
                 choices.append((name, present))
         return choices
+
+    @cached_property
+    def _is_download(self) -> bool:
+        return all(self.asked(DownloadForm).values())
 
     @cached_property
     def _chains_page(self) -> str:

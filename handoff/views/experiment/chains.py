@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_safe
@@ -16,6 +17,7 @@ from handoff.queries.last_words import last_words
 from handoff.queries.results import Results, is_derived
 from handoff.queries.selection import OUTCOMES, USAGE
 from handoff.views.common.downloads import in_each_format
+from handoff.views.common.forms import Text
 from handoff.views.common.scope import Link, Scope
 from scoring.statistics.units import Codes
 from scoring.values import as_name
@@ -34,6 +36,14 @@ _REVIEW_CHOICES = {
 }
 
 
+class Listing(forms.Form):
+    q = Text(strip=False)
+    sort = Text()
+
+    def clean_q(self) -> str:
+        return search.typed(self.cleaned_data["q"])
+
+
 def listed_rows(scope: Scope) -> Codes:
     """The chains of the list, in its order. A transcript's previous and next follow it too."""
     state = list_state(scope)
@@ -41,7 +51,7 @@ def listed_rows(scope: Scope) -> Codes:
 
 
 def list_state(scope: Scope) -> dict[str, str]:
-    return {"q": search.typed(scope.query.get("q")), "sort": scope.parameter("sort")}
+    return scope.asked(Listing)
 
 
 def own_factors(results: Results) -> list[str]:

@@ -14,22 +14,23 @@ from handoff.errors import BadQuery
 from handoff.models import Experiment
 from handoff.queries import experiments
 from handoff.store import spellings
+from handoff.views.common.forms import Choice, Text, cleaned
 from scoring.spellings import APART, MERGED, decided, plain
 
 
 class Decision(forms.Form):
-    action = forms.ChoiceField(choices=[(name, name) for name in ("merge", "apart", "undo")])
-    factor = forms.CharField(strip=False)
-    label = forms.CharField(required=False)
-    back = forms.CharField(required=False)
+    action = Choice(("merge", "apart", "undo"))
+    factor = Text(strip=False)
+    label = Text()
+    back = Text()
 
 
 @require_POST
 def decide(request: HttpRequest, slug: str) -> HttpResponse:
-    experiment, form = experiments.find(slug), Decision(request.POST)
-    if not form.is_valid():
+    experiment = experiments.find(slug)
+    action, factor, label, back = cleaned(Decision, request.POST).values()
+    if not (action and factor):
         raise BadQuery("Give a `factor`, and an `action`: merge, apart or undo.")
-    action, factor, label, back = (form.cleaned_data[name] for name in form.fields)
     if action == "undo":
         # A browser sends every line break as CRLF.
         spellings.undo(experiment, factor, label.replace("\r\n", "\n") or None)

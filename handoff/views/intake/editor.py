@@ -23,9 +23,9 @@ from handoff.readers.mapping.edits import Mapping, edited
 from handoff.readers.mapping.fields import survey
 from handoff.readers.mapping.language import readings_of, without_doubts
 from handoff.store import mappings, uploads
+from handoff.views.common.forms import cleaned
 from handoff.views.intake import pickers, previews, questions
-from handoff.views.intake.editor_forms import Asking, Edit, Saving, Work, checked
-from scoring.values import storable
+from handoff.views.intake.editor_forms import Asking, Edit, Opening, Saving, Typed, Work
 
 _PANELS = ("questions", "pickers", "preview")
 
@@ -33,7 +33,7 @@ _PANELS = ("questions", "pickers", "preview")
 @require_http_methods(["GET", "HEAD", "POST"])
 def editor(request: HttpRequest, pk: int) -> HttpResponseBase:
     upload = get_object_or_404(Upload, pk=pk)
-    start, mapping, saved = _starting_point(upload, request.GET.get("start", ""))
+    start, mapping, saved = _starting_point(upload, cleaned(Opening, request.GET)["start"])
     work = Work(without_doubts(mapping), upload.experiment_name or "", upload.constants)
     offered_name = mappings.free_name(upload.name)
     form = initial = {
@@ -46,12 +46,12 @@ def editor(request: HttpRequest, pk: int) -> HttpResponseBase:
     }
     refusal = None
     if request.method == "POST":
-        form = {name: storable(request.POST.get(name, "")) for name in form}
+        form, saving = cleaned(Typed, request.POST), cleaned(Saving, request.POST)
         try:
             work = Work.of(request.POST)
-            if "download" in request.POST:
+            if saving["download"]:
                 return attachment([_as_text(work.mapping)], f"{upload.name}-mapping", "json")
-            _import(upload, work, checked(Saving, request.POST), "confirmed" in request.POST)
+            _import(upload, work, saving, saving["confirmed"])
             return redirect(upload)
         except (InvalidMapping, BadQuery) as error:
             refusal = str(error)
@@ -81,8 +81,8 @@ def redraw(request: HttpRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(Upload, pk=pk)
     try:
         work = Work.of(request.POST)
-        if "how" in request.POST:
-            edit, files = checked(Edit, request.POST), specimen_of(upload).excerpt.files
+        if (edit := cleaned(Edit, request.POST))["how"]:
+            files = specimen_of(upload).excerpt.files
             place, how, value = edit["place"], edit["how"], edit["value"]
             work.mapping = edited(work.mapping, files, place, how, value, work.reading)
         panels = _panels(upload, work)
@@ -98,7 +98,7 @@ def rivals(request: HttpRequest, pk: int) -> HttpResponse:
     """The other answers to one question. They take a while, so the page asks once it is shown."""
     upload = get_object_or_404(Upload, pk=pk)
     try:
-        question = checked(Asking, request.POST)["question"]
+        question = cleaned(Asking, request.POST)["question"]
         found = specimen_of(upload).rivals(question, Work.of(request.POST).mapping)
     except (InvalidMapping, BadQuery) as error:
         return JsonResponse({"detail": str(error)}, status=400)

@@ -6,26 +6,25 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from handoff.errors import BadQuery
 from handoff.readers.constants import parse_constants
 from handoff.readers.mapping import load_mapping
 from handoff.readers.mapping.draft import QUESTIONS
 from handoff.readers.mapping.edits import Mapping
-from scoring.values import storable
+from handoff.views.common.forms import Given, Text, Whole, cleaned
 
 
 class _WorkForm(forms.Form):
-    mapping = forms.CharField(required=False, strip=False)
-    experiment = forms.CharField(required=False)
-    set = forms.CharField(required=False)
-    settled = forms.CharField(required=False)
-    reading = forms.IntegerField(required=False, min_value=0)
+    mapping = Text(strip=False)
+    experiment = Text()
+    set = Text()
+    settled = Text()
+    reading = Whole()
 
 
 class Edit(forms.Form):
-    place = forms.CharField(required=False)
-    how = forms.CharField()
-    value = forms.CharField(required=False, strip=False)
+    place = Text()
+    how = Text()
+    value = Text(strip=False)
 
     def clean_place(self) -> list[Any]:
         try:
@@ -39,8 +38,25 @@ class Asking(forms.Form):
 
 
 class Saving(forms.Form):
-    save_as = forms.CharField(required=False)
-    offered_name = forms.CharField(required=False)
+    save_as = Text()
+    offered_name = Text()
+    confirmed = Given()
+    download = Given()
+
+
+class Typed(forms.Form):
+    """The page's fields as they were sent, to show again after a refusal."""
+
+    mapping = Text(strip=False)
+    settled = Text(strip=False)
+    experiment = Text(strip=False)
+    set = Text(strip=False)
+    save_as = Text(strip=False)
+    offered_name = Text(strip=False)
+
+
+class Opening(forms.Form):
+    start = Text(strip=False)
 
 
 @dataclass
@@ -56,7 +72,7 @@ class Work:
     @classmethod
     def of(cls, sent: QueryDict) -> "Work":
         """Raises InvalidMapping or BadQuery."""
-        given = checked(_WorkForm, sent)
+        given = cleaned(_WorkForm, sent)
         return cls(
             load_mapping(given["mapping"]),
             given["experiment"],
@@ -64,10 +80,3 @@ class Work:
             frozenset(given["settled"].split()),
             given["reading"] or 0,
         )
-
-
-def checked(kind: type[forms.Form], sent: QueryDict) -> dict[str, Any]:
-    form = kind({name: storable(sent.get(name, "")) for name in kind.base_fields})
-    for name, errors in form.errors.items():
-        raise BadQuery(f"`{name}`: {errors[0]}")
-    return form.cleaned_data

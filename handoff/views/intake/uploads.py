@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.core.paginator import Paginator
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
@@ -21,12 +21,17 @@ from handoff.queries import impact, uploads
 from handoff.queries.jobs import STOPPED, upload_standing
 from handoff.readers.results import Problem
 from handoff.store import uploads as kept
+from handoff.views.common.forms import Given, cleaned, page_of
 from handoff.views.intake.problems import gathered
+
+
+class Decision(forms.Form):
+    replace = Given()
 
 
 @require_safe
 def upload_list(request: HttpRequest) -> HttpResponse:
-    page = Paginator(uploads.newest_first(), 30).get_page(request.GET.get("page"))
+    page = page_of(uploads.newest_first(), 30, request.GET)
     context = {
         "page": page,
         "uploads": uploads.summaries(page),
@@ -43,8 +48,7 @@ def upload(request: HttpRequest, pk: int) -> HttpResponse:
         return _open_editor(request, upload)
     is_open = upload.job.is_open
     is_asking = upload.job.state == Job.State.DONE and report["waiting"]
-    pages = Paginator(uploads.files_of(upload), uploads.FILES_A_PAGE)
-    page = pages.get_page(request.GET.get("page"))
+    page = page_of(uploads.files_of(upload), uploads.FILES_A_PAGE, request.GET)
     missed = 0 if is_open else len(kept.missed_by_mapping(upload))
     context = {
         "upload": upload,
@@ -107,7 +111,7 @@ def drop_mapping(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def decide(request: HttpRequest, pk: int) -> HttpResponse:
     upload = get_object_or_404(Upload, pk=pk)
-    replace = "replace" in request.POST
+    replace = cleaned(Decision, request.POST)["replace"]
     if not upload.asks and upload.replace != replace:
         given = "Replace" if upload.replace else "Keep both"
         raise BadQuery(

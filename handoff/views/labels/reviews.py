@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
@@ -12,11 +13,12 @@ from handoff.errors import BadQuery, Stale
 from handoff.models import Experiment
 from handoff.models.reviews import LOCAL_REVIEWER
 from handoff.output import display
-from handoff.output.table import Cell, Table, count_cell
+from handoff.output.table import AnyCell, Cell, Table, Value, count_cell, label
 from handoff.queries import experiments, reviews
 from handoff.queries.results import Results, load
 from handoff.queries.reviews import Reviewed
 from handoff.store.reviews import MAX_NOTE, save
+from handoff.views.common.forms import Choice, Given, Text, cleaned
 from handoff.views.common.scope import Scope
 from handoff.views.experiment.chains import chain_cells, own_factors
 
@@ -31,15 +33,33 @@ _STANDINGS = {
 }
 
 
+class Listing(forms.Form):
+    standing = Choice(_STANDINGS)
+    on = Text()
+    basis = Text()
+
+
+class ReviewForm(forms.Form):
+    """The store judges the parts, so that a refused note goes back into its form as typed."""
+
+    check = Text(strip=False)
+    verdict = Text(strip=False)
+    tags = Text(strip=False)
+    note = Text(strip=False)
+    version = forms.Field(required=False)
+    remove = Given()
+
+
 @require_safe
 def notes(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
     found = reviews.listed(scope.results, scope.rows)
     shown, title = found, "Notes"
-    if standing := scope.parameter("standing"):
-        key = (scope.parameter("on") or None, scope.parameter("basis") or None, standing)
+    asked = scope.asked(Listing)
+    if standing := asked["standing"]:
+        key = (asked["on"] or None, asked["basis"] or None, standing)
         shown = [review for review in found if (review.check, review.basis, review.standing) == key]
-        title = f"Notes on {key[0] or 'whole chains'}: {_STANDINGS.get(standing, standing).lower()}"
+        title = f"Notes on {key[0] or 'whole chains'}: {_STANDINGS[standing].lower()}"
     page = scope.paged(shown)
     tags = list(reviews.tag_counts(found).items())[:MAX_TAG_LINKS]
     context = {
@@ -56,16 +76,16 @@ def notes(request: HttpRequest, slug: str) -> HttpResponse:
 @require_POST
 def save_review(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     experiment, author = experiments.find(slug), author_of(request)
-    typed = {name: request.POST.get(name, "") for name in ("check", "verdict", "tags", "note")}
-    is_removal = "remove" in request.POST
+    typed = cleaned(ReviewForm, request.POST)
+    version, is_removal = typed.pop("version"), typed.pop("remove")
     given = {"check": typed["check"]} if is_removal else typed
     try:
-        save(experiment, pk, given | {"version": request.POST.get("version")}, author)
+        save(experiment, pk, given | {"version": version}, author)
     except BadQuery as error:
         is_stale = isinstance(error, Stale)
         if not is_stale:
             # Only a refusal as stale tells the author to look at what is now stored.
-            typed["version"] = request.POST.get("version", "")
+            typed["version"] = version or ""
         context = panel(experiment, load(experiment), pk, author, typed)
         context |= {"problem": str(error), "is_stale": is_stale}
         return render(request, "labels/refused.html", context, status=409 if is_stale else 400)
@@ -116,11 +136,11 @@ def _agreement(scope: Scope, found: list[Reviewed]) -> Table | None:
     rows = []
     for tally in tallies:
         check, basis, compared = tally["check"], tally["basis"], tally["compared"]
-        row = [Cell(check or WHOLE, kind="label"), Cell(basis or display.DASH, kind="label")]
-        share = f"{tally['agrees']:,}/{compared:,}"
-        rate = tally["agrees"] / compared if compared else None
-        values = {"": rate, "count": tally["agrees"], "n": compared}
-        row.append(Cell(display.percent(rate), share, values=values) if compared else Cell())
+        row: list[AnyCell] = [label(check or WHOLE), label(basis or display.DASH)]
+        agrees = tally["agrees"]
+        row.append(
+            Value(agrees / compared, display.SHARE, compared, agrees) if compared else Cell()
+        )
         for standing in shown:
             href = scope.url("reviews", on=check, basis=basis, standing=standing)
             row.append(count_cell(tally[standing], href))

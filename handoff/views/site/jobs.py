@@ -1,6 +1,5 @@
 """Imports and rescores: how far they are, why they failed, and whether any worker is alive."""
 
-from django.core.paginator import Paginator
 from django.db.models import Q, Sum
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -9,6 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from handoff.jobs import queue
 from handoff.models import Job
+from handoff.views.common.forms import page_of
 
 
 @require_safe
@@ -24,7 +24,7 @@ def job_list(request: HttpRequest) -> HttpResponse:
         .order_by("-pk")
     )
     context = {
-        "page": Paginator(jobs, 30).get_page(request.GET.get("page")),
+        "page": page_of(jobs, 30, request.GET),
         "workers": queue.live_workers(),
         "is_busy": Job.objects.filter(state__in=Job.OPEN).exists(),
     }
