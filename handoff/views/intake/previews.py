@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from handoff.output import display
-from handoff.output.table import Cell, Table
+from handoff.output.table import Cell, Table, count_cell
 from handoff.queries.preview import Preview, Scored
 from handoff.readers.mapping.edits import Mapping, with_lists
 from handoff.readers.mapping.fields import Fields
@@ -65,8 +65,8 @@ def _table(found: Preview) -> Table:
     columns: list[tuple[str, Callable[[Row], Cell]]] = [("Runs", _count("chains"))]
     if any(row["scored"] for row in rows):
         columns.append(("Passed (claimed)" if claimed else "Passed", _passed))
-        if any(row["unscored"] for row in rows):
-            columns.append(("Unscored", _count("unscored", "warn")))
+        if any(map(_unscored, rows)):
+            columns.append(("Unscored", lambda row: count_cell(_unscored(row), kind="warn")))
     if any(row["errors"] for row in rows):
         columns.append(("Errors", _count("errors", "warn")))
     if any(row["disagreements"] is not None for row in rows):
@@ -107,6 +107,10 @@ def _scores(found: Preview) -> list[tuple[str, Cell]]:
 
 def _count(key: str, kind: str = "") -> Callable[[Row], Cell]:
     return lambda row: Cell(display.count(row[key]), kind=kind if row[key] else "")
+
+
+def _unscored(row: Row) -> int:
+    return int(row["chains"] - row["scored"] - row["errors"])
 
 
 def _passed(row: Row) -> Cell:
