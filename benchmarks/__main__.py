@@ -27,7 +27,7 @@ PEERS = {"inspect": rivals.inspect, "phoenix": rivals.phoenix}
 GROUPS = {
     "targets": ["ratios", "styled", "start", "large"],
     "growth": ["first", "appends", "names", "readers", "million"],
-    "product": [*STORED, *ONCE],
+    "product": ["ratios", "styled", "start", "large", "scale", "workers", *ONCE],
     "peers": [*PEERS],
 }
 

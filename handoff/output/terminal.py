@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from typing import Any, TextIO
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_BEYOND_LAYOUT = re.compile(f"(?![\t\n]|\r\n){_CONTROL.pattern}")
+# The class comes first, since only then is a long text searched quickly.
+_BEYOND_LAYOUT = re.compile(f"{_CONTROL.pattern}(?<![\t\n])(?<!\r(?=\n))")
 
 
 def printable(text: str) -> str:

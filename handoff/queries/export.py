@@ -7,7 +7,7 @@ from handoff.models import Experiment
 from handoff.output.writers import ROW_FORMATS, known_format, stream
 from handoff.queries import reviews, rows
 from handoff.queries.results import Results
-from handoff.store import chains
+from handoff.store import chains, sql
 from handoff.store.reviews import FIELD
 from scoring.format import FORMAT
 from scoring.statistics.units import Codes
@@ -46,4 +46,4 @@ def _chains(results: Results, picked: Codes) -> Iterator[str]:
     for pk, chain in chains.stream(sorted(results.pks[picked].tolist()), chains.load_json):
         if pk in notes:
             chain[FIELD] = [review.exported() for review in notes[pk]]
-        yield to_json(chain)
+        yield sql.encode(chain)
