@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import drafting, growth, intake, memory, pages, rivals, team
+from benchmarks import drafting, facts, growth, intake, memory, pages, rivals, team
 from benchmarks.product import Bench, say
 
 # On each database.
@@ -18,6 +18,7 @@ STORED = {
     "appends": growth.appends,
     "million": growth.short_chains,
     "names": growth.check_names,
+    "facts": facts.tab,
     "readers": team.readers,
     "workers": team.workers,
 }

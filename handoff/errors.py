@@ -11,6 +11,17 @@ class Stale(BadQuery):
     """A change to something that has itself changed since it was read: 409 from the API."""
 
 
+class Unfollowed(Exception):
+    """Only a whole answer will do, and these experiments' facts are not all followed yet.
+
+    A command or a route follows them and asks again. A page shows how far they are.
+    """
+
+    def __init__(self, experiment_ids: list[int]) -> None:
+        super().__init__("The facts are not all followed yet. `handoff facts` follows them.")
+        self.experiment_ids = experiment_ids
+
+
 DISK_FULL = "The disk is full. What was stored before is intact; free some space and try again."
 
 

@@ -152,6 +152,9 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "handoff.access.gate.gate",
     "handoff.access.middleware.BadQueryMiddleware",
+    # An exception meets the later of these first.
+    "handoff.views.facts.progress.WaitingMiddleware",
+    "handoff.api.facts.FollowingMiddleware",
 ]
 ROOT_URLCONF = "handoff.urls"
 WSGI_APPLICATION = "handoff.wsgi.application"

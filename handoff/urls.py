@@ -8,7 +8,7 @@ from handoff.views.checks import claims, rescoring
 from handoff.views.compare import prompts
 from handoff.views.compare import tab as compare
 from handoff.views.experiment import administration, chains, overview, preferences, spellings
-from handoff.views.facts import survival
+from handoff.views.facts import page as facts
 from handoff.views.intake import editor, uploads
 from handoff.views.labels import reviews
 from handoff.views.site import home
@@ -26,7 +26,7 @@ urlpatterns = [
     *overview.urlpatterns,
     *compare.urlpatterns,
     *prompts.urlpatterns,
-    *survival.urlpatterns,
+    *facts.urlpatterns,
     *chains.urlpatterns,
     *transcript.urlpatterns,
     *rescoring.urlpatterns,

@@ -7,6 +7,7 @@ from rest_framework import serializers as s
 from handoff.queries.selection import ALSO, OPTIONS
 
 _OPTION_HELP = {
+    "facts": "Chains with such a fact, as in `lost`, `cut at B` or `invented money`.",
     "outcome": "`scored` is a pass or a fail.",
     "claimed": "The verdict that the file claims.",
     "disagrees": "Whether the claimed verdict differs from the recomputed one.",

@@ -4,11 +4,12 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 
 from handoff.cli.console import REFUSED, WRONG_USAGE, Refused, say
 from handoff.cli.parser import build_parser
-from handoff.errors import BadQuery, storage_fault
+from handoff.errors import BadQuery, Unfollowed, storage_fault
 from handoff.output.terminal import EscapedOutput
 
 
@@ -21,7 +22,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if arguments.needs_store:
             import_module("handoff.cli.store").open_store()
-        status: int = getattr(import_module(f"handoff.cli.{module}"), function)(arguments) or 0
+        command = partial(getattr(import_module(f"handoff.cli.{module}"), function), arguments)
+        try:
+            status: int = command() or 0
+        except Unfollowed:
+            status = import_module("handoff.cli.facts").again_with_facts(command) or 0
         sys.stdout.flush()
     except (BadQuery, Refused) as error:
         say(f"handoff: {error}")

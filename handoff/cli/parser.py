@@ -117,6 +117,13 @@ def _add_experiment_commands(commands: Any) -> None:
     _add_measure(effects)
     add_format(effects)
 
+    facts = add_command(
+        commands, "facts", "facts:facts", "what each hop kept, changed, lost and invented"
+    )
+    _add_experiment(facts)
+    facts.add_argument("--by", metavar="FACTORS", help="also split by these factors")
+    add_format(facts)
+
     survival = add_command(
         commands, "survival", "survival:survival", "where carried facts are lost"
     )
@@ -143,7 +150,7 @@ def _add_experiment_commands(commands: Any) -> None:
 
     export = add_command(commands, "export", "export:export", "everything, as handoff/1")
     _add_experiment(export)
-    export.add_argument("--rows", choices=("chains", "checks"), help="tidy rows instead")
+    export.add_argument("--rows", choices=("chains", "checks", "facts"), help="tidy rows instead")
     export.add_argument(
         "--format", choices=(*FORMATS, "jsonl"), help="json or jsonl; with --rows any, default csv"
     )

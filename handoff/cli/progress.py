@@ -5,14 +5,18 @@ from tqdm import tqdm
 from handoff.jobs import helpers, queue, runner
 from handoff.models import Job
 
+# Following a chain's facts takes about as long as scoring this many chains.
+_FACTS_COST = 4
+
 
 def run_with_progress(job: Job) -> None:
+    doing, cost = ("Following facts", _FACTS_COST) if job.kind in Job.FOLLOWING else ("Scoring", 1)
     with tqdm(unit=" chains", delay=1, leave=False, disable=None) as bar:
 
         def advance() -> None:
             scored, known = queue.progress(job)
-            helpers.call_in(job, known - scored)
-            bar.total, bar.desc = (known, "Scoring") if scored else (None, "Reading")
+            helpers.call_in(job, (known - scored) * cost)
+            bar.total, bar.desc = (known, doing) if scored else (None, "Reading")
             bar.update((scored or known) - bar.n)
 
         try:

@@ -14,6 +14,7 @@ from waitress.server import create_server
 from handoff.access import accounts, exposure
 from handoff.cli.console import Refused, say
 from handoff.cli.progress import run_with_progress
+from handoff.jobs import facts
 from handoff.jobs.helpers import run_child_worker
 from handoff.jobs.importing import start_import
 from handoff.models import Upload
@@ -74,7 +75,10 @@ def _load_demo() -> None:
     sources = from_paths([DEMO])
     if set(stored.values_list("files__path", flat=True)) >= {source.path for source in sources}:
         return
-    run_with_progress(start_import(sources).job)
+    upload = start_import(sources)
+    run_with_progress(upload.job)
+    for experiment in upload.experiments.all():
+        facts.start(experiment.pk)
 
 
 def _supervise_worker() -> None:

@@ -14,7 +14,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
-from django.db.models import F, Min, Q, QuerySet, Sum
+from django.db.models import Exists, F, Min, Q, QuerySet, Sum
 from django.db.models.functions import Coalesce, Now
 
 from handoff.models.jobs import Job, Worker
@@ -105,8 +105,14 @@ def claimable() -> QuerySet[Job]:
 
 
 def first_of_each_family(but: Collection[int]) -> list[tuple[int, int]]:
-    """For each import or rescore, its id and that of its first job that is free to claim."""
-    families = claimable().exclude(pk__in=but).values(head=Coalesce("parent_id", "id"))
+    """For each family, its id and that of its first job that is free to claim.
+
+    Facts give way to an import that has work for a worker.
+    """
+    free = claimable().exclude(pk__in=but)
+    importing = free.filter(Q(kind=Job.Kind.IMPORT) | Q(parent__kind=Job.Kind.IMPORT))
+    due = free.filter(~Q(kind__in=Job.FOLLOWING) | ~Exists(importing))
+    families = due.values(head=Coalesce("parent_id", "id"))
     return list(families.annotate(first=Min("pk")).values_list("head", "first"))
 
 

@@ -84,6 +84,7 @@ def drop(run: ScoringRun) -> None:
     if experiment.run_id == run.pk:
         raise BadQuery("The run on view cannot be dropped. Go back to another one first.")
     busy = Job.objects.filter(run__experiment=experiment, state__in=Job.OPEN)
+    busy = busy.exclude(kind__in=Job.FOLLOWING)
     in_use = {pk for pair in busy.values_list("run", "run__based_on").distinct() for pk in pair}
     if run.pk in in_use:
         raise BadQuery("A job under way needs this run. Drop it when that job has ended.")

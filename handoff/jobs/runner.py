@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Q
+from django.utils.module_loading import import_string
 
 from handoff.errors import DISK_FULL, is_disk_full
 from handoff.jobs import queue, scoring
@@ -16,19 +17,14 @@ from handoff.store import reserve
 
 logger = logging.getLogger(__name__)
 
-
-def _import(lease: Lease) -> None:
-    # It brings in every reader, which a rescore and its helpers start sooner without.
-    from handoff.jobs.importing import store_chains
-
-    store_chains(lease)
-
-
-_WORK: dict[str, Callable[[Lease], None]] = {
-    Job.Kind.IMPORT: _import,
-    Job.Kind.RESCORE: scoring.plan_rescore,
-    Job.Kind.CATCH_UP: scoring.plan_rescore,
-    Job.Kind.BATCH: scoring.score_batch,
+# By name, so that a process loads only what its jobs need: every reader, or the finder of facts.
+_WORK: dict[str, str] = {
+    Job.Kind.IMPORT: "importing.store_chains",
+    Job.Kind.RESCORE: "scoring.plan_rescore",
+    Job.Kind.CATCH_UP: "scoring.plan_rescore",
+    Job.Kind.BATCH: "scoring.score_batch",
+    Job.Kind.FACTS: "facts.plan",
+    Job.Kind.FACTS_BATCH: "facts.follow_batch",
 }
 
 
@@ -108,7 +104,7 @@ def work_on(job_id: int, on_progress: Callable[[], object] = lambda: None) -> No
 def _attempt(lease: Lease) -> None:
     try:
         with lease.kept_alive():
-            _WORK[lease.job.kind](lease)
+            import_string(f"handoff.jobs.{_WORK[lease.job.kind]}")(lease)
         lease.row.update(state=Job.State.WAITING)
     except LeaseLost:
         pass

@@ -9,6 +9,8 @@ from handoff.models.chains import Verdict as Verdict
 from handoff.models.experiments import Experiment as Experiment
 from handoff.models.experiments import ScoringRun as ScoringRun
 from handoff.models.experiments import slug_of as slug_of
+from handoff.models.facts import FactSegment as FactSegment
+from handoff.models.facts import FactTemplate as FactTemplate
 from handoff.models.jobs import Job as Job
 from handoff.models.jobs import Worker as Worker
 from handoff.models.judge import JudgeAccount as JudgeAccount

@@ -10,6 +10,8 @@ class Job(models.Model):
         RESCORE = "rescore"
         CATCH_UP = "catch up"  # scores the chains that have come back on view
         BATCH = "batch"
+        FACTS = "facts"
+        FACTS_BATCH = "some facts"
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -20,6 +22,7 @@ class Job(models.Model):
         CANCELLED = "cancelled"
 
     OPEN = (State.QUEUED, State.RUNNING, State.WAITING)
+    FOLLOWING = (Kind.FACTS, Kind.FACTS_BATCH)
 
     kind = models.CharField(max_length=10, choices=Kind)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)

@@ -96,6 +96,14 @@ class Client:
         listed = [f"{a}:{b}" for a, b in pairs]
         return self._frame(slug, "compare", "comparisons", where, pairs=listed, **query)
 
+    def facts(self, slug: str, by: str | Sequence[str] = (), where: Where = None) -> pd.DataFrame:
+        """What each stage kept, changed, lost and invented. It waits until that is worked out."""
+        return self._frame(slug, "facts", "rows", where, by=_joined(by))
+
+    def fact_rows(self, slug: str, where: Where = None) -> pd.DataFrame:
+        """A row for each fact of each chain."""
+        return self._frame(slug, "export", "rows", where, rows="facts", format="json")
+
     def survival(
         self, slug: str, by: str | Sequence[str] = (), where: Where = None
     ) -> pd.DataFrame:

@@ -9,7 +9,7 @@ from typing import Any
 from django.db.models import Count, F, Q
 from django.utils import timezone
 
-from handoff.jobs import queue
+from handoff.jobs import facts, queue
 from handoff.models import Experiment, Job, Upload, Verdict
 from handoff.queries import impact, uploads
 from handoff.readers.results import Problem
@@ -88,7 +88,9 @@ def was_added_to(experiment: Experiment, within_seconds: float) -> bool:
 
 def stamp(experiment: Experiment) -> str:
     """Changes when its pages do."""
-    return f"{experiment.revision.hex}-{arriving(experiment)}"
+    job = facts.latest(experiment.pk)
+    following = job and f"{job.pk}.{job.is_open}.{queue.progress(job)[0]}"
+    return f"{experiment.revision.hex}-{arriving(experiment)}-{following}"
 
 
 def _was_made_up(job: Job, experiment: Experiment) -> bool:

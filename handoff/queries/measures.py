@@ -9,6 +9,8 @@ import numpy as np
 
 from handoff.errors import BadQuery
 from handoff.output.display import COUNT, MONEY, NUMBER, SHARE, TIME, Unit
+from handoff.queries.facts import measured
+from handoff.queries.facts.stored import has_texts
 from handoff.queries.kept import kept
 from handoff.queries.results import Results
 from scoring.preferences import Better, Scale
@@ -142,6 +144,16 @@ def usage(results: Results, name: str) -> Measure:
 _USAGE = {"tokens": ("tokens", COUNT), "cost": ("cost", MONEY), "latency_ms": ("latency", TIME)}
 
 
+@kept
+def facts(results: Results, name: str) -> Measure:
+    """Raises `Unfollowed` while any chain's are missing. Being on offer does not load them."""
+    values, having = measured.values(results, name), {"facts": measured.chains_with(name)}
+    if name == measured.KEPT:
+        return Measure(name, "share of facts kept", values, having, SHARE, (0.0, 1.0), "higher")
+    noun = f"number of facts {name.removeprefix('facts.')}"
+    return Measure(name, noun, values, having, COUNT, (0.0, inf), "lower")
+
+
 @dataclass(frozen=True)
 class Family:
     """`names` are those on offer for some rows. `make` gives None for a name of another family."""
@@ -169,6 +181,10 @@ FAMILIES = (
     Family(
         lambda results, rows: [name for name in _USAGE if usage(results, name).is_in(rows)],
         lambda results, name: usage(results, name) if name in _USAGE else None,
+    ),
+    Family(
+        lambda results, rows: list(measured.NAMES) if has_texts(results) else [],
+        lambda results, name: facts(results, name) if name in measured.NAMES else None,
     ),
 )
 

@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from handoff.errors import BadQuery
 from handoff.queries import chains, reviews
+from handoff.queries.facts import stored as facts
 from handoff.queries.results import Results
+from handoff.store.facts.layout import FactRow
 from scoring.statistics.units import Codes
 
 Row = tuple[Any, ...]
@@ -62,12 +64,25 @@ def check_rows(results: Results, rows: Codes) -> Tidy:
     return Tidy(_columns(results, [*_CHECK, *_REVIEW, "observe"]), made())
 
 
-KINDS = {"chains": chain_rows, "checks": check_rows}
+def fact_rows(results: Results, rows: Codes) -> Tidy:
+    """A row for each fact found in each chain. A chain whose run broke has none."""
+    stored = facts.whole(results)
+
+    def made() -> Iterator[Row]:
+        for batch in _batches(rows[stored.place[rows] >= 0]):
+            found = dict(facts.fact_rows(results, batch))
+            for row, labels in _labels(results, batch):
+                yield from ((*labels, *fact) for fact in found[row])
+
+    return Tidy(_columns(results, list(FactRow._fields)), made())
+
+
+KINDS = {"chains": chain_rows, "checks": check_rows, "facts": fact_rows}
 
 
 def tidy(results: Results, rows: Codes, kind: str) -> Tidy:
     if kind not in KINDS:
-        raise BadQuery(f"The rows are {' or '.join(KINDS)}, not “{kind}”.")
+        raise BadQuery(f"The rows are one of {', '.join(KINDS)}, not “{kind}”.")
     return KINDS[kind](results, rows)
 
 

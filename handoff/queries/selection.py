@@ -10,6 +10,7 @@ from django.utils.http import urlencode
 
 from handoff.errors import BadQuery
 from handoff.queries import reviews
+from handoff.queries.facts import spots
 from handoff.queries.results import MISSING, Results
 from scoring.statistics.units import Codes, Mask
 from scoring.values import storable
@@ -30,6 +31,7 @@ OPTIONS: dict[str, tuple[str, ...] | None] = {
     "check_outcome": ("pass", "fail", "scored", "unscored"),
     "has": None,
     "has_score": None,
+    "facts": None,
     "upload": None,
     "tag": None,
     "review": reviews.KINDS,
@@ -155,6 +157,8 @@ class Selection:
             )
         elif option == "has_score":
             matches = np.isfinite(results.score(value))
+        elif option == "facts":
+            matches = spots.having(results, value)
         elif option == "upload":
             matches = results.has("upload_id", int(value[:19]) if value.isdecimal() else value)
         elif option == "hosted":

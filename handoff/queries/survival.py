@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from handoff.errors import BadQuery
-from handoff.models import Experiment
 from handoff.queries import drift
 from handoff.queries.results import Results
 from handoff.queries.tables import Group, group_by, parse_factors
@@ -144,7 +143,7 @@ class Carried:
         return np.split(self.entries[order], np.bincount(codes, minlength=count).cumsum())[:-1]
 
 
-def has_any(_experiment: Experiment, results: Results) -> bool:
+def has_any(results: Results) -> bool:
     return bool(results.columns.trails.entries.name.values) or drift.has_any(results)
 
 
@@ -154,7 +153,7 @@ def survival_table(results: Results, rows: Codes, by: str | None = None) -> dict
     carried = Carried.of(results, rows)
     judged = model_labelled(carried)
     listed = [
-        _with_levels(
+        with_levels(
             group,
             {"check": fact.fact, **tally.as_json()}
             | {"absent": fact.is_forbidding, "model_labelled": fact.fact in judged},
@@ -164,7 +163,7 @@ def survival_table(results: Results, rows: Codes, by: str | None = None) -> dict
         for tally in fact.tallies
     ]
     drifts = [
-        _with_levels(group, point.as_json())
+        with_levels(group, point.as_json())
         for group in group_by(results, rows, factors)
         for score in drift.score_names(results, group.rows)
         for point in drift.points(results, group.rows, score)
@@ -179,7 +178,7 @@ def model_labelled(carried: Carried) -> set[str]:
     return set(judged).intersection(carried.facts)
 
 
-def _with_levels(group: Group, figures: dict[str, Any]) -> dict[str, Any]:
+def with_levels(group: Group, figures: dict[str, Any]) -> dict[str, Any]:
     """The levels are also under `levels`, in case a factor is named like one of the figures."""
     levels = {name: group.results.levels(name).value(code) for name, code in group.codes.items()}
     return levels | figures | {"levels": levels}

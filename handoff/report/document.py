@@ -16,7 +16,7 @@ from django.utils.http import urlencode
 from django.utils.safestring import mark_safe
 
 from handoff import __version__
-from handoff.queries import history, survival
+from handoff.queries import history
 from handoff.queries.answer import Answer
 from handoff.queries.results import is_derived
 from handoff.queries.subset import Subset
@@ -26,7 +26,7 @@ from handoff.views.common.scope import Scope
 from handoff.views.compare import differences, effects
 from handoff.views.compare.comparing import SETTINGS, Comparing
 from handoff.views.experiment import overview
-from handoff.views.facts import survival as survival_page
+from handoff.views.facts import page as facts
 from handoff.views.transcript import stages
 from handoff.views.transcript.annotations import Annotations
 from handoff.views.transcript.facts import facts_of
@@ -37,7 +37,7 @@ MAX_TRANSCRIPTS = 300
 MAX_DISAGREEMENTS = 500
 # What holds megabytes is put in its place afterwards: a template's context outlives the request.
 _TRANSCRIPTS, _SCRIPTS = "<!-- transcripts -->", "<!-- scripts -->"
-_STYLES = ("base", "tables", "reading", "compare", "survival", "transcript", "report")
+_STYLES = ("base", "tables", "reading", "compare", "facts", "transcript", "report")
 
 
 def report(subset: Subset, asked: QueryDict) -> Iterator[str]:
@@ -77,10 +77,9 @@ def _body(scope: Scope) -> dict[str, Any]:
     failing = rows[results.has("outcome", "fail")[rows]]
     # Evenly spaced, since files often run through one model or condition after another.
     spaced = np.linspace(0, len(failing) - 1, min(len(failing), MAX_TRANSCRIPTS)).astype(int)
-    has_survival = survival.has_any(scope.experiment, results)
     return _figures(scope, comparing) | {
         "onward": [],
-        "survival": survival_page.summary(scope) if has_survival else None,
+        **facts.for_report(scope),
         "disputed": len(disputed),
         "disagreements": claims.listed(scope, disputed[:MAX_DISAGREEMENTS].tolist()),
         "failing": len(failing),

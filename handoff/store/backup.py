@@ -29,7 +29,7 @@ LEFT_OUT: tuple[str, ...] = (
     "handoff.worker",
 )
 # These are made again from the verdicts.
-LEFT_OUT += ("handoff.segment",)
+LEFT_OUT += ("handoff.segment", "handoff.factsegment")
 
 Migration = tuple[str, str]
 Table = type[models.Model]

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 
 from django.db.models import OuterRef, QuerySet, Subquery
 
-from handoff.models import Chain, Experiment, Holding, Upload, Verdict
+from handoff.models import Chain, Experiment, FactSegment, Holding, Upload, Verdict
 from handoff.store import chains, sql
 from handoff.store.chains import ChainRows
 from handoff.store.columns import segments
@@ -108,6 +108,10 @@ def settle(experiment: Experiment, chain_ids: Collection[int]) -> Change:
             Chain.stored.filter(pk__in=part).update(upload=upload)
     taken = _take_over(restated[State.ADDED])
     chains.delete(unheld)
+    if unheld:
+        # Their words go with them. The other chains of these segments are followed again.
+        near = {"first__lte": max(unheld), "last__gte": min(unheld)}
+        FactSegment.objects.filter(experiment=experiment, **near).delete()
     for hidden, pks in ((True, change.leaving), (False, change.coming)):
         for part in sql.in_parts(pks):
             Chain.stored.filter(pk__in=part).update(hidden=hidden)

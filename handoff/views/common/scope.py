@@ -50,6 +50,7 @@ class Scope(Subset):
     def unfinished(self) -> list[Job]:
         return jobs.unfinished(self.experiment)
 
+    @cached_property
     def stamp(self) -> str:
         return jobs.stamp(self.experiment)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from handoff.models import Experiment
 from handoff.queries import reviews, survival
+from handoff.queries.facts.stored import has_texts
 from handoff.queries.results import Results
 
 
@@ -24,7 +25,7 @@ def _is_measured(_experiment: Experiment, results: Results) -> bool:
 TABS = [
     Tab("experiment", "Overview"),
     Tab("compare", "Compare", _is_measured),
-    Tab("survival", "Survival", survival.has_any),
+    Tab("facts", "Facts", lambda _, results: has_texts(results) or survival.has_any(results)),
     Tab("table", "Table"),
     Tab("chains", "Chains"),
     Tab(

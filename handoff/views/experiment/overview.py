@@ -17,7 +17,6 @@ from handoff.output.tables.groups import (
     point,
     value_on,
 )
-from handoff.queries import survival
 from handoff.queries.answer import Answer, answer
 from handoff.queries.effects import leading_factor, numbers_of
 from handoff.queries.jobs import partly_refused
@@ -25,6 +24,7 @@ from handoff.queries.tables import DEFAULT_FACTORS, group_by, parse_factors, war
 from handoff.views.common.scope import Link, Scope
 from handoff.views.compare.comparing import Comparing
 from handoff.views.compare.differences import in_words
+from handoff.views.facts import progress
 
 MAX_COLUMNS = 8
 MAX_FINDINGS = 6
@@ -35,7 +35,10 @@ MAX_HOPS = 2
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
     report_url = scope.url("report", score=scope.parameter("score"))
-    context = summary(scope) | {"report_url": report_url}
+    context = summary(scope) | {
+        "facts_sentence": progress.sentence(scope),
+        "report_url": report_url,
+    }
     return scope.render(request, "experiment/overview.html", context)
 
 
@@ -91,8 +94,6 @@ def _onward(scope: Scope, found: Answer | None, factor: str) -> list[Link]:
         links.append(Link("See the evidence", href))
     if found and len(scope.results.levels(factor).present(scope.rows)) > MAX_MATRIX_LEVELS:
         links.append(Link("See the ranking", scope.url("compare", by=factor, score=score)))
-    if survival.has_any(scope.experiment, scope.results):
-        links.append(Link("See what is lost at each hop", scope.url("survival")))
     if found and factor != "model" and "model" in scope.results.varying(scope.rows):
         links.append(Link("Compare the models", scope.url("compare", by="model", score=score)))
     if len(scope.whole.reliability) > 1:

@@ -1,4 +1,4 @@
-"""The chains behind a figure of the survival page, each with the sentence that matters."""
+"""The chains behind a figure of carried checks or of drift, with the sentence that matters."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ from handoff.queries.survival import Carried, Tally, key_of
 from handoff.store import chains as stored_chains
 from handoff.store import verdicts
 from handoff.views.common.scope import Scope
-from handoff.views.facts.survival_grids import list_url
+from handoff.views.facts.carried import list_url
 from handoff.views.transcript.facts import Fact, facts_of
 from handoff.views.transcript.neighbours import Listing
 from handoff.views.transcript.threads import anchor
@@ -36,7 +36,7 @@ def fact_list(request: HttpRequest, slug: str) -> HttpResponse:
     carried, trails = tally.carried, tally.carried.trails
     page = Paginator(tally.listed(shown), PAGE_SIZE).get_page(scope.parameter("page"))
     rows = trails.row[list(page)].tolist()
-    loaded = _load(scope, rows)
+    loaded = load_chains(scope, rows)
     run = scope.experiment.current_run
     added = run.overrides
     facts = {
@@ -44,15 +44,16 @@ def fact_list(request: HttpRequest, slug: str) -> HttpResponse:
         for row in run.verdicts.filter(chain_id__in=loaded)
     }
     items = []
-    for chain, code in zip(_summaries(scope, rows), trails.fact[page.object_list], strict=True):
+    for chain, code in zip(summaries(scope, rows), trails.fact[page.object_list], strict=True):
         fact = facts[chain["number"]][trails.facts[code]]
         items.append(chain | _at_stage(scope, chain["number"], fact, tally.stage, shown))
     context = {
         "page": page,
         "items": items,
         "fact": carried.fact,
-        "stage": tally.stage,
-        "back_url": scope.url("survival", fact=carried.fact),
+        "back_url": scope.url("facts", fact=carried.fact or "*"),
+        "tab": "facts",
+        "subject": f"{carried.fact or 'all carried checks'} at {tally.stage}",
         "choices": [
             {
                 "name": event_name(event, carried.is_forbidding),
@@ -64,7 +65,7 @@ def fact_list(request: HttpRequest, slug: str) -> HttpResponse:
             if tally.count(event) or event == shown
         ],
     }
-    return scope.render(request, "facts/facts.html", context)
+    return scope.render(request, "facts/list.html", context)
 
 
 @require_safe
@@ -74,16 +75,16 @@ def hop_list(request: HttpRequest, slug: str) -> HttpResponse:
     hops = drift.lowest_first(scope.results, scope.rows, score, stage)
     page = Paginator(range(len(hops.row)), PAGE_SIZE).get_page(scope.parameter("page"))
     rows, values, positions, _ = (column[list(page)].tolist() for column in hops)
-    loaded = _load(scope, rows)
+    loaded = load_chains(scope, rows)
     items = []
-    for chain, value, position in zip(_summaries(scope, rows), values, positions, strict=True):
+    for chain, value, position in zip(summaries(scope, rows), values, positions, strict=True):
         pk = chain["number"]
         page_url = scope.url("transcript", pk, score=score, stage=stage, call=position)
         href = f"{page_url}#call-{position}"
         wrote = excerpt(loaded[pk].calls[position].output, 300)
         items.append(chain | {"href": href, "value": value, "wrote": wrote})
     context = {"page": page, "items": items, "score": score, "stage": stage}
-    context["back_url"] = scope.url("survival", score=score)
+    context |= {"tab": "facts", "back_url": scope.url("facts", score=score)}
     return scope.render(request, "facts/hops.html", context)
 
 
@@ -114,18 +115,17 @@ def _asked(scope: Scope) -> tuple[Tally, Event]:
     return carried.at(stage), _EVENTS[show]
 
 
-def _load(scope: Scope, rows: list[int]) -> dict[int, Chain]:
+def load_chains(scope: Scope, rows: list[int]) -> dict[int, Chain]:
     pks = scope.results.pks[np.array(rows, dtype=np.intp)].tolist()
     return stored_chains.load(scope.experiment.chains.filter(pk__in=pks))
 
 
-def _summaries(scope: Scope, rows: list[int]) -> list[dict[str, Any]]:
+def summaries(scope: Scope, rows: list[int]) -> list[dict[str, Any]]:
     results = scope.results
     factors = [name for name in results.varying(scope.rows) if not is_derived(name)][:MAX_FACTORS]
-    summaries = [chains.summary(results, row) for row in rows]
     return [
         chain | {"levels": list(filter(None, (as_name(chain["factors"].get(n)) for n in factors)))}
-        for chain in summaries
+        for chain in (chains.summary(results, row) for row in rows)
     ]
 
 

@@ -97,7 +97,7 @@ class Fact:
             return None
         for place in places:
             if mark := self.mark(place):
-                return Quote(self._source(place), _sentence(self._text(place), mark), place)
+                return Quote(self._source(place), sentence(self._text(place), mark), place)
         return None
 
     def instead(self, index: int, stood: Quote) -> Quote | None:
@@ -106,11 +106,7 @@ class Fact:
         if self.forbidding or self.trail[index] not in lost_here:
             return None
         place = self._turning_place(index)
-        words = _words("".join(segment.text for segment in stood.passage.segments))
-        sentences = SENTENCE_BREAK.split(self._text(place)[:_SEARCHED_CHARACTERS])
-        nearest = max(sentences, key=lambda s: (len(words & _words(s)), bool(s.strip()))).strip()
-        shortened = nearest[: 2 * REACH] + "…" * (len(nearest) > 2 * REACH)
-        return Quote(self._source(place), marked(shortened), place)
+        return Quote(self._source(place), nearest(self._text(place), stood.passage), place)
 
     @cached_property
     def _texts(self) -> dict[Place, str | None]:
@@ -187,12 +183,20 @@ def facts_of(chain: Chain, verdict: Verdict, added_checks: Sequence[Override]) -
     }
 
 
-def _sentence(text: str, mark: Mark) -> Passage:
+def sentence(text: str, mark: Mark) -> Passage:
     (start, end), is_cut_before, is_cut_after = sentence_around(text, mark)
     before, after = "…" * is_cut_before, "…" * is_cut_after
     shift = len(before) - start
     inside = Mark(mark.start + shift, min(mark.end, end) + shift, mark.kind, mark.title)
     return marked(before + text[start:end] + after, [inside])
+
+
+def nearest(text: str, like: Passage) -> Passage:
+    """The text's sentence that has most words in common with the passage."""
+    words = _words("".join(segment.text for segment in like.segments))
+    sentences = SENTENCE_BREAK.split(text[:_SEARCHED_CHARACTERS])
+    best = max(sentences, key=lambda s: (len(words & _words(s)), bool(s.strip()))).strip()
+    return marked(best[: 2 * REACH] + "…" * (len(best) > 2 * REACH))
 
 
 def _words(text: str) -> set[str]:

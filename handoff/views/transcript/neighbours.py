@@ -23,6 +23,8 @@ class Listing:
     rows: Codes
     page_size: int
     facts: NDArray[Any] | None = None
+    # Where each row's items begin, in a list that has several for a chain and goes by chains.
+    starts: Codes | None = None
 
 
 def neighbours(scope: Scope, listing: Listing, pk: int) -> dict[str, Any]:
@@ -39,11 +41,12 @@ def neighbours(scope: Scope, listing: Listing, pk: int) -> dict[str, Any]:
         followed = {} if facts is None else {"follow": facts[index]}
         return scope.url("transcript", int(pks[index]), **listing.state | view | followed)
 
+    item = at if listing.starts is None else int(listing.starts[at])
     return {
         "position": at + 1,
         "listed": len(pks),
         "previous_url": beside(at - 1),
         "next_url": beside(at + 1),
         "list_name": listing.name,
-        "list_url": scope.url(listing.page, page=at // listing.page_size + 1, **listing.state),
+        "list_url": scope.url(listing.page, page=item // listing.page_size + 1, **listing.state),
     }

@@ -14,7 +14,7 @@ from handoff.store import chains, verdicts
 from handoff.views.common.forms import cleaned
 from handoff.views.common.scope import PAGE_SIZE, Scope
 from handoff.views.experiment.chains import list_state, listed_rows
-from handoff.views.facts import survival_lists
+from handoff.views.facts import found_list, survival_lists
 from handoff.views.tracks import track_panels
 from handoff.views.transcript import hops, phrases, replaced, stages
 from handoff.views.transcript.annotations import Annotations
@@ -103,6 +103,8 @@ def _one(load: Callable[[Any], dict[int, T]], experiment: Experiment, pk: int) -
 def _listing(scope: Scope) -> Listing:
     if scope.parameter("stage"):
         return survival_lists.listing(scope)
+    if scope.parameter("show"):
+        return found_list.listing(scope)
     return Listing("chains", "Chains", list_state(scope), listed_rows(scope), PAGE_SIZE)
 
 

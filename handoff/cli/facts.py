@@ -1,0 +1,24 @@
+"""`handoff facts`, and the following of facts for any command that turns out to need them."""
+
+from argparse import Namespace
+from collections.abc import Callable
+
+from handoff.cli.console import Refused, show
+from handoff.cli.progress import run_with_progress
+from handoff.cli.results import selected
+from handoff.errors import Stale
+from handoff.jobs.on_demand import with_facts
+from handoff.output.tables.facts import lay_out
+from handoff.queries.facts.tallies import facts_table
+
+
+def facts(arguments: Namespace) -> None:
+    results, rows = selected(arguments)
+    show(facts_table(results, rows, arguments.by), lay_out, arguments.format)
+
+
+def again_with_facts(command: Callable[[], int | None]) -> int | None:
+    try:
+        return with_facts(command, run_with_progress)
+    except Stale as error:
+        raise Refused(str(error)) from None

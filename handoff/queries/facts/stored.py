@@ -1,0 +1,118 @@
+"""The followed facts of some results. Reading them starts no work."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from handoff.errors import Unfollowed
+from handoff.models import Call, FactTemplate, ScoringRun
+from handoff.queries.kept import kept
+from handoff.queries.results import Results
+from handoff.store.facts import segments, templates
+from handoff.store.facts.layout import Columns, FactRow
+from handoff.store.facts.templates import Basis, Sample
+from scoring.facts.follow import follow
+from scoring.facts.results import Followed
+from scoring.records import Chain
+from scoring.statistics.units import Codes, Floats, Mask
+
+
+@dataclass(frozen=True)
+class Stored:
+    """`place` has each chain's row in `columns`, or -1 if it broke or is `missing`."""
+
+    columns: Columns
+    place: Codes
+    missing: Mask
+
+    @property
+    def nbytes(self) -> int:
+        return self.columns.nbytes + self.place.nbytes + self.missing.nbytes
+
+    def by_chain(self, values: np.ndarray) -> Floats:
+        """A column in the order of the results, with NaN for a chain that is not in it."""
+        return np.append(values.astype(float), np.nan)[self.place]
+
+
+def so_far(results: Results) -> Stored:
+    """It may be partial, and whoever shows it must say so."""
+    return _read(results, tuple(pk for b in bases(results) for pk in segments.listed(b)))
+
+
+def whole(results: Results) -> Stored:
+    if (stored := so_far(results)).missing.any():
+        raise Unfollowed([basis.experiment_id for basis in bases(results)])
+    return stored
+
+
+def at_hand(results: Results) -> Stored | None:
+    """The whole, if that takes no work."""
+    if _is_settled(results) and not (stored := so_far(results)).missing.any():
+        return stored
+    return None
+
+
+def share(part: np.ndarray, total: np.ndarray) -> Floats:
+    """NaN of nothing."""
+    return np.divide(part, total, out=np.full(len(total), np.nan), where=total > 0, dtype=float)
+
+
+def followed(results: Results, chain: Chain) -> Followed:
+    """One chain of one experiment, as the tables count it."""
+    [basis] = bases(results)
+    return follow(chain, basis.template)
+
+
+def fact_rows(results: Results, rows: Codes) -> Iterator[tuple[int, list[FactRow]]]:
+    """Each row that has been followed, with its facts."""
+    pks = results.pks[rows].tolist()
+    found: dict[int, list[FactRow]] = {}
+    for basis in bases(results):
+        found |= segments.fact_rows(basis, pks)
+    return ((row, found[pk]) for row, pk in zip(rows.tolist(), pks, strict=True) if pk in found)
+
+
+def missed(results: Results, rows: Codes) -> dict[int, list[FactRow]]:
+    """By row, the source's facts that were changed or lost. A row not yet followed is absent."""
+    if not _is_settled(results):
+        return {}
+    return {
+        row: [fact for fact in facts if not fact.is_invented and fact.fate != "kept"]
+        for row, facts in fact_rows(results, rows)
+    }
+
+
+@kept
+def has_texts(results: Results) -> bool:
+    owners = ScoringRun.objects.filter(pk__in=results.run_ids).values("experiment")
+    calls = Call.objects.filter(chain__experiment__in=owners, chain__hidden=False)
+    return calls.exclude(output="").exists()
+
+
+@kept
+def bases(results: Results) -> list[Basis]:
+    return list(map(templates.basis_of, _samples(results)))
+
+
+def _is_settled(results: Results) -> bool:
+    """Whether the templates are stored, so that no text need be read for them."""
+    owners = FactTemplate.objects.filter(experiment__runs__in=results.run_ids)
+    digests = set(owners.values_list("experiment", "sample"))
+    return bool(digests) and all((s.experiment_id, s.digest) in digests for s in _samples(results))
+
+
+@kept
+def _samples(results: Results) -> list[Sample]:
+    runs = ScoringRun.objects.filter(pk__in=results.run_ids).only("experiment")
+    return list(map(templates.sample_of, runs))
+
+
+@kept
+def _read(results: Results, segment_ids: tuple[int, ...]) -> Stored:
+    columns = segments.columns(segment_ids)
+    pks, first = np.unique(columns.pk.array, return_index=True)
+    at = np.searchsorted(pks, results.pks)
+    is_intact = ~results.has("outcome", "error")
+    is_held = (np.append(pks, -1)[at] == results.pks) & is_intact
+    return Stored(columns, np.where(is_held, np.append(first, -1)[at], -1), is_intact & ~is_held)

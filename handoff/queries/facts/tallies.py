@@ -1,0 +1,190 @@
+"""Some chains' facts, counted by hop, by kind and by change. Broken runs are left out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from handoff.queries.facts.spots import relaying, with_trait
+from handoff.queries.facts.stored import Stored, share, whole
+from handoff.queries.results import Results
+from handoff.queries.survival import with_levels
+from handoff.queries.tables import Group, group_by, parse_factors
+from handoff.queries.trails import in_running_order
+from handoff.store.columns.kinds import Coded
+from handoff.store.facts.layout import Counts
+from scoring.facts.counting import TRAITS, Count, Trait
+from scoring.facts.results import Kind
+from scoring.statistics.intervals import Estimate, estimate_mean
+from scoring.statistics.units import Codes
+
+# What to know of such chains, after their number.
+CAVEATS: dict[Trait, str] = {
+    "without input": "no first input was recorded, so the first output is the source",
+    "translating": (
+        "some stages write in another language, where only figures and codes are compared "
+        "and nothing counts as invented"
+    ),
+    "solving": (
+        "the stages solve a problem rather than relay it, so a fact left out need be no fault "
+        "and nothing counts as invented"
+    ),
+    "capped": "there were too many facts, and only the first are followed",
+}
+
+
+@dataclass
+class Tally:
+    """`entries` are in `counts`, one for each of the chains whose tasks are `tasks`."""
+
+    name: str
+    counts: Counts
+    entries: Codes
+    tasks: Codes
+
+    def count(self, name: Count) -> int:
+        return int(self._of(name).sum())
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        """The share kept: each chain's, averaged as the measure `facts.kept` is."""
+        return estimate_mean(share(self._of("kept"), self._of("followed")), self.tasks, (0.0, 1.0))
+
+    def _of(self, name: Count) -> Codes:
+        return self.counts.named(name)[self.entries]
+
+
+@dataclass
+class HopTally(Tally):
+    words: float | None
+    overlap: float | None
+    # The chains that `overlap` is of: those in the source's language.
+    compared: int
+
+    def as_json(self) -> dict[str, Any]:
+        e = self.estimate
+        names: tuple[Count, ...] = ("kept", "changed", "lost", "invented", "altered")
+        return {
+            "stage": self.name,
+            "n": self.count("followed"),
+            **{name: self.count(name) for name in (*names, "dropped", "cut")},
+            **{"rate": e.mean, "low": e.low, "high": e.high},
+            **{"chains": self.entries.size, "words": self.words, "overlap": self.overlap},
+        }
+
+
+@dataclass
+class Found:
+    """The facts of those of some chains that have been followed, which are `rows`."""
+
+    results: Results
+    stored: Stored
+    rows: Codes
+
+    @classmethod
+    def of(cls, results: Results, stored: Stored, rows: Codes) -> "Found":
+        return cls(results, stored, rows[stored.place[rows] >= 0])
+
+    @cached_property
+    def end(self) -> Tally:
+        return Tally("", self.stored.columns.end, self._places, self._tasks)
+
+    @cached_property
+    def hops(self) -> list[HopTally]:
+        """In the order that the stages ran."""
+        columns = self.stored.columns
+        hops, routes = columns.hops.entries, columns.route
+        used = np.flatnonzero(np.bincount(routes.codes[self._places])).tolist()
+        at = {
+            name: HopTally(
+                *(name, hops.counts, entries, tasks),
+                words=_mean(hops.words.array[entries]),
+                overlap=_mean(hops.overlap.array[entries]),
+                compared=int(np.isfinite(hops.overlap.array[entries]).sum()),
+            )
+            for name, entries, tasks in self._split(
+                hops.stage, *columns.hops.entries_of(self._places)
+            )
+        }
+        return [at[name] for name in in_running_order(routes.values[code] for code in used)]
+
+    @cached_property
+    def kinds(self) -> list[Tally]:
+        kinds = self.stored.columns.kinds
+        parts = self._split(kinds.entries.kind, *kinds.entries_of(self._places))
+        tallies = [Tally(name, kinds.entries.counts, *rest) for name, *rest in parts]
+        return sorted(tallies, key=lambda tally: list(Kind).index(Kind(tally.name)))
+
+    def changes(self, most: int) -> tuple[list[tuple[str, int]], int]:
+        """The commonest with their counts, and how many different ones there are."""
+        changes = self.stored.columns.changes
+        counts = np.bincount(changes.entries.codes[changes.entries_of(self._places)[0]])
+        different = int(np.count_nonzero(counts))
+        order = np.argsort(-counts, kind="stable")[: min(most, different)].tolist()
+        return [(changes.entries.values[code], int(counts[code])) for code in order], different
+
+    @property
+    def source_words(self) -> float | None:
+        return _mean(self.stored.columns.source_words.array[self._places])
+
+    @cached_property
+    def traits(self) -> dict[Trait, int]:
+        """How many chains have each, for those that some have."""
+        counts = {t: int(with_trait(self.stored, t)[self.rows].sum()) for t in TRAITS}
+        return {trait: count for trait, count in counts.items() if count}
+
+    @property
+    def shows_invented(self) -> bool:
+        """Not where none were looked for, since that is not a count of 0."""
+        return bool(self.end.count("invented") or relaying(self.stored)[self.rows].any())
+
+    def by_factors(self, factors: list[str]) -> list[tuple[Group, "Found"]]:
+        groups = group_by(self.results, self.rows, factors)
+        return [(group, Found(self.results, self.stored, group.rows)) for group in groups]
+
+    @cached_property
+    def _places(self) -> Codes:
+        return self.stored.place[self.rows]
+
+    @cached_property
+    def _tasks(self) -> Codes:
+        return self.results.tasks[self.rows]
+
+    def _split(
+        self, column: Coded[str], entries: Codes, sizes: Codes
+    ) -> Iterator[tuple[str, Codes, Codes]]:
+        """Each value of the column, with its entries and their chains' tasks."""
+        codes, tasks = column.codes[entries], np.repeat(self._tasks, sizes)
+        parts = np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum())
+        for name, part in zip(column.values, parts, strict=False):
+            if part.size:
+                yield name, entries[part], tasks[part]
+
+
+def facts_table(results: Results, rows: Codes, by: str | None = None) -> dict[str, Any]:
+    """What `handoff facts` prints, and its route returns."""
+    factors = parse_factors(results, by) if by else []
+    # A wrong name is refused before any work begins.
+    for name in factors:
+        results.levels(name)
+    found = Found.of(results, whole(results), rows)
+    return {
+        "by": factors,
+        "rows": [
+            with_levels(group, tally.as_json())
+            for group, part in found.by_factors(factors)
+            for tally in part.hops
+        ],
+        "errors": Group(results, rows, {}).errors,
+        "warnings": [
+            f"In {count:,} of {found.rows.size:,} chains {CAVEATS[trait]}."
+            for trait, count in found.traits.items()
+        ],
+    }
+
+
+def _mean(values: np.ndarray) -> float | None:
+    known = values[np.isfinite(values)]
+    return round(float(known.mean(dtype=float)), 4) if known.size else None

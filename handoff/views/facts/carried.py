@@ -1,0 +1,126 @@
+"""Carried checks, as a sentence and as tables. Each count opens those checks of those chains."""
+
+from typing import Any
+
+from handoff.output import display
+from handoff.output.charts.curves import Curve
+from handoff.output.table import AnyCell, Cell, Table, Value, count_cell, label
+from handoff.output.tables.groups import MAX_ROWS, rows_left_out
+from handoff.queries.survival import Carried, Tally, key_of, model_labelled
+from handoff.views.common.scope import Scope
+from handoff.views.facts.stages import MAX_GROUPS, by_level, name_of, stage_table, within
+from scoring.survival import CAUSES, Event
+from scoring.survival_words import event_name
+
+MAX_CHECKS = 40
+_CHANGES = (Event.FIRST_LOST, *CAUSES, Event.REGAINED, Event.LOST_AGAIN)
+
+
+def view(scope: Scope, chosen: Carried, by: str) -> dict[str, Any]:
+    """Of one check, or of all of them together."""
+    parts = chosen.by_factors([by])
+    shown = parts[:MAX_GROUPS]
+    held = event_name(Event.HELD, chosen.is_forbidding)
+    subject = f"{chosen.fact or 'Carried checks'}: {held}"
+    curves = [(group, _held(scope, part)) for group, part in shown]
+    levels = {name_of(group, len(parts)): part for group, part in shown}
+    lost = event_name(Event.FIRST_LOST, chosen.is_forbidding)
+    return by_level(scope, subject, by, curves, len(parts)) | {
+        "lead": _lead(scope, chosen),
+        "table": _losses(scope, f"Where each was {lost}, and why", "check", _each(chosen)),
+        "losses": _losses(scope, f"Why, by {by}", by, levels) if len(parts) > 1 else None,
+    }
+
+
+def overview(scope: Scope, carried: Carried) -> Table:
+    """Each check at each stage."""
+    curves = {name: _held(scope, check) for name, check in _each(carried).items()}
+    title = f"Carried checks, {event_name(Event.HELD, carried.is_forbidding)} after each stage"
+    table = stage_table(scope, title, "check", curves)
+    if len(carried.facts) > MAX_CHECKS:
+        table.notes.append(f"The first {MAX_CHECKS} of {len(carried.facts):,} checks.")
+    return table
+
+
+def list_url(scope: Scope, carried: Carried, stage: str, event: Event = Event.REACHED) -> str:
+    return within(scope, carried.levels).url(
+        "survival-chains", fact=carried.fact, stage=stage, show=key_of(event)
+    )
+
+
+def _each(carried: Carried) -> dict[str, Carried]:
+    return {
+        check.fact + " (kept out)" * check.is_forbidding: check
+        for check in carried.by_fact()[:MAX_CHECKS]
+    }
+
+
+def _held(scope: Scope, carried: Carried) -> Curve:
+    basis = _basis(carried)
+    return {
+        tally.stage: Value(
+            *(e.mean, display.SHARE, tally.n, tally.count(Event.HELD), e.low, e.high),
+            basis=basis,
+            href=list_url(scope, carried, tally.stage),
+            tinted=True,
+        )
+        for tally in carried.tallies
+        for e in [tally.estimate]
+    }
+
+
+def _basis(carried: Carried) -> str:
+    judged = model_labelled(carried)
+    return "partly " * (len(judged) < len(carried.facts)) + "model-labelled" if judged else ""
+
+
+def _lead(scope: Scope, carried: Carried) -> dict[str, Any]:
+    """The stage that loses the most of what was supplied, and the causes."""
+
+    def blame(tally: Tally) -> tuple[int, int]:
+        lost = tally.count(Event.FIRST_LOST)
+        return lost - tally.count(Event.NEVER_SUPPLIED), lost
+
+    worst, forbidding = max(carried.tallies, key=blame), carried.is_forbidding
+    return {
+        "check": carried.fact,
+        "forbidding": forbidding,
+        "stage": worst.stage if worst.count(Event.FIRST_LOST) else None,
+        "is_tied": sum(blame(other) == blame(worst) for other in carried.tallies) > 1,
+        "aside": event_name(Event.NEVER_SUPPLIED, forbidding)
+        if blame(worst)[0] and any(t.count(Event.NEVER_SUPPLIED) for t in carried.tallies)
+        else None,
+        "reached": _count(scope, worst, Event.REACHED),
+        "lost": _count(scope, worst, Event.FIRST_LOST),
+        "causes": [
+            (event_name(cause, forbidding), _count(scope, worst, cause))
+            for cause in CAUSES
+            if worst.count(cause)
+        ],
+    }
+
+
+def _losses(scope: Scope, title: str, heading: str, parts: dict[str, Carried]) -> Table | None:
+    """A row for each stage at which something went or came back. None if nothing did."""
+    changed = [
+        (name, tally)
+        for name, part in parts.items()
+        for tally in part.tallies
+        if tally.count(Event.FIRST_LOST | Event.REGAINED | Event.LOST_AGAIN)
+    ]
+    if not changed:
+        return None
+    shown = changed[: scope.row_limit(MAX_ROWS)]
+    columns = [Event.REACHED, *(e for e in _CHANGES if any(t.count(e) for _, t in shown))]
+    forbidding = all(part.is_forbidding for part in parts.values())
+    rows: list[list[AnyCell]] = [
+        [label(name), label(tally.stage), *(_count(scope, tally, event) for event in columns)]
+        for name, tally in shown
+    ]
+    headings = [heading, "stage", *(event_name(event, forbidding) for event in columns)]
+    return Table(title, headings, rows, 2, rows_left_out(scope, len(changed)))
+
+
+def _count(scope: Scope, tally: Tally, event: Event) -> Cell:
+    href = list_url(scope, tally.carried, tally.stage, event)
+    return count_cell(tally.count(event), href, "warn" * (event == Event.FIRST_LOST))

@@ -1,0 +1,141 @@
+"""The facts found in the source, as a sentence and as tables. Each count opens those facts."""
+
+from typing import Any
+
+from handoff.output import display
+from handoff.output.table import AnyCell, Cell, Table, Value, count_cell, label
+from handoff.output.tables.groups import MAX_ROWS, rows_left_out
+from handoff.queries.facts.spots import Spot
+from handoff.queries.facts.tallies import CAVEATS, Found, HopTally, Tally
+from handoff.views.common.scope import Scope
+from handoff.views.facts.stages import by_level, within
+from scoring.facts.counting import Count
+
+MAX_CHANGES = 10
+# What a hop did, as a heading and in a sentence.
+HERE: dict[Count, tuple[str, str]] = {
+    "dropped": ("dropped here", "dropped"),
+    "cut": ("cut here", "cut on the way"),
+    "altered": ("changed here", "changed"),
+    "invented": ("invented here", "invented"),
+}
+_HARMS: tuple[Count, ...] = ("dropped", "cut", "altered")
+
+
+def view(scope: Scope, found: Found, by: str) -> dict[str, Any]:
+    parts = found.by_factors([by])
+    curves = [
+        (group, {hop.name: _kept(within(scope, group.levels), hop) for hop in part.hops})
+        for group, part in parts[: scope.row_limit(MAX_ROWS)]
+    ]
+    return by_level(scope, "Source facts still there", by, curves, len(parts)) | {
+        "lead": lead(scope, found),
+        "table": _by_hop(scope, found),
+        "kinds": _by_kind(scope, found),
+        "changes": _changes(scope, found),
+    }
+
+
+def lead(scope: Scope, found: Found) -> dict[str, Any]:
+    """The share that reaches the end, and the hop that does most harm."""
+    end = found.end
+    harms = [sum(map(hop.count, _HARMS)) for hop in found.hops]
+    worst = found.hops[harms.index(max(harms))]
+    return {
+        "kept": _kept(scope, end),
+        "is_whole": not any(harms) and end.estimate.mean == 1,
+        "is_solving": found.traits.get("solving", 0) * 2 > found.rows.size,
+        "stage": worst.name if any(harms) else None,
+        "has_rivals": len(harms) > 1,
+        "is_tied": harms.count(max(harms)) > 1,
+        "causes": [
+            (HERE[name][1], _count(scope, worst, name)) for name in _HARMS if worst.count(name)
+        ],
+    }
+
+
+def caveats(scope: Scope, found: Found) -> list[dict[str, Any]]:
+    return [
+        {
+            "text": CAVEATS[trait],
+            "count": count,
+            "is_all": count == found.rows.size,
+            "href": scope.chains_url(facts=trait),
+        }
+        for trait, count in found.traits.items()
+    ]
+
+
+def list_url(scope: Scope, spot: Spot) -> str:
+    return scope.url("facts-chains", show=str(spot))
+
+
+def _spot(tally: Tally, name: Count) -> Spot:
+    if isinstance(tally, HopTally):
+        return Spot(name, stage=tally.name)
+    return Spot(name, kind=tally.name or None)
+
+
+def _kept(scope: Scope, tally: Tally) -> Value:
+    e, n = tally.estimate, tally.count("followed")
+    href = list_url(scope, _spot(tally, "followed")) if n else ""
+    return Value(
+        e.mean, display.SHARE, n, tally.count("kept"), e.low, e.high, href=href, tinted=True
+    )
+
+
+def _count(scope: Scope, tally: Tally, name: Count) -> Cell:
+    return count_cell(tally.count(name), list_url(scope, _spot(tally, name)))
+
+
+def _invented(found: Found) -> list[Count]:
+    return ["invented"] if found.shows_invented else []
+
+
+def _by_hop(scope: Scope, found: Found) -> Table:
+    hops = found.hops[: scope.row_limit(MAX_ROWS)]
+    here = [name for name in _HARMS if any(hop.count(name) for hop in hops)] + _invented(found)
+
+    def row(hop: HopTally) -> list[AnyCell]:
+        counts: list[Count] = ["changed", "lost", *here]
+        means = [
+            (hop.words, display.COUNT, hop.entries.size, "written"),
+            (hop.overlap, display.SHARE, hop.compared, "compared"),
+        ]
+        return [
+            label(hop.name),
+            _kept(scope, hop),
+            *(_count(scope, hop, name) for name in counts),
+            *(
+                Value(mean, unit, n, href=scope.chains_url(facts=f"{how} at {hop.name}") * (n > 0))
+                for mean, unit, n, how in means
+            ),
+        ]
+
+    words = f"words (source: {display.number(found.source_words)})"
+    headings = ["stage", "kept", "changed", "lost", *(HERE[n][0] for n in here), words, "overlap"]
+    notes = rows_left_out(scope, len(found.hops))
+    return Table("After each hop", headings, list(map(row, hops)), notes=notes)
+
+
+def _by_kind(scope: Scope, found: Found) -> Table:
+    is_cut = any(kind.count("cut") for kind in found.kinds)
+    lost: list[Count] = ["dropped", "cut"] if is_cut else ["lost"]
+    counts: list[Count] = ["changed", *lost, *_invented(found)]
+    rows: list[list[AnyCell]] = [
+        [label(kind.name), _kept(scope, kind), *(_count(scope, kind, name) for name in counts)]
+        for kind in found.kinds
+    ]
+    return Table("By kind of fact", ["kind", "kept", *counts], rows)
+
+
+def _changes(scope: Scope, found: Found) -> Table | None:
+    changes, different = found.changes(scope.row_limit(MAX_CHANGES))
+    rows: list[list[AnyCell]] = [
+        [label(change, href), count_cell(count, href)]
+        for change, count in changes
+        for href in [list_url(scope, Spot("changed", change=change))]
+    ]
+    title = "Commonest changes" if different > 1 else "Changes"
+    more = [f"{len(rows)} of {different:,} different changes."] * (different > len(rows))
+    return Table(title, ["change", "times"], rows, notes=more) if rows else None

@@ -1,0 +1,55 @@
+"""Figures from stage to stage for each level of a factor, as curves and as a table."""
+
+from dataclasses import replace
+from typing import Any
+
+from handoff.output.charts.curves import MAX_CURVES, Curve, curves_chart, stages_of
+from handoff.output.table import AnyCell, Cell, Table, label
+from handoff.output.tables.groups import MAX_ROWS, rows_left_out
+from handoff.queries.tables import Group, warnings
+from handoff.views.common.scope import Scope
+
+MAX_GROUPS = 24
+ALL_CHAINS = "all chains"
+_STAGES_ACROSS = 8
+
+
+def within(scope: Scope, levels: dict[str, str]) -> Scope:
+    return replace(scope, selection=scope.selection.narrowed(levels))
+
+
+def by_level(
+    scope: Scope, subject: str, by: str, parts: list[tuple[Group, Curve]], levels: int
+) -> dict[str, Any]:
+    """`parts` has the first of that many `levels`. One stage makes no curve."""
+    curves = {name_of(group, levels): curve for group, curve in parts}
+    title = subject + f", by {by}" * (levels > 1)
+    notes = [] if by == "task" else warnings([group for group, _ in parts])
+    if levels > MAX_CURVES:
+        listed = f", and the table {len(parts)}" * (levels > len(parts))
+        notes.append(f"Of {levels:,} levels, the chart has the first {MAX_CURVES}{listed}.")
+    return {
+        "title": title,
+        "notes": notes,
+        "chart": curves_chart(title, curves, subject) if len(stages_of(curves)) > 1 else None,
+        "by_level": stage_table(scope, title, by, curves) if levels > 1 else None,
+    }
+
+
+def name_of(group: Group, levels: int) -> str:
+    [(level, code)] = zip(group.levels.values(), group.codes.values(), strict=True)
+    return ALL_CHAINS if code < 0 and levels == 1 else level
+
+
+def stage_table(scope: Scope, title: str, heading: str, curves: dict[str, Curve]) -> Table:
+    """A cell for each curve at each stage. Many stages run down the page instead of across."""
+    cells = {(name, at): value for name, curve in curves.items() for at, value in curve.items()}
+    down, across, corner = list(curves), stages_of(curves), f"{heading} ↓  stage →"
+    if len(across) > max(_STAGES_ACROSS, len(down)):
+        down, across, corner = across, down, f"stage ↓  {heading} →"
+        cells = {(stage, name): each for (name, stage), each in cells.items()}
+    rows: list[list[AnyCell]] = [
+        [label(left), *(cells.get((left, top), Cell()) for top in across)]
+        for left in down[: scope.row_limit(MAX_ROWS)]
+    ]
+    return Table(title, [corner, *across], rows, notes=rows_left_out(scope, len(down)))
