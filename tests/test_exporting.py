@@ -144,7 +144,7 @@ def test_a_pages_download_has_the_exact_figures_of_the_routes(client):
     row = saved("compare/", "Pass rate: b against a")
     [exact] = client.get(f"{API}/compare/").json()["comparisons"]
     assert (row["p"], row["95% interval (low)"]) == (0.03125, exact["low"] * 100)
-    row = saved("survival/", "Held after each stage")
+    row = saved("survival/", "Carried checks, held after each stage")
     assert (row["B"], row["B (count)"], row["B (n)"]) == (pytest.approx(10 / 18), 10, 18)
 
 

@@ -21,7 +21,7 @@ UNKNOWN = {"name": "odd", "rule": {"type": "no such rule"}}
 LINK = re.compile(r'<a [^>]*href="([^"]*/(?:chains|flips)/(?:\?[^"]*)?)"[^>]*>(.*?)</a>', re.S)
 PAGES = (
     *("", "?score=cost", "table/", "table/?by=outcome", "claims/", "checks/", "notes/"),
-    *("survival/", "compare/?by=model", "compare/tasks/", "compare/fate/"),
+    *("facts/", "facts/?fact=*", "compare/?by=model", "compare/tasks/", "compare/fate/"),
 )
 CONDITIONS = [
     *({"outcome": name} for name in ("pass", "fail", "scored", "unscored", "error")),

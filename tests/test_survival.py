@@ -65,7 +65,7 @@ def test_scores_at_each_hop_give_a_drift(client):
 def test_every_count_of_losses_opens_exactly_its_facts(client):
     meet = DAY | {"name": "meet & greet", "rule": {"type": "contains", "value": "meet"}}
     store(chain(n, f"c={n % 2}", n % 3 > 0, checks=[DAY, meet]) for n in range(9))
-    page = client.get("/experiments/relay/survival/").text
+    page = client.get("/experiments/relay/survival/?fact=*").text
     counts = re.findall(r'<a href="([^"]*/survival/[^"]*show=[^"]*)">(\d+)</a>', page)
     assert len(counts) > 10
     for href, count in counts:
@@ -75,8 +75,8 @@ def test_every_count_of_losses_opens_exactly_its_facts(client):
 def test_the_worst_hop_is_not_blamed_for_what_it_was_never_given(client):
     never = two_stages({"input": NO, "output": NO}, {"output": NO})
     store([never, never, two_stages({"input": YES, "output": YES}, {"output": NO})])
-    page = client.get("/experiments/relay/survival/").text
-    assert "Leaving aside what was never supplied, facts are first lost most often at B" in page
+    page = client.get("/experiments/relay/survival/?fact=day").text
+    assert "Leaving aside what was never supplied, B loses the most" in " ".join(page.split())
 
 
 def turn(by, text):

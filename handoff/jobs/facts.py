@@ -13,7 +13,6 @@ from handoff.jobs.queue import Lease
 from handoff.models import Call, Experiment, Job, ScoringRun
 from handoff.store import chains, experiments
 from handoff.store.facts import segments, templates
-from scoring.facts.follow import follow
 
 # Enough batches for every worker and for a bar that moves, and few enough to read back quickly.
 BATCHES = 16
@@ -64,6 +63,8 @@ def plan(lease: Lease) -> None:
 
 
 def follow_batch(lease: Lease) -> None:
+    from scoring.facts.follow import follow
+
     job, run = lease.job, _run_on_view(lease.job)
     basis = templates.stored(run.experiment_id)
     assert basis is not None and job.first_chain is not None and job.last_chain is not None

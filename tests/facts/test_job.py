@@ -6,7 +6,6 @@ from handoff.jobs import facts, queue, runner, uploads
 from handoff.jobs.importing import start_import
 from handoff.models import Experiment, FactSegment, Job
 from handoff.readers.sources import from_bytes
-from handoff.store.facts import templates
 from tests.chains import as_lines, finish_jobs, interrupt, map_again, rescore, store
 from tests.facts.support import (
     API,
@@ -60,7 +59,7 @@ def test_facts_follow_an_append_a_replacement_a_removal_and_a_new_mapping(client
 
 def test_what_a_later_task_shows_to_be_the_template_is_no_longer_a_fact(client):
     def task(name, day):
-        source = f"Answer in at most 50 words. We meet on {day}."
+        source = f"The office code is QZ-9021. We meet on {day}."
         return relay(f"We meet on {day}.", source=source, task=name)
 
     store([task("a", "Friday")])
@@ -74,7 +73,7 @@ def test_another_version_of_the_finder_follows_them_again(client, monkeypatch):
     store([relay(SOURCE)])
     counts(client)
     before = FactSegment.objects.get().basis
-    monkeypatch.setattr(templates, "VERSION", -1)
+    monkeypatch.setattr("scoring.facts.follow.VERSION", -1)
     Experiment.objects.get().mark_changed()
     assert counts(client) == [("A", 3, 3, 0, 0, 0)]
     assert FactSegment.objects.get().basis != before

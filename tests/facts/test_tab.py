@@ -13,7 +13,7 @@ pytestmark = pytest.mark.django_db
 
 
 def words(response):
-    return " ".join(html.unescape(re.sub("<[^>]*>", " ", response.text)).split())
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", response.getvalue().decode())).split())
 
 
 @pytest.fixture
@@ -23,10 +23,7 @@ def relays():
 
 @pytest.mark.parametrize("page", ["facts/", "survival/", "report/"])
 def test_the_tab_and_the_report_say_where_facts_go(client, relays, page):
-    response = client.get(PAGE + page)
-    if response.streaming:
-        response.text = b"".join(response.streaming_content).decode()
-    said = words(response)
+    said = words(client.get(PAGE + page))
     assert (
         "66.7% of the source’s facts reach the end. B loses the most: 1 dropped, 1 changed." in said
     )

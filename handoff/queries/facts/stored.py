@@ -12,7 +12,6 @@ from handoff.queries.results import Results
 from handoff.store.facts import segments, templates
 from handoff.store.facts.layout import Columns, FactRow
 from handoff.store.facts.templates import Basis, Sample
-from scoring.facts.follow import follow
 from scoring.facts.results import Followed
 from scoring.records import Chain
 from scoring.statistics.units import Codes, Floats, Mask
@@ -60,6 +59,8 @@ def share(part: np.ndarray, total: np.ndarray) -> Floats:
 
 def followed(results: Results, chain: Chain) -> Followed:
     """One chain of one experiment, as the tables count it."""
+    from scoring.facts.follow import follow
+
     [basis] = bases(results)
     return follow(chain, basis.template)
 

@@ -1,7 +1,7 @@
 """Some chains' facts, counted by hop, by kind and by change. Broken runs are left out."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,7 +17,7 @@ from handoff.store.columns.kinds import Coded
 from handoff.store.facts.layout import Counts
 from scoring.facts.counting import TRAITS, Count, Trait
 from scoring.facts.results import Kind
-from scoring.statistics.intervals import Estimate, estimate_mean
+from scoring.statistics.intervals import Estimate, estimate_mean, wilson
 from scoring.statistics.units import Codes
 
 # What to know of such chains, after their number.
@@ -50,7 +50,12 @@ class Tally:
     @cached_property
     def estimate(self) -> Estimate:
         """The share kept: each chain's, averaged as the measure `facts.kept` is."""
-        return estimate_mean(share(self._of("kept"), self._of("followed")), self.tasks, (0.0, 1.0))
+        e = estimate_mean(share(self._of("kept"), self._of("followed")), self.tasks, (0.0, 1.0))
+        if e.mean is None or e.low is not None:
+            return e
+        # Tasks that all agree have no spread. Each is then taken for a single yes or no.
+        low, high = wilson(e.mean, e.tasks if e.tasks > 1 else e.n)
+        return replace(e, low=low, high=high, method="Wilson, clustered by task")
 
     def _of(self, name: Count) -> Codes:
         return self.counts.named(name)[self.entries]

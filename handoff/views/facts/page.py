@@ -59,6 +59,8 @@ def summary(scope: Scope, stored: Stored | None) -> dict[str, Any]:
     facts = Found.of(scope.results, stored, scope.rows) if stored else None
     has_found = bool(facts and facts.end.count("followed"))
     shown: dict[str, Any] = {
+        "found": None,
+        "carried": None,
         "by": by,
         "factors": list(dict.fromkeys([by, *varying, *(n for n, _ in scope.filter_choices())])),
         "errors_url": scope.chains_url(outcome="error"),
