@@ -37,7 +37,7 @@ def by_level(
 
 
 def name_of(group: Group, levels: int) -> str:
-    [(level, code)] = zip(group.levels.values(), group.codes.values(), strict=True)
+    [(level, code)] = zip(group.labels.values(), group.codes.values(), strict=True)
     return ALL_CHAINS if code < 0 and levels == 1 else level
 
 
