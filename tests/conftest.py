@@ -26,9 +26,23 @@ def shared():
     return Path(folder).resolve()
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    with installed(tmp_path_factory.mktemp("migrated")) as installation:
+        installation.run("list")
+        yield installation
+
+
 @pytest.fixture
-def product(tmp_path):
-    """An empty installation, for running real commands and servers."""
+def product(tmp_path, migrated):
+    """An empty store, for running real commands and servers."""
+    with installed(tmp_path, like=migrated) as installation:
+        yield installation
+
+
+@pytest.fixture
+def new_product(tmp_path):
+    """The same before its first command, when there is no store at all."""
     with installed(tmp_path) as installation:
         yield installation
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -100,9 +101,12 @@ class Server:
 
 
 @contextmanager
-def installed(folder):
-    """An empty store, on the kind of database that the suite is running on."""
-    with empty_postgresql() if ON_POSTGRESQL else nullcontext("") as url:
+def installed(folder, like=None):
+    """A store on the kind of database that the suite is running on: none yet, or a copy."""
+    if like:
+        shutil.copytree(like.env["HANDOFF_HOME"], folder / "home")
+    template = urlsplit(like.env["DATABASE_URL"]).path[1:] if like else "template1"
+    with empty_postgresql(template) if ON_POSTGRESQL else nullcontext("") as url:
         installation = Installation(folder, url)
         try:
             yield installation
@@ -111,12 +115,12 @@ def installed(folder):
 
 
 @contextmanager
-def empty_postgresql():
+def empty_postgresql(template="template1"):
     import psycopg
 
     url, name = os.environ["HANDOFF_TEST_POSTGRES_URL"], f"test_{uuid.uuid4().hex}"
     with psycopg.connect(url, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
+        server.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         try:
             yield urlsplit(url)._replace(path=f"/{name}").geturl()
         finally:

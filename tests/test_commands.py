@@ -17,23 +17,25 @@ def written(folder, name, content):
     return folder / name
 
 
-def test_import_then_table_compare_rescore_and_export(product, tmp_path):
+def test_import_then_table_compare_rescore_and_export(new_product, tmp_path):
     results = written(tmp_path, "relay.jsonl", as_lines(CHAINS))
-    done = product.run("import", results, "--set", "site=north")
+    done = new_product.run("import", results, "--set", "site=north")
     assert done.stdout == ""
     assert "relay: 14 added, 0 skipped as already stored, 6 with a wrong" in done.stderr
 
-    [row] = product.json("table", "relay", "--by", "site", "--where", "condition==summary")["rows"]
+    [row] = new_product.json("table", "relay", "--by", "site", "--where", "condition==summary")[
+        "rows"
+    ]
     assert (row["site"], row["passed"], row["scored"], row["disagreements"]) == ("north", 1, 7, 6)
-    assert "small,'=summary,7,7,1," in product.run("table", "relay", "--format", "csv").stdout
-    compared = product.run("compare", "relay").stdout
+    assert "small,'=summary,7,7,1," in new_product.run("table", "relay", "--format", "csv").stdout
+    compared = new_product.run("compare", "relay").stdout
     assert "=summary passes 85.7 points fewer than template on the same 7 tasks" in compared
 
     any_text = [{"name": "day", "rule": {"type": "contains", "value": "meet"}}]
     checks = written(tmp_path, "checks.json", json.dumps(any_text).encode())
-    product.run("rescore", "relay", "--checks", checks)
-    exported = written(tmp_path, "all.json", product.run("export", "relay").stdout.encode())
-    assert {each["outcome"] for each in product.json("score", exported)["chains"]} == {"pass"}
+    new_product.run("rescore", "relay", "--checks", checks)
+    exported = written(tmp_path, "all.json", new_product.run("export", "relay").stdout.encode())
+    assert {each["outcome"] for each in new_product.json("score", exported)["chains"]} == {"pass"}
 
 
 def test_refused_input_ends_with_1_and_wrong_usage_with_2(product, tmp_path):
@@ -45,9 +47,9 @@ def test_refused_input_ends_with_1_and_wrong_usage_with_2(product, tmp_path):
     assert "REDIS_URL" in product.run("worker", status=2).stderr
 
 
-def test_score_gives_each_check_and_stores_nothing(product, tmp_path):
+def test_score_gives_each_check_and_stores_nothing(new_product, tmp_path):
     results = written(tmp_path, "one.jsonl", as_lines([chain(id="x", passes=False)]))
-    [scored] = product.json("score", results)["chains"]
+    [scored] = new_product.json("score", results)["chains"]
     assert (scored["id"], scored["outcome"], scored["hard_fails"]) == ("x", "fail", [])
     assert scored["checks"][0]["detail"] == "“Friday” is not in the text"
     assert not (tmp_path / "home").exists()

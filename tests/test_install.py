@@ -37,14 +37,14 @@ def git_address(_folder):
 
 @pytest.mark.parametrize("source", [built_wheel, git_address])
 def test_the_installed_command_serves_the_demo_with_every_file_it_needs(
-    python, source, product, tmp_path, monkeypatch
+    python, source, new_product, tmp_path, monkeypatch
 ):
     run(python, "-m", "pip", "uninstall", "--yes", "handoff-dashboard")
     run(python, "-m", "pip", "install", "--no-compile", source(tmp_path))
     monkeypatch.chdir(tmp_path)
-    product.command = [python.with_name("handoff")]
-    assert re.fullmatch(r"handoff \d+\.\d+\.\d+\n", product.run("--version").stdout)
-    server = product.serve("--demo")
+    new_product.command = [python.with_name("handoff")]
+    assert re.fullmatch(r"handoff \d+\.\d+\.\d+\n", new_product.run("--version").stdout)
+    server = new_product.serve("--demo")
     assets = set()
     for address, page in crawl(server.http.get, "/experiments/demo-relay/", most=40):
         assert "<h1" in page.text or address == "/api/"
@@ -52,4 +52,4 @@ def test_the_installed_command_serves_the_demo_with_every_file_it_needs(
     assert len(assets) > 12
     assert all(asset.startswith("/") for asset in assets)
     assert {server.http.get(asset).status_code for asset in assets} == {200}
-    product.run("report", "demo-relay", "--output", "report.html")
+    new_product.run("report", "demo-relay", "--output", "report.html")

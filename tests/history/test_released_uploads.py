@@ -31,13 +31,13 @@ DELETE FROM auth_user;
 """
 
 
-def test_a_released_copy_inherits_the_chains_of_the_upload_that_is_removed(product):
-    product.env["DATABASE_URL"] = ""
-    (file := product.folder / "home/handoff.sqlite3").parent.mkdir()
+def test_a_released_copy_inherits_the_chains_of_the_upload_that_is_removed(new_product):
+    new_product.env["DATABASE_URL"] = ""
+    (file := new_product.folder / "home/handoff.sqlite3").parent.mkdir()
     file.write_bytes(zstandard.decompress(RELEASED.read_bytes()))
     with closing(sqlite3.connect(file)) as database:
         database.executescript(COPY)
-    http = product.serve().http
+    http = new_product.serve().http
     before = http.get("/api/v1/experiments/relay/table/").json()
     assert http.get("/api/v1/uploads/9/").json()["skipped"] == 4
     assert http.delete("/api/v1/uploads/1/").json() == {"removed": 0}

@@ -33,17 +33,17 @@ def assert_whole(product, release):
             assert http.get(chain["page"]).status_code == 200
 
 
-def test_its_store_opens(product, release):
-    product.env["DATABASE_URL"] = ""
-    (home := product.folder / "home").mkdir()
+def test_its_store_opens(new_product, release):
+    new_product.env["DATABASE_URL"] = ""
+    (home := new_product.folder / "home").mkdir()
     store = zstandard.decompress((release / "handoff.sqlite3.zst").read_bytes())
     (home / "handoff.sqlite3").write_bytes(store)
-    assert_whole(product, release)
+    assert_whole(new_product, release)
 
 
-def test_its_backup_is_restored(product, release):
-    product.run("restore", release / "store.backup")
-    assert_whole(product, release)
+def test_its_backup_is_restored(new_product, release):
+    new_product.run("restore", release / "store.backup")
+    assert_whole(new_product, release)
 
 
 def test_its_export_is_imported_whole(product, release):

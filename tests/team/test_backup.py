@@ -158,7 +158,7 @@ class Migration(migrations.Migration):
 """
 
 
-def test_a_later_version_restores_todays_backup_and_upgrades_it(product, tmp_path):
+def test_a_later_version_restores_todays_backup_and_upgrades_it(new_product, tmp_path):
     store([chain()])
     (tmp_path / "old").write_bytes(backed_up())
     [latest] = MigrationLoader(None).graph.leaf_nodes("handoff")
@@ -167,9 +167,9 @@ def test_a_later_version_restores_todays_backup_and_upgrades_it(product, tmp_pat
     (tmp_path / "later_settings.py").write_text(
         "from handoff.settings import *\nMIGRATION_MODULES = {'handoff': 'later'}\n"
     )
-    product.env |= {"DJANGO_SETTINGS_MODULE": "later_settings", "PYTHONPATH": str(tmp_path)}
-    product.run("restore", tmp_path / "old")
-    product.run("backup", tmp_path / "new")
+    new_product.env |= {"DJANGO_SETTINGS_MODULE": "later_settings", "PYTHONPATH": str(tmp_path)}
+    new_product.run("restore", tmp_path / "old")
+    new_product.run("backup", tmp_path / "new")
     text = unpacked((tmp_path / "new").read_bytes())
     assert b'"title"' in next(line for line in text.splitlines() if b'"handoff.upload",' in line)
     assert b'"relay","upgraded"' in text

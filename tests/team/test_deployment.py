@@ -83,9 +83,9 @@ def test_djangos_deployment_check_is_clean_behind_https(product):
     assert checked.stdout == "System check identified no issues (0 silenced).\n"
 
 
-def test_djangos_own_server_needs_no_set_up_and_imports_uploads(product):
-    product.command = [sys.executable, "-u", ROOT / "manage.py"]
-    server = product.connect(product.start("runserver", "127.0.0.1:0", "--noreload"))
+def test_djangos_own_server_needs_no_set_up_and_imports_uploads(new_product):
+    new_product.command = [sys.executable, "-u", ROOT / "manage.py"]
+    server = new_product.connect(new_product.start("runserver", "127.0.0.1:0", "--noreload"))
     assert server.upload(as_lines([chain()]))["added"] == 1
 
 
