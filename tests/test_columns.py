@@ -5,14 +5,15 @@ import weakref
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from handoff.jobs import scoring, uploads
-from handoff.models import Segment
+from handoff.models import Experiment, Segment
 from handoff.queries import experiments, results
 from handoff.queries.columns import Named
 from handoff.queries.kept import Kept, garbage
+from handoff.queries.tables import Group
 from handoff.store.columns import kinds, layout, segments
 from handoff.store.columns.kinds import Coded, Pairs, Runs
 from tests.chains import chain, rescore, store, table_rows
@@ -160,3 +161,27 @@ def test_what_was_used_longest_ago_goes_when_the_bytes_are_too_many():
         kept.get(key, lambda key=key: made.append(key) or np.zeros(10_000, np.uint8))
     assert made == ["a", "b", "c", "b"]
     assert 20_000 <= kept.nbytes <= 25_000
+
+
+verdicts = st.dictionaries(st.sampled_from("abcd"), st.sampled_from([True, False, None]))
+runs = st.tuples(st.sampled_from(["t1", "t2", "t3", None]), verdicts, st.sampled_from([None, "x"]))
+
+
+@settings(max_examples=15)
+@given(st.lists(runs, min_size=1, max_size=8))
+@pytest.mark.django_db
+def test_checks_with_the_same_marks_share_figures_that_are_each_ones_own(given_runs):
+    slug = f"runs-{Experiment.objects.count()}"
+    store(
+        [
+            chain(task, error=error, checks=[{"name": n, "claimed": v} for n, v in claims.items()])
+            for task, claims, error in given_runs
+        ],
+        slug,
+    )
+    whole = Group(loaded(slug), loaded(slug).everything, {})
+    alone = {name: whole.check(name) for _, claims, _ in given_runs for name in claims}
+    assert whole.as_json()["checks"] == {
+        name: check.as_json() | {"unscored": check.unscored, "basis": check.basis or None}
+        for name, check in alone.items()
+    }

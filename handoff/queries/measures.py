@@ -89,7 +89,7 @@ class Measure:
 
     def estimate(self, rows: Codes, tasks: Codes) -> Estimate:
         if self.is_binary:
-            return estimate_rate(self.values[rows], tasks[rows])
+            return estimate_rate(self.values.take(rows), tasks.take(rows))
         return estimate_mean(self.values[rows], tasks[rows], self.within)
 
     def is_in(self, rows: Codes) -> bool:

@@ -36,7 +36,7 @@ class Summary:
 
     @cached_property
     def passed(self) -> int:
-        return int((self.measure.values[self.rows] == 1).sum())
+        return int(np.count_nonzero(self.measure.values.take(self.rows) == 1))
 
     @cached_property
     def unscored(self) -> int:
@@ -55,8 +55,8 @@ class Summary:
     @property
     def basis(self) -> str:
         """Such as "partly model-labelled". Empty for recomputed verdicts and graded measures."""
-        decided = int(np.isfinite(self.measure.values[self.rows]).sum())
-        return basis_of(decided, self.claimed, self.model_labelled)
+        others = self.claimed, self.model_labelled
+        return basis_of(self.estimate.n, *others) if any(others) else ""
 
     @cached_property
     def least(self) -> Estimate:
@@ -90,7 +90,9 @@ class Summary:
         return rate | {"least": self.least.mean, "most": self.most.mean}
 
     def _count(self, chains: Mask | None) -> int:
-        return 0 if chains is None else int(chains[self.rows].sum())
+        if chains is None or not chains.any():
+            return 0
+        return int(np.count_nonzero(np.take(chains, self.rows)))
 
     def _if_unscored(self, verdict: float) -> Estimate:
         if self.measure.unscored is None or not self.unscored:
@@ -236,7 +238,7 @@ class Group:
             "latency_n": latency.n if latency else 0,
             "cost": cost and cost.total,
             "cost_n": cost.n if cost else 0,
-            "checks": {n: self._check_json(n) for n in results.marks.names_in(self.rows)},
+            "checks": self._checks_json(),
             "scores": scores,
             "pass_hat_k": {str(at.k): at.pass_all for at in self.reliability},
             "pass_at_k": {str(at.k): at.pass_any for at in self.reliability},
@@ -247,10 +249,23 @@ class Group:
             "levels": levels,
         }
 
-    def _check_json(self, name: str) -> dict[str, Any]:
-        check = self.check(name)
-        rests_on = check.basis or None
-        return check.as_json() | {"unscored": check.unscored, "basis": rests_on}
+    def _checks_json(self) -> dict[str, dict[str, Any]]:
+        """Where tasks name their own checks, most have the same marks. Each kind is done once."""
+        results = self.results
+        names, starts, rows, marks = results.marks.by_name(self.rows)
+        sizes, tasks = np.diff(starts, append=len(rows)), results.tasks[rows]
+        # Of their tasks, it matters only which are the same and which are missing.
+        steps = np.where(tasks < 0, 0, tasks - np.repeat(tasks[starts], sizes))
+        broke = results.has("outcome", "error", rows=rows)
+        entries = np.stack([marks, steps, tasks < 0, broke], axis=1, dtype=np.int32)
+        found, by_kind = {}, {}
+        for name, start, end in zip(names, starts.tolist(), (starts + sizes).tolist(), strict=True):
+            if (kind := entries[start:end].tobytes()) not in by_kind:
+                check = Summary(measures.check(results, name), rows[start:end], results.tasks)
+                rest = {"unscored": check.unscored, "basis": check.basis or None}
+                by_kind[kind] = check.as_json() | rest
+            found[name] = by_kind[kind]
+        return found
 
     def _bounds_json(self, figure: str) -> dict[str, dict[str, float]]:
         return {
