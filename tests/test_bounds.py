@@ -104,6 +104,8 @@ def test_a_small_p_is_not_called_clear_while_the_order_is_open(client):
     assert found["sentence"].startswith("No order can be given")
     page = client.get(f"{PAGE}compare/").text
     assert "from −40.0 to +20.0 points" in page and "b is lower" not in page
+    difference = client.get(f"{PAGE}compare/differences/").context["table"].rows[0][2]
+    assert (difference.text, difference.note) == ("−40.0 to +20.0", "−100.0 of the scored")
     assert client.get(f"{API}compare/?fail_on_regression=true").status_code == 409
 
 

@@ -141,6 +141,8 @@ def test_a_pages_download_has_the_exact_figures_of_the_routes(client):
     parts = ("", " (count)", " (n)", " (low)", " (high)")
     assert [row[f"Pass rate{part}"] for part in parts] == [8 / 9, 8, 9, exact["low"], exact["high"]]
     assert row["s (high)"] == exact["scores"]["s"]["high"]
+    address = "/experiments/relay/compare/?score=s&table=s: b against a&download=csv"
+    assert records(text_of(client, address))[0]["Difference"] == "0"
     row = saved("compare/", "Pass rate: b against a")
     [exact] = client.get(f"{API}/compare/").json()["comparisons"]
     assert (row["p"], row["95% interval (low)"]) == (0.03125, exact["low"] * 100)

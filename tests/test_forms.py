@@ -15,6 +15,8 @@ PAGE = "/experiments/relay/"
         ("/uploads/?page=0", "`page` must be a whole number, from 1 up."),
         (f"{PAGE}chains/?page={'9' * 30}", "`page` is too large."),
         (f"{PAGE}runs/?a=one&b=2", "`a` must be a whole number"),
+        (f"{PAGE}compare/flips/?a=x&b=y&side=c", "`side` must be one of a, b, not “c”."),
+        (f"{PAGE}compare/task/?task=venue&left=first", "`left` must be a whole number"),
         (f"{PAGE}notes/?standing=maybe", "`standing` must be one of agrees, "),
         (f"{PAGE}checks/edit/?action=wipe&name=day", "`action` must be one of preview, "),
         (f"{PAGE}checks/edit/?action=preview&name=n&type=contanis", "not “contanis”."),

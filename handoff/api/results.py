@@ -62,6 +62,7 @@ class ExperimentSummary(Plain):
     errors = s.IntegerField()  # type: ignore[assignment]
     unscored = s.IntegerField()
     on_claims = s.IntegerField()
+    model_labelled = s.IntegerField()
     disagreements = tally()
 
 
@@ -104,6 +105,7 @@ class TableRow(Rate):
     claimed_passed = tally()
     recomputed = s.IntegerField()
     on_claims = s.IntegerField()
+    model_labelled = s.IntegerField()
     disagreements = tally()
     tokens = tally()
     latency_ms = figure()

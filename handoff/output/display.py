@@ -92,6 +92,13 @@ class Unit:
     # After each number on an axis.
     suffix: str = ""
 
+    def write_gaps(self, low: float | None, high: float | None) -> str:
+        if low is None or high is None:
+            return DASH
+        if low != high and self.write_gap(low) == self.write_gap(high):
+            return number_range(low * self.scale, high * self.scale) + self.suffix
+        return f"{self.write_gap(low)} to {self.write_gap(high)}"
+
     @classmethod
     def plain(cls, write: Callable[[float | None], str], suffix: str = "") -> "Unit":
         def write_range(low: float | None, high: float | None) -> str:

@@ -133,6 +133,10 @@ class Table:
     basis: str = ""
     # A command's JSON rows. Its CSV has their fields, in place of the columns on show.
     records: list[Record] | None = None
+    # The heading that a narrow page keeps in view, if not that of the first figures.
+    main: str = ""
+    # What the address of its download calls it, if not by its title.
+    name: str = ""
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -144,6 +148,8 @@ class Table:
             (i for i, cells in enumerate(filled) if any(isinstance(c, Value) for c in cells)),
             self.labels,
         )
+        if self.main:
+            key = max(i for i, heading in enumerate(self.headings) if heading == self.main)
         return [
             Column(heading, index >= self.labels, index == key, _pooled(c.basis for c in cells))
             for index, (heading, cells) in enumerate(zip(self.headings, filled, strict=True))

@@ -44,6 +44,7 @@ def _counts(experiment: Experiment) -> dict[str, Any]:
         passed=Count("pk", filter=Q(outcome="pass")),
         errors=Count("pk", filter=Q(outcome="error")),
         on_claims=Count("pk", filter=Q(basis__in=["claimed", "mixed"])),
+        model_labelled=Count("pk", filter=Q(basis="model-labelled")),
         unscored=Count("pk", filter=Q(outcome="unscored")),
         audited=Count("disagrees"),
         disagreements=Count("pk", filter=Q(disagrees=True)),

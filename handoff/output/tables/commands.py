@@ -43,7 +43,8 @@ def count(name: str) -> Column:
 
 
 def experiment_table(listed: dict[str, Any]) -> Table:
-    counts = ("chains", "scored", "passed", "errors", "unscored", "on_claims", "disagreements")
+    counts = ["chains", "scored", "passed", "errors", "unscored", "on_claims"]
+    counts += ["model_labelled", "disagreements"]
     return of_rows("Experiments", listed["experiments"], [text("slug"), *map(count, counts)], 1)
 
 
@@ -52,7 +53,7 @@ def comparisons_table(chains: "Subset", answer: dict[str, Any]) -> Table:
 
     rows, label = answer["comparisons"], partial(chains.results.preferences.label, answer["by"])
     measure = measures.find(chains.results, answer["score"] or measures.OUTCOME)
-    gap = measure.unit.write_gap
+    gap, gaps = measure.unit.write_gap, measure.unit.write_gaps
     unit = ", ".join(filter(None, [measure.score, "points" * (measure.unit.scale == 100)]))
     columns: list[Column] = [
         ("a", lambda row: Cell(label(row["a"]))),
@@ -60,10 +61,12 @@ def comparisons_table(chains: "Subset", answer: dict[str, Any]) -> Table:
         text("test"),
         *map(count, ("pairs", "a_only", "b_only")),
         (f"b − a ({unit})", lambda row: Cell(gap(row["difference"]))),
-        ("95% interval", lambda row: Cell(f"{gap(row['low'])} to {gap(row['high'])}")),
+        ("95% interval", lambda row: Cell(gaps(row["low"], row["high"]))),
         ("p", lambda row: Cell(display.p_value(row["p"]))),
         ("Holm p", lambda row: Cell(display.p_value(row["p_holm"]))),
     ]
+    if any(row["unscored"] for row in rows):
+        columns.append(("with the unscored", lambda row: Cell(gaps(row["least"], row["most"]))))
     notes = [" ".join([row["sentence"], *row["caveats"]]) for row in rows]
     notes = notes or [f"There are not two levels of {answer['by']}."]
     table = of_rows("Comparisons", rows, columns, 3, notes + answer["warnings"])

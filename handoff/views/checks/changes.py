@@ -34,7 +34,7 @@ def table(
             ]
         )
     headings = ["Chain", *factors, "Outcome", "Checks that differ"]
-    return Table(title, headings, rows, len(headings))
+    return Table(title, headings, rows, len(headings), main="Outcome")
 
 
 def _line(name: str, before: str, after: str, detail: str | None) -> str:

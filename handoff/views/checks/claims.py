@@ -64,7 +64,7 @@ def listed(scope: Scope, rows: list[int]) -> Table:
             ]
         )
     headings = ["Chain", *factors, "Claimed", "Rescored", "Why"]
-    return Table("Disagreements", headings, cells, len(headings))
+    return Table("Disagreements", headings, cells, len(headings), main="Rescored")
 
 
 def _crossed(scope: Scope) -> Table:

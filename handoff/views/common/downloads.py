@@ -31,7 +31,7 @@ def page_or_file(
         if (table := tables.get(asked["table"])) is None:
             raise Http404("This page has no such table.")
         return HttpResponse(WRITERS[form](table), headers=saved_as(f"{name} {table.title}", form))
-    offered = [(key, _links(request, key)) for key, table in (tables or {}).items() if table.rows]
+    offered = [(t.title, _links(request, key)) for key, t in (tables or {}).items() if t.rows]
     context = context | {"downloads": [*offered, *context.get("downloads", [])]}
     return render(request, template, context, status=status)
 
@@ -52,7 +52,7 @@ def _by_key(context: dict[str, Any]) -> dict[str, Table]:
     seen: Counter[str] = Counter()
     tables = {}
     for table in _tables_in(context):
-        key = " ".join(table.title.split())[:_MAX_KEY_LENGTH].strip()
+        key = " ".join((table.name or table.title).split())[:_MAX_KEY_LENGTH].strip()
         seen[key] += 1
         tables[key if seen[key] == 1 else f"{key} ({seen[key]})"] = table
     return tables

@@ -4,7 +4,7 @@ import re
 import sys
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 from django import forms
 from django.core.paginator import Page
@@ -21,7 +21,7 @@ from handoff.queries.selection import ALSO, OPTIONS, Selection
 from handoff.queries.subset import Subset
 from handoff.queries.tables import Group
 from handoff.views.common.downloads import DownloadForm, page_or_file
-from handoff.views.common.forms import cleaned, page_of
+from handoff.views.common.forms import Text, cleaned, page_of
 from handoff.views.common.tabs import TABS
 from scoring.values import storable
 
@@ -36,9 +36,17 @@ class Link:
     href: str
 
 
+class ScopeForm(forms.Form):
+    score = Text()
+    by = Text()
+
+
 @dataclass
 class Scope(Subset):
+    """`given` has the values of its `form`. A page reads any others with `asked`."""
+
     query: QueryDict
+    form: ClassVar[type[forms.Form]] = ScopeForm
 
     @classmethod
     def of(cls, request: HttpRequest, slug: str) -> "Scope":
@@ -59,7 +67,7 @@ class Scope(Subset):
 
     @cached_property
     def measure(self) -> Measure:
-        return measures.chosen(self.results, self.rows, self.parameter("score"))
+        return measures.chosen(self.results, self.rows, self.given["score"])
 
     @cached_property
     def measure_name(self) -> str:
@@ -67,12 +75,16 @@ class Scope(Subset):
         try:
             return self.measure.name
         except BadQuery:
-            return self.parameter("score")
+            return str(self.given["score"])
 
     def measure_choices(self) -> list[tuple[str, str]]:
         """None where there is nothing to choose between."""
         choices = measures.choices(self.results, self.rows, self.measure_name)
         return choices if len(choices) > 1 else []
+
+    @cached_property
+    def given(self) -> dict[str, Any]:
+        return self.asked(self.form)
 
     def asked(self, form: type[forms.Form]) -> dict[str, Any]:
         return cleaned(form, self.query)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
+from urllib.parse import parse_qsl
 
 from django.http import HttpRequest, QueryDict
 from django.urls import reverse
@@ -16,20 +17,49 @@ from handoff.queries.effects import leading_factor
 from handoff.queries.results import is_derived, load
 from handoff.queries.selection import Selection
 from handoff.queries.tables import Group
-from handoff.views.common.scope import Link, Scope
+from handoff.views.common.forms import Choice, Text, Texts, Whole, cleaned
+from handoff.views.common.scope import Link, Scope, ScopeForm
 
 SETTINGS = ("by", "baseline", "pairs", "score", "with")
 MAX_STAGE_FACTORS = 6
 MAX_EXPERIMENT_CHOICES = 50
 
 
+class CompareForm(ScopeForm):
+    """Names are looked up in the data by the part that uses them."""
+
+    baseline = Text()
+    pairs = Texts()
+    series = Text()
+    # Two levels, a task, and two of its chains by their numbers.
+    a = Text()
+    b = Text()
+    side = Choice("ab")
+    task = Text()
+    left = Whole()
+    right = Whole()
+    # A page of the levels.
+    levels = Whole(least=1)
+    # A count of the fate table.
+    level = Text()
+    field = Text()
+    value = Text()
+    ending = Choice(("pass", "fail", "error", "unscored"))
+
+    def __init__(self, data: QueryDict) -> None:
+        super().__init__(data)
+        self.fields["with"] = Texts()
+
+
 def _others(query: QueryDict) -> list[Experiment]:
-    return [experiments.find(slug) for slug in dict.fromkeys(query.getlist("with")) if slug]
+    return list(map(experiments.find, dict.fromkeys(cleaned(CompareForm, query)["with"])))
 
 
 @dataclass
 class Comparing(Scope):
     """Its results take in the experiments named by `with`."""
+
+    form = CompareForm
 
     @classmethod
     def of(cls, request: HttpRequest, slug: str) -> "Comparing":
@@ -45,7 +75,7 @@ class Comparing(Scope):
 
     @cached_property
     def by(self) -> str:
-        return self.parameter("by") or self._leading_factor()
+        return self.given["by"] or self._leading_factor()
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -59,8 +89,8 @@ class Comparing(Scope):
     @cached_property
     def baseline(self) -> str:
         """The one asked for or, where no pairs are either, the experiment's own."""
-        if self.parameter("baseline") or self.typed_pairs():
-            return self.parameter("baseline")
+        if self.given["baseline"] or self.typed_pairs():
+            return str(self.given["baseline"])
         return comparisons.usual_baseline(self.results, self.rows, self.by, self.measure) or ""
 
     @cached_property
@@ -74,29 +104,28 @@ class Comparing(Scope):
     @cached_property
     def series(self) -> str | None:
         """The second factor of a chart: as asked, else the model, else any other of the design."""
-        if self.parameter("series") not in ("", self.by):
-            return self.parameter("series")
+        if (asked := self.given["series"]) not in ("", self.by):
+            return str(asked)
         others = comparisons.matched_on(self.results, self.rows, self.by)
         others.sort(key=lambda name: name != "model")
         return others[0] if others else None
 
-    def settings(self) -> list[tuple[str, str]]:
-        return [(name, value) for name in SETTINGS for value in self.query.getlist(name) if value]
+    def settings(self) -> dict[str, Any]:
+        return {name: self.given[name] for name in SETTINGS if self.given[name]}
+
+    def setting_inputs(self) -> list[tuple[str, str]]:
+        return parse_qsl(urlencode(self.settings(), doseq=True))
 
     def level(self, parameter: str) -> str:
-        asked = self.results.spellings.level(self.by, self.parameter(parameter))
+        asked = self.results.spellings.level(self.by, self.given[parameter])
         return comparisons.known_level(asked, self.by, self.levels)
 
     def part_url(self, part: str = "", **more: Any) -> str:
         """A part of this tab, with the filter and the settings carried along."""
-        kept: dict[str, Any] = {
-            name: list(filter(None, self.query.getlist(name))) for name in SETTINGS
-        }
-        return self.url("compare", *filter(None, [part]), **kept | more)
+        return self.url("compare", *filter(None, [part]), **self.settings() | more)
 
     def report_url(self) -> str:
-        chosen = {name: list(filter(None, self.query.getlist(name))) for name in SETTINGS}
-        return self.url("report", **chosen | {"by": [self.by]})
+        return self.url("report", **self.settings() | {"by": self.by})
 
     def chains_url(self, group: Group | None = None, **options: str) -> str:
         """An experiment's list holds only its own chains, so several share a list in this tab."""
@@ -129,7 +158,7 @@ class Comparing(Scope):
         return list(self.labels.items())
 
     def typed_pairs(self) -> str:
-        return ",".join(filter(None, self.query.getlist("pairs")))
+        return ",".join(self.given["pairs"])
 
     def experiment_choices(self) -> list[str]:
         others = Experiment.objects.exclude(slug__in=self.results.slugs).order_by("-created")

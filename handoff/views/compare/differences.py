@@ -25,7 +25,7 @@ _TESTS = {"mcnemar": "McNemar", "fisher": "Fisher"}
 
 
 def table(scope: Comparing) -> dict[str, Any]:
-    pairs, baseline = scope.query.getlist("pairs"), scope.baseline
+    pairs, baseline = scope.given["pairs"], scope.baseline
     findings = compare_levels(scope.results, scope.rows, scope.by, pairs, scope.measure, baseline)
     if not findings:
         return {}
@@ -104,12 +104,16 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Table:
         found = finding.comparison
         means = f"{mean(found.mean_a)} → {mean(found.mean_b)}"
         values = {"": as_shown(found.difference), "mean a": found.mean_a, "mean b": found.mean_b}
-        return Cell(gap(found.difference), means, _evidence_url(scope, finding), values=values)
+        text = gap(found.difference)
+        if found.unscored and found.difference is not None:
+            text, means = measure.unit.write_gaps(found.least, found.most), f"{text} of the scored"
+            values |= {"least": as_shown(found.least), "most": as_shown(found.most)}
+        return Cell(text, means, _evidence_url(scope, finding), values=values)
 
     def interval(finding: Finding) -> Cell:
         low, high = finding.comparison.low, finding.comparison.high
         values = {"low": as_shown(low), "high": as_shown(high)}
-        return Cell() if low is None else Cell(f"{gap(low)} to {gap(high)}", values=values)
+        return Cell() if low is None else Cell(measure.unit.write_gaps(low, high), values=values)
 
     def test(finding: Finding) -> Cell:
         if (name := finding.comparison.test) is None:
@@ -156,8 +160,8 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Table:
     if any(finding.comparison.detectable for finding in findings):
         columns["Smallest gap detectable"] = detectable
     cells = [[cell(finding) for cell in columns.values()] for finding in findings]
-    title = f"{measure.title}: b against a"
-    return Table(title, list(columns), cells, labels=2, basis=scope.basis(measure, rows))
+    title, name = (f"{n}: b against a" for n in (measure.title, measure.score or "Pass rate"))
+    return Table(title, list(columns), cells, labels=2, basis=scope.basis(measure, rows), name=name)
 
 
 def _evidence_url(scope: Comparing, finding: Finding) -> str:

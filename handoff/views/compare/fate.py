@@ -20,13 +20,13 @@ _COLUMNS = {"pass": "Passed", "fail": "Failed", "error": "Errors", "unscored": "
 
 def table(scope: Comparing) -> dict[str, Any]:
     names = [name for name in field_names(scope.results, scope.rows) if name != scope.by]
-    field = scope.parameter("field") or next(iter(names), None)
+    field = scope.given["field"] or next(iter(names), None)
     outcome = scope.whole.rate.measure
     leaders = ranked(scope.results, scope.rows, scope.by, outcome)
     if not leaders or len(scope.levels) < 2:
         return {}
     baseline = usual_baseline(scope.results, scope.rows, scope.by, outcome)
-    if scope.parameter("baseline") not in ("", ALL_PAIRS):
+    if scope.given["baseline"] not in ("", ALL_PAIRS):
         baseline = scope.level("baseline")
     baseline = baseline or leaders[0].levels[scope.by]
     found = fates(scope.results, scope.rows, scope.by, baseline, field)
@@ -41,9 +41,9 @@ def table(scope: Comparing) -> dict[str, Any]:
 def chain_list(scope: Comparing) -> dict[str, Any]:
     """The filter's chains, of every experiment on view, or those of one count of the fate table."""
     results, rows, title = scope.results, scope.rows, "Chains"
-    if scope.parameter("level"):
+    if scope.given["level"]:
         baseline, level = scope.level("baseline"), scope.level("level")
-        field, value, outcome = map(scope.parameter, ("field", "value", "ending"))
+        field, value, outcome = (scope.given[name] for name in ("field", "value", "ending"))
         found = fates(results, rows, scope.by, baseline, field)
         groups = [f.by_value[value] for f in found if f.level == level and value in f.by_value]
         rows = groups[0].rows if groups else rows[:0]

@@ -6,7 +6,6 @@ from itertools import zip_longest
 from typing import Any
 
 import numpy as np
-from django.core.paginator import Paginator
 
 from handoff import models
 from handoff.errors import BadQuery
@@ -18,6 +17,7 @@ from handoff.queries.measures import check
 from handoff.queries.ranking import ranked
 from handoff.queries.results import is_derived
 from handoff.store import chains as stored
+from handoff.views.common.forms import page_of
 from handoff.views.compare.comparing import Comparing
 from handoff.views.compare.tasks import failed_checks
 from handoff.views.transcript.diffs import one_sided
@@ -46,7 +46,7 @@ class Texts:
 
 def task(scope: Comparing) -> dict[str, Any]:
     results = scope.results
-    task = results.spellings.level("task", scope.parameter("task"))
+    task = results.spellings.level("task", scope.given["task"])
     name = known_level(task, "task", level_names(results, scope.rows, "task"))
     rows = scope.rows[results.levels("task").among([name], scope.rows)]
     pair = _chosen(scope, rows)
@@ -58,7 +58,7 @@ def task(scope: Comparing) -> dict[str, Any]:
     sides = [chains.summary(results, row) for row in pair]
     pages = [side["page"] for side in sides]
     aligned = _aligned(left.stages(), right.stages())
-    page = Paginator(aligned, STAGES_A_PAGE).get_page(scope.parameter("page"))
+    page = page_of(aligned, STAGES_A_PAGE, scope.query)
     answers = [chain.answer and split(chain.answer)[1] for chain in (left, right)]
     offered = np.union1d(rows[:MAX_CHOICES], pair)
     names = _chain_names(scope, offered)
@@ -83,8 +83,8 @@ def _chosen(scope: Comparing, rows: Codes) -> tuple[int, int]:
     order = order if len(order) > 1 else level_names(results, rows, scope.by)
     sides = []
     for chain, level, default in (("left", "a", order[0]), ("right", "b", order[-1])):
-        asked = rows[results.pks[rows].astype(str) == scope.parameter(chain)]
-        at_level = rows[results.levels(scope.by).among([scope.parameter(level) or default], rows)]
+        asked = rows[results.pks[rows] == scope.given[chain]]
+        at_level = rows[results.levels(scope.by).among([scope.given[level] or default], rows)]
         sides.append(next(side for side in (asked, at_level, rows) if side.size))
     return tasks.telling_pair(results, sides[0], sides[1], scope.by, scope.measure)
 

@@ -33,7 +33,7 @@ class Part:
 
 
 def _has_gaps(scope: Comparing) -> bool:
-    return bool(scope.varying or scope.parameter("by"))
+    return bool(scope.varying or scope.given["by"])
 
 
 def _has_tasks(scope: Comparing) -> bool:
@@ -83,13 +83,13 @@ def compare(request: HttpRequest, slug: str, part: str = "") -> HttpResponse:
     scope = Comparing.of(request, slug)
     offered = [name for name, each in PARTS.items() if each.title and each.applies(scope)]
     # A baseline or pairs ask for their differences, however many levels there are.
-    if not part and (scope.parameter("baseline") or scope.typed_pairs()) and _has_gaps(scope):
+    if not part and (scope.given["baseline"] or scope.typed_pairs()) and _has_gaps(scope):
         part = "differences"
     name = _part_for(scope, part or next(iter(offered), "differences"))
     shown = PARTS[name]
     context: dict[str, Any] = {
         "part": shown,
-        "baseline": scope.parameter("baseline"),
+        "baseline": scope.given["baseline"],
         "all_pairs": ALL_PAIRS,
         "current": shown.under or name,
         "parts": [

@@ -22,7 +22,7 @@ def task_grid(scope: Comparing) -> dict[str, Any]:
     results, measure, levels, columns = scope.results, scope.measure, scope.levels, None
     if scope.has_many_levels:
         ranked = places(results, scope.rows, scope.by, measure)[0].tolist()
-        columns = Paginator(ranked, RANKED_COLUMNS).get_page(scope.parameter("levels"))
+        columns = Paginator(ranked, RANKED_COLUMNS).get_page(scope.given["levels"])
         levels = list(map(results.levels(scope.by).name, columns))
     found = tasks.difficulty(results, scope.rows, measure)
     page = scope.paged(found.tasks)
@@ -42,7 +42,7 @@ def task_grid(scope: Comparing) -> dict[str, Any]:
 
 
 def flips(scope: Comparing) -> dict[str, Any]:
-    a, b, side = scope.level("a"), scope.level("b"), scope.parameter("side")
+    a, b, side = scope.level("a"), scope.level("b"), scope.given["side"]
     (finding,) = compare_pairs(scope.results, scope.rows, scope.by, [(a, b)], scope.measure)
     of_a, of_b = scope.labels[a], scope.labels[b]
     better = {"a": finding.comparison.a_better, "b": finding.comparison.b_better}

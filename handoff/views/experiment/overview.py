@@ -3,6 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
+from django import forms
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.urls import path
 from django.utils.http import urlencode
@@ -21,6 +22,7 @@ from handoff.queries.answer import Answer, answer
 from handoff.queries.effects import leading_factor, numbers_of
 from handoff.queries.jobs import partly_refused
 from handoff.queries.tables import DEFAULT_FACTORS, group_by, parse_factors, warnings
+from handoff.views.common.forms import Texts
 from handoff.views.common.scope import Link, Scope
 from handoff.views.compare.comparing import Comparing
 from handoff.views.compare.differences import in_words
@@ -31,10 +33,14 @@ MAX_FINDINGS = 6
 MAX_HOPS = 2
 
 
+class Grouping(forms.Form):
+    by = Texts()
+
+
 @require_safe
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
-    report_url = scope.url("report", score=scope.parameter("score"))
+    report_url = scope.url("report", score=scope.given["score"])
     context = summary(scope) | {
         "facts_sentence": progress.sentence(scope),
         "report_url": report_url,
@@ -76,7 +82,8 @@ def summary(scope: Scope, factor: str = "") -> dict[str, Any]:
 def table(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
     results = scope.results
-    asked = [name for text in scope.query.getlist("by") for name in parse_factors(results, text)]
+    texts = scope.asked(Grouping)["by"]
+    asked = [name for text in texts for name in parse_factors(results, text)]
     by = list(dict.fromkeys(asked)) or list(DEFAULT_FACTORS)
     offered = [*DEFAULT_FACTORS, *(name for name, _ in scope.filter_choices()), "task", *by]
     context = {
@@ -88,7 +95,7 @@ def table(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def _onward(scope: Scope, found: Answer | None, factor: str) -> list[Link]:
-    links, score = [], scope.parameter("score")
+    links, score = [], scope.given["score"]
     if found and found.findings:
         href = scope.url("compare", by=factor, baseline=found.baseline, score=score)
         links.append(Link("See the evidence", href))
@@ -106,7 +113,7 @@ def _findings(scope: Scope, found: Answer, factor: str) -> dict[str, Any]:
     shown = found.findings
     if len(shown) > MAX_FINDINGS:
         shown = ([finding for finding in shown if finding.is_clear] or shown)[:MAX_FINDINGS]
-    settings = QueryDict(urlencode({"by": factor, "score": scope.parameter("score")}))
+    settings = QueryDict(urlencode({"by": factor, "score": scope.given["score"]}))
     comparing = Comparing(scope.experiment, scope.results, scope.selection, settings)
     return {
         "findings": in_words(comparing, shown, found.caveats),
