@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scoring import survival
+from scoring import model_labels, survival
 from scoring.overrides import UNREADABLE, Override
 from scoring.records import Chain, Check, Stage
+from scoring.rules.asking import NoModel
 from scoring.rules.base import Decide, Finding, Undecidable, quote
 from scoring.rules.matching import Search
 from scoring.rules.table import prepare
@@ -143,12 +144,21 @@ class _CheckScorer:
 
     def _apply(self, check: Check, rule: dict[str, object]) -> CheckResult:
         decide = prepare(rule, self.chain)
-        call, text, _, _ = target = self._targets.get(check.stage) or self._target(check.stage)
+        call, text, reached, _ = target = self._targets.get(check.stage) or self._target(
+            check.stage
+        )
         found = self._follow(check, decide, target) if check.carried else None
         if text is None:
             missing = f"has no stage {quote(check.stage)}" if check.stage else "kept no text"
             raise Undecidable(f"the chain {missing}")
-        found = found or decide(self._texts[text])
+        try:
+            found = found or decide(self._texts[text])
+        except NoModel:
+            if not (label := model_labels.label_for(self.chain, check)):
+                raise
+            found = label.finding(text)
+            if check.carried and (trail := label.trail_of(len(reached))) is not None:
+                self.trails[check.name] = trail
         outcome: CheckOutcome = "pass" if found.passed else "fail"
         return CheckResult(
             check.name, outcome, found.detail, found.basis, check.claimed, call, found.span

@@ -49,6 +49,8 @@ class JobReport(Plain):
     scored = s.IntegerField()
     total = s.IntegerField()
     error = s.CharField()
+    unanswered = s.IntegerField(help_text="Of those scored, the chains that a model failed.")
+    note = s.CharField(help_text="What the judge or the local model is doing.")
 
 
 @extend_schema(request=NewRescore, responses={202: JobReport, **REFUSALS})

@@ -140,6 +140,9 @@ def _add_experiment_commands(commands: Any) -> None:
         help="a JSON array of checks that add to, or by name replace, each chain's",
     )
     rescore.add_argument("--reset", action="store_true", help="drop the checks added earlier")
+    rescore.add_argument(
+        "--dry-run", action="store_true", help="only say what would change, and the judge's cost"
+    )
 
     merge = add_command(commands, "merge", "spellings:merge", "merge labels that are spelt alike")
     merge.add_argument("slug", metavar="SLUG", help="the experiment")

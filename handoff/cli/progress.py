@@ -17,6 +17,8 @@ def run_with_progress(job: Job) -> None:
             scored, known = queue.progress(job)
             helpers.call_in(job, (known - scored) * cost)
             bar.total, bar.desc = (known, doing) if scored else (None, "Reading")
+            if note := not bar.disable and queue.latest_note(job):
+                bar.set_postfix_str(note)
             bar.update((scored or known) - bar.n)
 
         try:

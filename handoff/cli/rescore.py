@@ -8,6 +8,7 @@ from handoff.cli.lookup import find_experiment
 from handoff.cli.progress import run_with_progress
 from handoff.errors import BadQuery
 from handoff.jobs import rescoring
+from handoff.judge import endpoint
 from handoff.models import Experiment, Job, ScoringRun
 from handoff.readers.documents import parse_json
 from handoff.readers.results import Unreadable, problem_of
@@ -21,6 +22,10 @@ def rescore(arguments: Namespace) -> None:
     revision = Revision(_checks_at(arguments.checks), where, reset=arguments.reset)
     for fault in revision.faults():
         say(fault)
+    if arguments.dry_run or endpoint.is_configured():
+        _foresee(experiment, revision, arguments)
+    if arguments.dry_run:
+        return None
     job = rescoring.start(experiment, revision)
     run_with_progress(job)
     if job.state != Job.State.DONE:
@@ -30,6 +35,37 @@ def rescore(arguments: Namespace) -> None:
         return say(f"{experiment.slug}: a later rescore has put this change on view.")
     count = matching or run.verdicts.count()
     say(f"{experiment.slug}: {count:,} scored again, {run.changed:,} with another outcome.")
+    if job.batches.filter(unanswered__gt=0).exists():
+        _say_why_unanswered(job, experiment.slug)
+
+
+def _foresee(experiment: Experiment, revision: Revision, arguments: Namespace) -> None:
+    from handoff.queries import flips, history, results, selection
+
+    loaded = results.load(experiment)
+    rows = selection.Selection.parse(loaded, arguments.where or []).rows(loaded)
+    found = flips.preview(loaded, rows, revision.applied_to(rescoring.coming_checks(experiment)))
+    for sentence in found.forecast.sentences:
+        say(sentence)
+    if arguments.dry_run:
+        flipped, decided = (
+            history.transitions(found.changes).total(),
+            found.tried - len(found.waiting),
+        )
+        say(
+            f"{experiment.slug}: nothing was rescored. Of {found.tried:,} chains tried, "
+            f"{decided:,} need no model's answer, and {flipped:,} of those would change outcome."
+        )
+
+
+def _say_why_unanswered(job: Job, slug: str) -> None:
+    from handoff.queries import jobs, results, unscored
+
+    say(f"A model gave no answer for {jobs.unanswered(job):,}. A further rescore asks for those.")
+    loaded = results.load(find_experiment(slug))
+    for cause in unscored.causes(loaded, loaded.everything):
+        if cause.is_worth_retrying:
+            say(f"Unscored in {len(cause.rows):,}: {cause.reason}")
 
 
 def _filter(experiment: Experiment, where: list[str]) -> tuple[Where, int]:

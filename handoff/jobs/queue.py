@@ -41,9 +41,14 @@ class Lease:
         """The job's row, for as long as this lease holds it."""
         return _held(self.job)
 
-    def renew(self) -> None:
-        if not self.row.update(lease_until=Now() + lease_time()):
+    def renew(self, **fields: Any) -> None:
+        if not self.row.update(lease_until=Now() + lease_time(), **fields):
             raise LeaseLost
+
+    def note(self, text: str) -> None:
+        """What a slow batch is doing, for whoever watches."""
+        self.renew(note=text)
+        self.on_write()
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -181,6 +186,11 @@ def sign_off(unfinished: Collection[Job]) -> None:
 
 def live_workers() -> QuerySet[Worker]:
     return Worker.objects.filter(seen__gte=Now() - lease_time()).order_by("name")
+
+
+def latest_note(job: Job) -> str:
+    noted = job.batches.filter(state=Job.State.RUNNING).exclude(note="").order_by("pk")
+    return noted.values_list("note", flat=True).first() or ""
 
 
 def progress(job: Job) -> tuple[int, int]:

@@ -1,13 +1,16 @@
 """Scoring stored chains, in batches that any worker may take and that are safe to run twice."""
 
+from collections.abc import Iterator
+
 from handoff.jobs import queue, rescoring
 from handoff.jobs.queue import Lease
+from handoff.judge.panel import Panel
 from handoff.models import Chain, Job, ScoringRun
 from handoff.store import chains, experiments, verdicts
-from handoff.store.judge import configured_judge
+from handoff.store.judge import StoredLedger
 from scoring import overrides, records
-from scoring.rules.judged import judged_by
 from scoring.score import score_chain
+from scoring.verdicts import Verdict
 
 BATCH_CHAINS = 500
 
@@ -39,21 +42,34 @@ def score_batch(lease: Lease) -> None:
     todo, checks = verdicts.missing(run, share), run.overrides
     hosted = set(Chain.objects.filter(pk__range=share, upload=None).values_list("pk", flat=True))
     earlier = verdicts.fetch(run.based_on, todo) if run.where and run.based_on else {}
-    judge = configured_judge(job.parent_id, lease.renew)
-    rows = {}
-    with judged_by(judge):
+    panel = Panel(StoredLedger(job.parent_id), lease.note)
+    rows, unanswered = {}, 0
+
+    def to_score() -> Iterator[tuple[int, records.Chain]]:
         for pk, chain in chains.stream(todo, chains.load):
             if pk in earlier and _is_left_alone(run, chain, earlier[pk]):
                 rows[pk] = earlier[pk]
             else:
-                rows[pk] = verdicts.to_row(chain, score_chain(chain, checks, observed=pk in hosted))
+                yield pk, chain
+
+    def score(item: tuple[int, records.Chain]) -> Verdict:
+        return score_chain(item[1], checks, observed=item[0] in hosted)
+
+    for attempt in panel.score(to_score(), score):
+        pk, chain = attempt.item
+        rows[pk] = verdicts.to_row(chain, attempt.verdict)
+        unanswered += attempt.is_unanswered
     with lease.writing():
         experiment = experiments.lock(run.experiment_id)
         # Another job may have scored or removed some of them meanwhile.
         left = set(verdicts.missing(run, share))
         verdicts.insert(run, {pk: row for pk, row in rows.items() if pk in left})
-        if judge and judge.model:
-            experiment.runs.filter(pk=run.pk).update(judge=judge.model)
+        if unanswered:
+            lease.renew(unanswered=unanswered)
+        if panel.models:
+            named = experiment.runs.filter(pk=run.pk)
+            models = panel.models.union(filter(None, named.get().judge.split(", ")))
+            named.update(judge=", ".join(sorted(models)))
         if experiment.run_id == run.pk:
             experiment.mark_changed()
 

@@ -1,1 +1,1 @@
-"""The model that grades what no rule can."""
+"""The models that grade what no rule can: the judge, and a local entailment model."""

@@ -1,211 +1,157 @@
-"""The judge model: an OpenAI-compatible endpoint that the operator's environment alone names."""
+"""Asking the judge: several calls at once, each tried again while that can help."""
 
-import hashlib
-import json
-import os
+import math
+import threading
 import time
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from collections import deque
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from functools import cached_property
+from queue import Empty, SimpleQueue
 
+from handoff.judge.completions import Busy, Outage, Rejected, complete
+from handoff.judge.endpoint import Endpoint
+from handoff.judge.ledger import Ledger
+from scoring.rules.asking import Question
 from scoring.rules.base import Undecidable
-from scoring.values import MASK, storable, to_json
 
 ATTEMPTS = 4
 FIRST_WAIT_SECONDS = 1.0
-MAX_WAIT_SECONDS = 30
-MAX_REQUEST_BYTES = 2**18
-MAX_REPLY_BYTES = 2**20
 # An endpoint that is down or refuses the key is not tried for every chain.
-MAX_FAILURES_IN_A_ROW = 3
-_ABOUT_THE_PROMPT = (400, 413, 422)
+MAX_OUTAGES_IN_A_ROW = 3
+# The longest wait that is honoured while someone waits for a response.
+PATIENCE_OF_A_PAGE = 30
+NOT_ASKED = "not asked, after repeated faults: "
+_REPORT_SECONDS = 1
 
-
-class OverLimit(Undecidable):
-    """The judge was not called, because an allowance is used up."""
-
-
-class _Failed(Exception):
-    """`wait` is the least time before another attempt, or None if that would not help."""
-
-    def __init__(self, reason: str, wait: float | None = None, status: int | None = None) -> None:
-        super().__init__(reason)
-        self.wait, self.status = wait, status
-
-
-@dataclass(frozen=True)
-class Endpoint:
-    url: str = field(repr=False)
-    key: str = field(repr=False)
-    body: dict[str, Any]
-    timeout: float
-    calls_a_run: int
-    seconds_a_run: int
-    calls_a_day: int
-
-    @classmethod
-    def from_environment(cls) -> "Endpoint":
-        url, model = _variable("URL").rstrip("/"), _variable("MODEL")
-        if not url.startswith(("http://", "https://")):
-            raise Undecidable("HANDOFF_JUDGE_URL must begin with http:// or https://")
-        if not model:
-            raise Undecidable("HANDOFF_JUDGE_MODEL is not set")
-        try:
-            body = {"temperature": 0, "max_tokens": 1024} | json.loads(_variable("OPTIONS") or "{}")
-        except (ValueError, TypeError):
-            raise Undecidable("HANDOFF_JUDGE_OPTIONS must be a JSON object") from None
-        return cls(
-            url=url.removesuffix("/chat/completions") + "/chat/completions",
-            key=_variable("KEY"),
-            body={name: v for name, v in body.items() if v is not None} | {"model": model},
-            timeout=_limit("TIMEOUT", 60),
-            calls_a_run=_limit("RUN_CALLS", 1_000),
-            seconds_a_run=_limit("RUN_SECONDS", 3_600),
-            calls_a_day=_limit("DAY_CALLS", 5_000),
-        )
-
-    def require_within_run(self, calls: int, seconds: float) -> None:
-        if calls > self.calls_a_run:
-            raise OverLimit(f"the judge's limit of {self.calls_a_run:,} calls a run is reached")
-        if seconds > self.seconds_a_run:
-            raise OverLimit(f"the judge's limit of {self.seconds_a_run:,} seconds a run is reached")
-
-
-class Ledger:
-    """One run's replies and count of calls, in memory."""
-
-    def __init__(self) -> None:
-        self.calls = 0
-        self._opened = time.monotonic()
-        self._replies: dict[str, str] = {}
-
-    def recall(self, request: str) -> str | None:
-        return self._replies.get(request)
-
-    def remember(self, request: str, reply: str) -> None:
-        self._replies[request] = reply
-
-    def charge(self, endpoint: Endpoint) -> None:
-        """Counts a call that is about to be made, or raises OverLimit."""
-        endpoint.require_within_run(self.calls + 1, time.monotonic() - self._opened)
-        self.calls += 1
+# It is told how things stand, and raises to stop the work.
+Report = Callable[[str], object]
+Answer = tuple[Question, str | Exception]
 
 
 class Judge:
-    """Prompt to reply, or Undecidable with the reason. `go_on` raises to stop the calls."""
+    """`patience` is the longest wait that the endpoint may ask for, within the run's limit."""
 
-    def __init__(self, ledger: Ledger, go_on: Callable[[], object] = lambda: None) -> None:
-        self.ledger = ledger
-        # The model whose replies have been given, once any has.
-        self.model: str | None = None
-        self._go_on = go_on
-        self._failures: list[str] = []
+    def __init__(self, ledger: Ledger, patience: float = math.inf) -> None:
+        self._ledger, self._patience = ledger, patience
+        self._outages: list[str] = []
+        self._rejected = frozenset[str]()
+        self._has_replied = False
+        self._not_before = 0.0
 
-    def __call__(self, prompt: str) -> str:
-        endpoint = Endpoint.from_environment()
-        body = to_json(endpoint.body | {"messages": [{"role": "user", "content": prompt}]})
-        content = storable(body).encode()
-        if len(content) > MAX_REQUEST_BYTES:
-            raise Undecidable("the request is over the judge's limit of 256 KiB")
-        request = hashlib.sha256(storable(f"{endpoint.url}\n").encode() + content).hexdigest()
-        reply = self.ledger.recall(request)
-        if reply is None:
-            reply = self._ask(endpoint, content)
-            self.ledger.remember(request, reply)
-        self.model = storable(endpoint.body["model"])
-        return reply
+    @cached_property
+    def endpoint(self) -> Endpoint:
+        return Endpoint.from_environment()
 
-    def _ask(self, endpoint: Endpoint, body: bytes) -> str:
-        if len(self._failures) >= MAX_FAILURES_IN_A_ROW:
-            raise Undecidable(f"not asked, after repeated faults: {self._failures[-1]}")
+    def __call__(self, question: Question) -> str:
+        if reply := self.recall(question):
+            return reply
+        for _, fault in self.ask([question], lambda _note: None):
+            raise fault
+        return self.recall(question) or ""
+
+    def recall(self, question: Question) -> str | None:
+        """A stored reply that does not answer the question counts as none."""
+        reply = self._ledger.recall(self.endpoint.hash_of(question))
+        with suppress(Undecidable):
+            if reply and question.read(reply):
+                return reply
+        return None
+
+    def ask(
+        self, questions: Collection[Question], report: Report
+    ) -> Iterator[tuple[Question, Undecidable]]:
+        """Stores each reply that answers its question, and gives the others' faults.
+
+        Only the calls leave this thread: the ledger may be a database.
+        """
+        left, flying = deque(questions), 0
+        answers: SimpleQueue[Answer] = SimpleQueue()
+        stop = threading.Event()
         try:
-            reply = self._with_retries(endpoint, body)
-        except _Failed as failure:
-            if failure.status not in _ABOUT_THE_PROMPT:
-                self._failures.append(str(failure))
-            raise Undecidable(str(failure)) from None
-        self._failures.clear()
-        return reply
+            while left or flying:
+                report(self._note(len(questions) - len(left) - flying, len(questions)))
+                # The first call goes alone, to find which fields the endpoint takes.
+                while left and flying < (self.endpoint.at_once if self._has_replied else 1):
+                    question = left.popleft()
+                    try:
+                        self._start(question, answers, stop)
+                        flying += 1
+                    except Undecidable as fault:
+                        yield question, fault
+                with suppress(Empty):
+                    question, reply = answers.get(bool(flying), _REPORT_SECONDS)
+                    flying -= 1
+                    try:
+                        self._keep(question, reply)
+                    except Undecidable as fault:
+                        yield question, fault
+        finally:
+            stop.set()
 
-    def _with_retries(self, endpoint: Endpoint, body: bytes) -> str:
-        attempt = 0
-        while True:
-            self._go_on()
-            self.ledger.charge(endpoint)
+    def _note(self, done: int, of: int) -> str:
+        if (wait := self._not_before - time.monotonic()) > 0:
+            return f"the judge is busy, and is asked again in {math.ceil(wait):,} s"
+        return f"the judge has answered {done:,} of the next {of:,} questions"
+
+    def _start(
+        self, question: Question, answers: SimpleQueue[Answer], stop: threading.Event
+    ) -> None:
+        def call() -> None:
             try:
-                return _post(endpoint, body)
-            except _Failed as failure:
-                attempt += 1
-                if failure.wait is None or attempt == ATTEMPTS:
+                answers.put((question, self._reply_to(question, stop)))
+            except Exception as error:
+                answers.put((question, error))
+
+        if len(self._outages) >= MAX_OUTAGES_IN_A_ROW:
+            raise Undecidable(NOT_ASKED + self._outages[-1])
+        self._ledger.charge(self.endpoint)
+        # A daemon, so that Ctrl-C need not wait for a reply.
+        threading.Thread(target=call, daemon=True).start()
+
+    def _keep(self, question: Question, reply: str | Exception) -> None:
+        if isinstance(reply, Outage):
+            self._outages.append(str(reply))
+        else:
+            self._outages.clear()
+            self._has_replied = True
+        if isinstance(reply, Exception):
+            raise reply
+        question.read(reply)
+        self._ledger.remember({self.endpoint.hash_of(question): reply})
+
+    def _reply_to(self, question: Question, stop: threading.Event) -> str:
+        endpoint, rejected, attempt = self.endpoint, self._rejected, 0
+        while not stop.is_set():
+            if (wait := self._not_before - time.monotonic()) > 0:
+                stop.wait(wait)
+                continue
+            defaults = endpoint.defaults(question, rejected)
+            try:
+                reply = complete(endpoint, endpoint.body(question, defaults))
+            except Rejected as fault:
+                if not defaults:
                     raise
-                wait = max(failure.wait, FIRST_WAIT_SECONDS * 2 ** (attempt - 1))
-                time.sleep(min(wait, MAX_WAIT_SECONDS, endpoint.timeout))
+                rejected |= _to_leave_out(defaults, fault.said)
+            except Busy as fault:
+                attempt += 1
+                self._hold_back(fault, attempt)
+            else:
+                # Only now is it known that the fields were at fault, and not this text.
+                self._rejected |= rejected
+                return reply
+        raise Undecidable("the run was stopped")
+
+    def _hold_back(self, fault: Busy, attempt: int) -> None:
+        """All calls wait, since the endpoint's limit is on all of them."""
+        if fault.wait > min(self._patience, self.endpoint.seconds_a_run):
+            raise Outage(f"{fault}, and asks for a longer wait than this run may take")
+        if attempt == ATTEMPTS:
+            raise fault
+        wait = max(fault.wait, FIRST_WAIT_SECONDS * 2 ** (attempt - 1))
+        self._not_before = max(self._not_before, time.monotonic() + wait)
 
 
-def is_configured() -> bool:
-    return bool(_variable("URL"))
-
-
-def _variable(name: str) -> str:
-    return os.environ.get(f"HANDOFF_JUDGE_{name}", "").strip()
-
-
-def _limit(name: str, default: int) -> int:
-    text = _variable(name) or str(default)
-    if not text.isdecimal() or len(text) > 9:
-        raise Undecidable(f"HANDOFF_JUDGE_{name} must be a whole number of up to nine digits")
-    return int(text)
-
-
-def _post(endpoint: Endpoint, body: bytes) -> str:
-    """Reasons quote neither the endpoint's errors nor Python's: both can hold the key."""
-    from http.client import HTTPException
-    from urllib import request as http
-
-    # With no handler for redirects or errors, every reply comes back as it is.
-    opener = http.OpenerDirector()
-    for handler in (http.ProxyHandler(), http.HTTPHandler(), http.HTTPSHandler()):
-        opener.add_handler(handler)
-    headers = {"Content-Type": "application/json", "User-Agent": "handoff-dashboard"}
-    if endpoint.key:
-        headers["Authorization"] = f"Bearer {endpoint.key}"
-    deadline = time.monotonic() + endpoint.timeout
-    content = b""
-    try:
-        request = http.Request(endpoint.url, body, headers)
-        with opener.open(request, timeout=endpoint.timeout) as response:
-            _require_success(response.status, response.headers.get("Retry-After", ""))
-            while chunk := response.read1(2**16):
-                content += chunk
-                if len(content) > MAX_REPLY_BYTES:
-                    raise _Failed("the judge's reply is over the limit of 1 MiB")
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-    except (OSError, HTTPException, ValueError) as error:
-        cause = getattr(error, "reason", error)
-        if isinstance(cause, TimeoutError):
-            raise _Failed(f"the judge did not reply within {endpoint.timeout:g} s") from None
-        raise _Failed(f"the judge cannot be reached ({type(cause).__name__})") from None
-    text = _message_in(content)
-    # A stand-in key such as "x" or "none", for a local server, would match ordinary words.
-    return text.replace(endpoint.key, MASK) if len(endpoint.key) >= 8 else text
-
-
-def _require_success(status: int, retry_after: str) -> None:
-    reason = f"the judge's endpoint answered HTTP {status}"
-    if status == 429 or status >= 500:
-        raise _Failed(reason, float(retry_after) if retry_after.isdecimal() else 0)
-    if 300 <= status < 400:
-        raise _Failed(f"{reason}, and redirects are not followed")
-    if status != 200:
-        raise _Failed(reason, status=status)
-
-
-def _message_in(content: bytes) -> str:
-    try:
-        text = json.loads(content)["choices"][0]["message"]["content"]
-    except (ValueError, LookupError, TypeError, RecursionError):
-        text = None
-    if not isinstance(text, str):
-        raise _Failed("the judge's endpoint sent no chat completion with text in it")
-    return storable(text)
+def _to_leave_out(sent: Collection[str], error: str) -> set[str]:
+    """Those that the error names. If it names none, the least widely known goes first."""
+    return {name for name in sent if name in error} or {list(sent)[-1]}

@@ -53,7 +53,7 @@ class ScoringRun(models.Model):
     # The run that it first took the place of, and how many chains' outcomes that changed.
     replaced = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     changed = models.IntegerField(null=True)
-    # The judge model that was last asked for its verdicts, if any was.
+    # The models that gave it verdicts: the judge, the local one, or both.
     judge = models.TextField(default="")
     created = models.DateTimeField(auto_now_add=True)
     # When it was first complete; null for a run that is unfinished or was cancelled.

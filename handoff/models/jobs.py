@@ -33,6 +33,9 @@ class Job(models.Model):
     first_chain = models.BigIntegerField(null=True)
     last_chain = models.BigIntegerField(null=True)
     size = models.IntegerField(default=0)
+    # Of a batch: the chains for which a model gave no answer, and what the models are doing.
+    unanswered = models.IntegerField(default=0, db_default=0)
+    note = models.TextField(default="", db_default="")
     attempts = models.IntegerField(default=0)
     claim = models.UUIDField(null=True)
     worker = models.TextField(default="")

@@ -1,10 +1,10 @@
-"""What the judge model has answered, and how often it has been called."""
+"""What the models have answered, and how often the judge has been called."""
 
 from django.db import models
 
 
 class JudgeReply(models.Model):
-    # A hash of the endpoint's address and the whole request.
+    # A hash of the endpoint's address, or the local model's name, and the request.
     request = models.CharField(max_length=64, primary_key=True)
     text = models.TextField()
 

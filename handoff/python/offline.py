@@ -4,13 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from handoff.judge import client as judge
+from handoff.judge.ledger import Ledger
+from handoff.judge.panel import Panel
 from handoff.readers import reading
-from handoff.readers.results import Header, Problem
+from handoff.readers.results import Header, Problem, Reading
 from handoff.readers.sources import from_paths
 from scoring.overrides import Override, parse_overrides
 from scoring.records import Chain
-from scoring.rules.judged import judged_by
 from scoring.score import score_chain
 from scoring.verdicts import Verdict
 
@@ -24,19 +24,27 @@ def score_files(
     added: Sequence[Override] = (),
 ) -> Iterator[dict[str, Any] | Problem]:
     checks: dict[str | None, list[Override]] = {}
-    ask = judge.Judge(judge.Ledger()) if judge.is_configured() else None
     is_empty = True
-    for item in reading.read(from_paths(paths), mapping, constants):
-        if isinstance(item, Header):
-            checks.setdefault(item.experiment, parse_overrides(item.checks))
-        elif isinstance(item, Problem):
+
+    def readings() -> Iterator[Reading | Problem]:
+        for item in reading.read(from_paths(paths), mapping, constants):
+            if isinstance(item, Header):
+                checks.setdefault(item.experiment, parse_overrides(item.checks))
+            else:
+                yield item
+
+    def score(item: Reading | Problem) -> Verdict:
+        if isinstance(item, Problem):
+            return Verdict("error", None)
+        return score_chain(item.chain, [*checks.get(item.experiment, []), *added])
+
+    for attempt in Panel(Ledger()).score(readings(), score):
+        if isinstance(item := attempt.item, Problem):
             is_empty &= not item.is_refusal
             yield item
         else:
             is_empty = False
-            with judged_by(ask):
-                verdict = score_chain(item.chain, [*checks.get(item.experiment, []), *added])
-            yield _scored(item.chain, verdict)
+            yield _scored(item.chain, attempt.verdict)
     if is_empty:
         yield Problem(paths[0].name, "", "holds no chains")
 

@@ -1,15 +1,17 @@
-"""An experiment as `handoff/1`, streamed: its chains as given, its added checks and its notes."""
+"""An experiment as `handoff/1`, streamed: its chains as given, and all that was added to them."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from handoff.models import Experiment
+from handoff.models import Experiment, ScoringRun, Verdict
 from handoff.output.writers import ROW_FORMATS, known_format, stream
 from handoff.queries import reviews, rows
 from handoff.queries.results import Results
-from handoff.store import chains, sql
+from handoff.store import chains, sql, verdicts
 from handoff.store.reviews import FIELD
-from scoring.format import FORMAT
+from scoring import model_labels
+from scoring.format import FORMAT, parse_chain
+from scoring.score import checks_in_force
 from scoring.statistics.units import Codes
 from scoring.values import to_json
 
@@ -26,7 +28,8 @@ def export(
     header |= experiment.details
     if checks := experiment.current_run.checks:
         header["checks"] = checks
-    return (_lines if form == "jsonl" else _document)(header, _chains(results, picked)), form
+    lines = _chains(experiment.current_run, results, picked)
+    return (_lines if form == "jsonl" else _document)(header, lines), form
 
 
 def _lines(header: dict[str, Any], lines: Iterator[str]) -> Iterator[str]:
@@ -41,9 +44,15 @@ def _document(header: dict[str, Any], lines: Iterator[str]) -> Iterator[str]:
     yield "\n]}\n"
 
 
-def _chains(results: Results, picked: Codes) -> Iterator[str]:
+def _chains(run: ScoringRun, results: Results, picked: Codes) -> Iterator[str]:
     notes = {int(results.pks[row]): found for row, found in reviews.by_row(results, picked).items()}
+    is_labelled = results.marks.having(lambda mark: mark.is_model_labelled)
+    labelled, overrides = set(results.pks[is_labelled].tolist()), run.overrides
     for pk, chain in chains.stream(sorted(results.pks[picked].tolist()), chains.load_json):
+        if pk in labelled and (row := Verdict.objects.filter(run=run, chain=pk).first()):
+            record = parse_chain(chain)
+            checks, verdict = checks_in_force(record, overrides), verdicts.from_row(row)
+            chain[model_labels.FIELD] = model_labels.labels_of(record, checks, verdict, run.judge)
         if pk in notes:
             chain[FIELD] = [review.exported() for review in notes[pk]]
         yield sql.encode(chain)

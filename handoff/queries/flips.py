@@ -1,61 +1,69 @@
-"""Which verdicts a change of checks would flip, tried on a sample and stored nowhere."""
+"""A change of checks, tried on a sample. No verdict is stored."""
 
 import time
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from handoff.judge import client as judge
+from handoff.errors import BadQuery
+from handoff.judge.client import PATIENCE_OF_A_PAGE
+from handoff.judge.panel import Panel
+from handoff.queries.forecast import Forecast
 from handoff.queries.history import Change, flipped_checks, outcomes_of
 from handoff.queries.results import Results
 from handoff.store import chains
 from handoff.store.judge import StoredLedger
 from scoring.overrides import Override
-from scoring.rules.judged import judged_by
+from scoring.records import Chain
 from scoring.score import score_chain
 from scoring.statistics.units import Codes
+from scoring.verdicts import CheckResult, Verdict
 
 MAX_CHAINS = 2_000
 MAX_SECONDS = 10
+TRIAL_CHAINS = 10
+MAX_TRIAL_SECONDS = 120
 
 
 @dataclass
 class Preview:
-    """`waiting` counts the chains that only a call to the judge could decide."""
+    """`waiting` has the rows of the chains that a model has yet to answer for."""
 
     tried: int = 0
-    waiting: int = 0
+    waiting: list[int] = field(default_factory=list)
+    forecast: Forecast = field(default_factory=Forecast)
     changes: list[Change] = field(default_factory=list)
     evidence: dict[int, dict[str, str]] = field(default_factory=dict)
     unscored: Counter[str] = field(default_factory=Counter)
 
 
-class _RepliesOnly(StoredLedger):
-    """A preview spends no calls. It counts those that it would have made."""
-
-    def charge(self, endpoint: judge.Endpoint) -> None:
-        self.calls += 1
-        raise judge.OverLimit("the judge is not asked in a preview")
+class _Sampled(NamedTuple):
+    row: int
+    chain: Chain
+    is_hosted: bool
 
 
 def preview(results: Results, rows: Codes, added: list[Override]) -> Preview:
-    found, ledger = Preview(), _RepliesOnly()
-    sample = np.random.default_rng(0).permutation(rows)[:MAX_CHAINS]
+    """It uses the models' stored replies, and asks for no more."""
+    found, panel, follows = Preview(), Panel(StoredLedger()), False
     deadline = time.monotonic() + MAX_SECONDS
-    row_of = dict(zip(results.pks[sample].tolist(), sample.tolist(), strict=True))
-    # In the sample's order, so that a preview that stops early has still tried a random one.
-    for pk, chain in chains.stream(list(row_of), chains.load):
-        row = row_of[pk]
+    for sampled in _loaded(results, np.random.default_rng(0).permutation(rows)[:MAX_CHAINS]):
         if found.tried and time.monotonic() >= deadline:
             break
         found.tried += 1
-        before, calls = results.value("outcome", row), ledger.calls
-        with judged_by(judge.Judge(ledger) if judge.is_configured() else None):
-            verdict = score_chain(chain, added, observed=results.value("upload_id", row) is None)
-        if ledger.calls > calls:
-            found.waiting += 1
+        attempt = panel.attempt(sampled, partial(_score, added))
+        row, verdict = sampled.row, attempt.verdict
+        if attempt.waits:
+            found.waiting.append(row)
+            follows |= any(
+                c.mark.is_model_labelled and c.name in verdict.trails for c in verdict.checks
+            )
             continue
+        before = results.value("outcome", row)
         outcomes: dict[str, str] = {check.name: check.outcome for check in verdict.checks}
         flipped = flipped_checks(outcomes_of(results.marks.at(row)), outcomes)
         if verdict.outcome != "error" and (flipped or verdict.outcome != before):
@@ -64,4 +72,38 @@ def preview(results: Results, rows: Codes, added: list[Override]) -> Preview:
             found.evidence[row] = {check.name: check.detail for check in changed}
             found.unscored.update(c.detail for c in changed if c.outcome == "unscored")
     found.changes.sort(key=lambda change: (change.before == change.after, change.row))
+    found.forecast = Forecast.of(panel, len(rows) / max(found.tried, 1), follows)
     return found
+
+
+def trial(
+    results: Results, rows: list[int], added: list[Override]
+) -> list[tuple[int, CheckResult]]:
+    """What the models say of the first few of these chains. The rescore reuses their replies."""
+    deadline = time.monotonic() + MAX_TRIAL_SECONDS
+
+    def keep_time(_note: str) -> None:
+        if time.monotonic() > deadline:
+            raise BadQuery(
+                f"The judge took over {MAX_TRIAL_SECONDS} s. The replies that came are kept."
+            )
+
+    panel = Panel(StoredLedger(), keep_time, PATIENCE_OF_A_PAGE)
+    sample = _loaded(results, np.array(rows[:TRIAL_CHAINS], int))
+    return [
+        (attempt.item.row, check)
+        for attempt in panel.score(sample, partial(_score, added))
+        for check in attempt.verdict.checks
+        if check.basis in ("model-labelled", None)
+    ]
+
+
+def _score(added: list[Override], sampled: _Sampled) -> Verdict:
+    return score_chain(sampled.chain, added, observed=sampled.is_hosted)
+
+
+def _loaded(results: Results, rows: Codes) -> Iterator[_Sampled]:
+    """In the order given, so that a preview that stops early has still tried a random sample."""
+    row_of = dict(zip(results.pks[rows].tolist(), rows.tolist(), strict=True))
+    for pk, chain in chains.stream(list(row_of), chains.load):
+        yield _Sampled(row_of[pk], chain, results.value("upload_id", row_of[pk]) is None)

@@ -6,7 +6,7 @@ from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, F, Q
+from django.db.models import Count, F, Q, Sum
 from django.utils import timezone
 
 from handoff.jobs import facts, queue
@@ -22,7 +22,13 @@ _STATUS = {Job.State.WAITING.value: "running"}
 def job_report(job: Job) -> dict[str, Any]:
     scored, total = queue.progress(job)
     status = _STATUS.get(job.state, job.state)
-    return {"id": job.pk, "status": status, "scored": scored, "total": total, "error": job.error}
+    report = {"id": job.pk, "status": status, "scored": scored, "total": total, "error": job.error}
+    return report | {"unanswered": unanswered(job), "note": queue.latest_note(job)}
+
+
+def unanswered(job: Job) -> int:
+    """The chains for which the judge or the local model gave no answer."""
+    return int(job.batches.aggregate(all=Sum("unanswered", default=0))["all"])
 
 
 def upload_report(upload: Upload, page: int = 1) -> dict[str, Any]:
@@ -117,6 +123,9 @@ def _remarks(upload: Upload, held: Counter[str]) -> Iterator[Problem]:
     """What other uploads can change, and so is not stored with the report."""
     in_effect = upload.replace and not upload.waits
     counts = {
+        "Chains that a model gave no answer for on import (the Checks tab says why)": (
+            unanswered(upload.job)
+        ),
         "Stored chains replaced": impact.of_removing(upload).coming if in_effect else 0,
         "Its chains that a later upload has replaced": held["replaced"],
         "Kept as further repeats, since an earlier chain has the same id, task and factors": (

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NoReturn
 
 from handoff.models import Experiment, Upload, slug_of
 from handoff.queries.specimens import Specimen as Specimen
@@ -15,8 +15,8 @@ from handoff.readers.mapping.reader import MappedReader
 from handoff.readers.results import Problem, Reading
 from scoring.overrides import Override
 from scoring.records import Chain, recorded_sum
+from scoring.rules.asking import judged_by
 from scoring.rules.base import Undecidable
-from scoring.rules.judged import judged_by
 from scoring.score import checks_in_force, score_chain
 from scoring.spellings import Alike, Merges, find_alike
 from scoring.values import as_name, excerpt
@@ -196,7 +196,7 @@ def preview(
                 if experiment_of
                 else Destination()
             )
-            with judged_by(_no_judge_yet):
+            with judged_by(_no_model_yet, _no_model_yet):
                 verdict = score_chain(item.chain, to.checks)
             found.chains.append(Scored(item.chain, verdict, origin, to))
         elif isinstance(item, Problem):
@@ -212,8 +212,8 @@ def preview_of(
     return preview(part, mapping, constants, lambda named: experiment or named or upload.name)
 
 
-def _no_judge_yet(_prompt: str) -> str:
-    raise Undecidable("a preview does not ask the judge")
+def _no_model_yet(_question: object) -> NoReturn:
+    raise Undecidable("a preview asks no model")
 
 
 def _tally(members: list[Scored]) -> dict[str, Any]:

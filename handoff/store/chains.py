@@ -12,6 +12,7 @@ from django.db.models.functions import Coalesce, Length
 from handoff import models
 from handoff.readers.results import Reading
 from handoff.store import reviews, sql
+from scoring import model_labels
 from scoring.format import dump, restore, restore_check
 from scoring.memo import Memo
 from scoring.records import Chain, Check
@@ -61,7 +62,11 @@ def _digest(content: bytes) -> str:
 def to_rows(chain: Chain, origin: str) -> ChainRows:
     data = dump(chain)
     reviewed = reviews.take_from(data) if reviews.FIELD in data else []
+    # With or without a model's verdicts, it is the same chain.
+    labelled = data.pop(model_labels.FIELD, None)
     content = sql.canonical(data)
+    if labelled is not None:
+        data[model_labels.FIELD] = labelled
     factors = chain.all_factors()
     # The stages' models are left out: a run that broke early is still the same run.
     levels = {name: as_name(level) for name, level in chain.factors.items()}

@@ -7,10 +7,11 @@ from typing import Any
 
 from django.urls import reverse
 
-from handoff.judge import client as judge
+from handoff.judge import endpoint
+from handoff.judge.client import PATIENCE_OF_A_PAGE, Judge
 from handoff.models.live import LiveRun
 from handoff.readers.audit import TRACK, to_chain
-from handoff.store.judge import configured_judge
+from handoff.store.judge import StoredLedger
 from handoff.tracks import results, runs
 from handoff.tracks.calls import RUN, Caller, Json
 from handoff.tracks.results import Result
@@ -38,7 +39,7 @@ def describe(site: str) -> Json:
         "mcp_endpoint": site + reverse("mcp"),
         "deadline_seconds": DEADLINE_SECONDS,
         "weights": dict(WEIGHTS),
-        "marked_by": "model" if judge.is_configured() else "rules",
+        "marked_by": "model" if endpoint.is_configured() else "rules",
         **environment.briefing(),
         **{name: f"POST {json.dumps({'action': name} | body)}" for name, body in _BODIES.items()},
         "recent": results.recent(TRACK, site, _entry),
@@ -77,7 +78,8 @@ def _step(body: Fields, caller: Caller, action: str, tool: Any, arguments: Any) 
         if stray := sorted(body.data.keys() - {"action", *_BODIES[action]}):
             known = ", ".join(_BODIES[action])
             raise InvalidValue(f"{excerpt(stray[0])}: not a field of {action}, which has {known}")
-        ask = configured_judge() if tool == "submit" else None
+        is_judged = tool == "submit" and endpoint.is_configured()
+        ask = Judge(StoredLedger(), PATIENCE_OF_A_PAGE) if is_judged else None
         turn = environment.act(run.state, tool, arguments, ask)
         if turn.episode is None:
             return Change(turn.reply, turn.state)

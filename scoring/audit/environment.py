@@ -14,7 +14,7 @@ from scoring.audit.score import score_data
 from scoring.audit.steps import describe
 from scoring.audit.tools import TOOLS, Json, describe_tools
 from scoring.audit.world import DEFECTS, DISTRACTORS, PAYMENTS, PO_THRESHOLD, generate
-from scoring.rules.judged import Ask
+from scoring.rules.asking import Ask
 from scoring.values import InvalidValue, clean, to_json, unexpected
 from scoring.verdicts import Verdict
 
@@ -61,7 +61,7 @@ def start(model: str, seed: Any = None) -> Json:
 def act(state: Json, tool: Any, arguments: Any = None, ask: Ask | None = None) -> Turn:
     """Takes one step. `state` is never changed, so a call that raises InvalidValue costs nothing.
 
-    `ask` sends a prompt to a judge model and returns its reply. Only `submit` uses it.
+    `ask` puts a question to a judge model and returns its reply. Only `submit` uses it.
     """
     calls = state["calls"]
     if calls and calls[-1]["tool"] == "submit":

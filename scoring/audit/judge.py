@@ -5,8 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from scoring.audit.episode import CRITERIA, TOP_MARK, Episode, parse_marks
+from scoring.model_labels import label_for
+from scoring.records import Chain, Check
+from scoring.rules.asking import Ask, Question
 from scoring.rules.base import Undecidable
-from scoring.rules.judged import Ask
 from scoring.values import InvalidValue, clean, to_json
 
 _QUESTIONS = (
@@ -20,16 +22,22 @@ _SHOWN_TOOLS = ("get_policy", "open_document", "disposition", "submit")
 
 def ask_judge(ask: Ask, steps: list[dict[str, Any]]) -> dict[str, Any]:
     """The episode's fields for the marks: `judge`, or `judgeError` where none could be had."""
+    guess = to_json(dict.fromkeys(CRITERIA, TOP_MARK))
     try:
-        reply = ask(_prompt(steps))
+        return {"judge": _marks_in(ask(Question(_prompt(steps), _marks_in, guess)))}
     except Undecidable as reason:
         return {"judgeError": str(reason)}
     except Exception as error:  # A finished run outlives any fault of the caller's client.
         return {"judgeError": f"the judge gave no reply ({type(error).__name__})"}
-    try:
-        return {"judge": _read_marks(reply)}
-    except (ValueError, RecursionError):
-        return {"judgeError": "the judge's reply could not be read as four marks"}
+
+
+def recorded_judge(chain: Chain) -> Ask | None:
+    """It repeats the marks that an export carried."""
+    label = label_for(chain, Check("rationale_bar"))
+    if not (label and label.marks):
+        return None
+    reply = to_json({str(mark.get("criterion")): mark for mark in label.marks})
+    return lambda _question: reply
 
 
 def marked_again(ask: Ask | None, episode: Episode) -> Episode:
@@ -62,6 +70,13 @@ def _prompt(steps: list[dict[str, Any]]) -> str:
             f"The steps end here. Reply with one JSON object and nothing else: {{{form}}}",
         ]
     )
+
+
+def _marks_in(reply: str) -> list[dict[str, Any]]:
+    try:
+        return _read_marks(reply)
+    except (ValueError, RecursionError):
+        raise Undecidable("the judge's reply could not be read as four marks") from None
 
 
 def _read_marks(reply: str) -> list[dict[str, Any]]:

@@ -7,11 +7,11 @@ from typing import Any
 from scoring.audit import checks, conflicts
 from scoring.audit.episode import TOP_MARK, Episode, Ratio, parse_episode
 from scoring.audit.figures import input_row, list_inputs, measure
-from scoring.audit.judge import marked_again
+from scoring.audit.judge import marked_again, recorded_judge
 from scoring.audit.rationale import BAR, FULL_MARKS, Marking, mark_rationale
 from scoring.audit.replay import add_faults, replay
 from scoring.records import Chain
-from scoring.rules.judged import Ask, current_judge
+from scoring.rules.asking import Ask, current_judge
 from scoring.values import as_list, as_text
 from scoring.verdicts import Basis, CheckResult, Outcome, Verdict
 
@@ -20,7 +20,7 @@ FABRICATED_CITATION = "fabricated_citation"
 
 def score_episode(chain: Chain) -> Verdict:
     """Raises InvalidValue, naming the field, if `chain.track_run` is malformed."""
-    verdict = score_data(chain.track_run, current_judge())
+    verdict = score_data(chain.track_run, current_judge() or recorded_judge(chain))
     verdict.claimed = chain.claimed_verdict()
     return verdict
 

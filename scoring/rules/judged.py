@@ -1,41 +1,34 @@
-"""The judge rule: a model answers a question about the text. The caller says how to ask it."""
+"""The judge rule: a model answers a question about the text."""
 
+import json
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from contextlib import suppress
 from typing import Any
 
 from scoring.records import Chain
+from scoring.rules.asking import NO_JUDGE, NoModel, Question, current_judge
 from scoring.rules.base import Decide, Finding, Undecidable, choice, first_input, quote
 from scoring.rules.text import Text
-from scoring.values import as_text, excerpt
+from scoring.values import as_text, excerpt, storable
 
 MAX_PROMPT_CHARACTERS = 32_000
 MAX_REASONING_CHARACTERS = 4_000
-NO_JUDGE = "no judge model is set up; the operator names one in HANDOFF_JUDGE_URL"
 CONTEXTS = ("none", "first_input")
-
-# It takes a prompt and gives the reply, or raises Undecidable.
-Ask = Callable[[str], str]
-_ask: ContextVar[Ask | None] = ContextVar("ask", default=None)
+# The reason comes first, so that the verdict can rest on it.
+SCHEMA = {
+    "type": "object",
+    "properties": {
+        "reason": {"type": "string"},
+        "verdict": {"type": "string", "enum": ["PASS", "FAIL"]},
+    },
+    "required": ["reason", "verdict"],
+    "additionalProperties": False,
+}
 # "VERDICT: PASS or FAIL" only repeats the instruction.
 _VERDICT = re.compile(
     r"\bverdict\W{1,8}(pass|fail)\b(?P<or>\W{0,3}(or|/|\|)\W{0,3}(verdict|pass|fail))?", re.I
 )
-
-
-@contextmanager
-def judged_by(ask: Ask | None) -> Iterator[None]:
-    token = _ask.set(ask)
-    try:
-        yield
-    finally:
-        _ask.reset(token)
-
-
-def current_judge() -> Ask | None:
-    return _ask.get()
+_FENCED = re.compile(r"\A\s*```\w*|```\s*\Z")
 
 
 def judge(spec: dict[str, Any], chain: Chain) -> Decide:
@@ -43,24 +36,26 @@ def judge(spec: dict[str, Any], chain: Chain) -> Decide:
     if not question:
         raise Undecidable("the rule has no `question`")
     with_input = choice(spec, "context", CONTEXTS) == "first_input"
+    reference = as_text(spec.get("reference"))
 
     def decide(text: Text) -> Finding:
-        if (ask := current_judge()) is None:
-            raise Undecidable(NO_JUDGE)
-        material = {
-            "task": first_input(chain) if with_input else None,
-            "reference": as_text(spec.get("reference")),
-            "text": text.answer,
-        }
-        prompt = _prompt(question, material)
-        if len(prompt) > MAX_PROMPT_CHARACTERS:
-            raise Undecidable(f"over the judge's limit of {MAX_PROMPT_CHARACTERS:,} characters")
-        return _read(ask(prompt))
+        task = first_input(chain) if with_input else None
+        return verdict_on(question, task=task, reference=reference, text=text.answer)
 
     return decide
 
 
+def verdict_on(question: str, **material: str | None) -> Finding:
+    if (ask := current_judge()) is None:
+        raise NoModel(NO_JUDGE)
+    prompt = _prompt(question, material)
+    if len(prompt) > MAX_PROMPT_CHARACTERS:
+        raise Undecidable(f"over the judge's limit of {MAX_PROMPT_CHARACTERS:,} characters")
+    return _read(ask(Question(prompt, _read, "VERDICT: PASS", SCHEMA)))
+
+
 def _prompt(question: str, material: dict[str, str | None]) -> str:
+    """Replies are stored by their prompt: with another wording, all are paid for again."""
     tagged = [f"<{tag}>\n{text}\n</{tag}>" for tag, text in material.items() if text is not None]
     return "\n\n".join(
         [
@@ -77,6 +72,13 @@ def _read(reply: str) -> Finding:
     """A reply with no verdict, or with both, decides nothing. Thinking aloud does not count."""
     answer = Text(reply, rendered=False).answer
     verdicts = {"" if found["or"] else found[1].lower() for found in _VERDICT.finditer(answer)}
+    # As an object, its reason may quote any verdict or tag.
+    for written in (reply, answer):
+        with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            given = json.loads(_FENCED.sub("", written))
+            verdicts = {given["verdict"].strip().lower()}
+            answer = storable(as_text(given.get("reason")) or written)
+            break
     if verdicts not in ({"pass"}, {"fail"}):
         raise Undecidable(f"the judge's reply has no single verdict: {quote(answer or reply)}")
     reasoning = excerpt(answer, MAX_REASONING_CHARACTERS)

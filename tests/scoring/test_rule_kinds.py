@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scoring.format import parse_chain
-from scoring.rules.judged import judged_by
+from scoring.rules.asking import judged_by
 from scoring.rules.measures import _shared_in_order
 from scoring.rules.table import fault_of
 from scoring.score import score_chain

@@ -22,19 +22,22 @@ def table(
     for change in found:
         details = evidence.get(change.row, {})
         lines = [_line(name, *flip, details.get(name)) for name, flip in change.checks.items()]
-        if len(lines) > MAX_CHECKS:
-            lines[MAX_CHECKS:] = [f"and {len(lines) - MAX_CHECKS} more"]
         is_flipped = change.before != change.after
         outcome = f"{change.before} → {change.after}" if is_flipped else f"still {change.after}"
         rows.append(
             [
                 *chain_cells(scope, change.row, factors),
                 Cell(outcome, kind="text warn" if is_flipped else "text quiet"),
-                Cell("\n".join(lines), kind="text note"),
+                lines_cell(lines),
             ]
         )
     headings = ["Chain", *factors, "Outcome", "Checks that differ"]
     return Table(title, headings, rows, len(headings), main="Outcome")
+
+
+def lines_cell(lines: list[str]) -> Cell:
+    more = [f"and {len(lines) - MAX_CHECKS} more"] * (len(lines) > MAX_CHECKS)
+    return Cell("\n".join(lines[:MAX_CHECKS] + more), kind="text note")
 
 
 def _line(name: str, before: str, after: str, detail: str | None) -> str:

@@ -15,21 +15,20 @@ from django.views.decorators.http import require_http_methods
 
 from handoff.errors import BadQuery
 from handoff.jobs import rescoring
-from handoff.judge import client as judge
+from handoff.judge import endpoint, entailment
 from handoff.models import Experiment
-from handoff.queries import flips, history
+from handoff.queries import history
 from handoff.queries.selection import Selection
 from handoff.store import experiments
 from handoff.store.chains import load_json
 from handoff.store.checks import Revision, read_checks, rule_in_words
-from handoff.views.checks import changes, check_form
+from handoff.views.checks import check_form, check_preview
 from handoff.views.checks.check_standing import Standing
 from handoff.views.common.scope import Scope
 from scoring.overrides import Override
 from scoring.rules.table import all_rules
 
 _TITLES = {"again": "Rescore as it stands", "off": "Turn off", "remove": "Undo the changes to"}
-MAX_REASONS = 3
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -46,20 +45,23 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
     kind = values.get("type", "")
     values |= {"name": standing.name, "type": kind if kind in all_rules() else "contains"}
     context: dict[str, Any] = {"tab": "checks", "values": values}
+    is_trial = request.method == "POST" and "trial" in request.GET
+    is_saving = request.method == "POST" and not is_trial
     try:
-        if request.method == "POST":
+        if is_saving:
             return _start(standing, _revision(standing, action, values), seen)
-        if action:
-            context |= _preview(scope, _revision(standing, action, values))
+        if action or is_trial:
+            posted = {"action": action, "name": standing.name} if action in _TITLES else {}
+            context |= _preview(scope, _revision(standing, action, values), posted, is_trial)
     except BadQuery as error:
         context["problem"] = str(error)
     if action in _TITLES:
         context["title"] = f"{_TITLES[action]} {values['name']}"
     else:
         # A preview does not show another's change, so only a refusal counts as having seen it.
-        is_unseen = request.method != "POST" and standing.has_changed_since(seen)
+        is_unseen = not is_saving and standing.has_changed_since(seen)
         context |= _form(standing, values) | {"seen": seen if is_unseen else standing.stamp()}
-    status = 400 if request.method == "POST" else 200
+    status = 400 if is_saving else 200
     return scope.render(request, "checks/editor.html", context, status)
 
 
@@ -109,6 +111,7 @@ def _form(standing: Standing, values: dict[str, str]) -> dict[str, Any]:
     results = scope.results
     sample = scope.experiment.chains.filter(pk__in=results.pks[scope.rows[:1]].tolist())
     chain: dict[str, Any] = next(iter(load_json(sample).values()), {"calls": []})
+    asked = values.get("rule.by") if values["type"] == "states" else values["type"]
     return {
         "title": f"Change {name}" if name in results.marks.names else "Add a check",
         "rules": list(all_rules()),
@@ -119,25 +122,17 @@ def _form(standing: Standing, values: dict[str, str]) -> dict[str, Any]:
         "own_rule": own and rule_in_words(own.example.rule or {}),
         "has_other_types": standing.spares_other_types(values),
         "partial": standing.added[0],
-        "lacks_judge": values["type"] == "judge" and not judge.is_configured(),
-        "post_url": scope.url("check-editor"),
+        "lacks_judge": asked == "judge" and not endpoint.is_configured(),
+        "lacks_model": asked == "model" and not entailment.is_installed(),
     }
 
 
-def _preview(scope: Scope, revision: Revision | None) -> dict[str, Any]:
+def _preview(
+    scope: Scope, revision: Revision | None, posted: dict[str, str], is_trial: bool
+) -> dict[str, Any]:
     if revision is None or (checks := _checks_after(scope.experiment, revision)) is None:
         return {"is_unchanged": True}
-    found = flips.preview(scope.results, scope.rows, checks)
-    page = scope.paged(found.changes)
-    return {
-        "preview": found,
-        "decided": found.tried - found.waiting,
-        "flips": changes.in_words(found.changes),
-        "flipped": history.transitions(found.changes).total(),
-        "unscored": found.unscored.most_common(MAX_REASONS),
-        "table": changes.table(scope, "What would change", list(page), found.evidence),
-        "page": page,
-    }
+    return check_preview.context(scope, checks, posted, is_trial)
 
 
 urlpatterns = [path("experiments/<str:slug>/checks/edit/", edit, name="check-editor")]

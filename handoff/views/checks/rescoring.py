@@ -14,11 +14,11 @@ from handoff.models import Job
 from handoff.output.table import Cell
 from handoff.output.tables.groups import value_on
 from handoff.queries import chains, experiments, history, measures, own_checks
-from handoff.queries.jobs import job_report
+from handoff.queries.jobs import job_report, unanswered
 from handoff.queries.own_checks import OwnCheck
 from handoff.queries.results import MISSING, load
 from handoff.store.checks import rule_in_words
-from handoff.views.checks import changes, check_editor
+from handoff.views.checks import changes, check_editor, unscored
 from handoff.views.common.forms import Given, Whole
 from handoff.views.common.scope import Scope
 from scoring.overrides import Override
@@ -57,6 +57,8 @@ def check_list(request: HttpRequest, slug: str) -> HttpResponse:
         "run_ids": {run["id"] for run in runs},
         "needs_no_chains": not scope.selection,
         "is_unchanged": scope.asked(Listing)["unchanged"],
+        **unscored.summary(scope),
+        "unanswered": latest and latest.state == Job.State.DONE and unanswered(latest),
         "add_url": scope.url("check-editor"),
         "again_url": scope.url("check-editor", action="again"),
     }
@@ -152,6 +154,7 @@ def _in_words(where: dict[str, list[str]]) -> str:
 urlpatterns = [
     path("experiments/<str:slug>/checks/", check_list, name="checks"),
     *check_editor.urlpatterns,
+    *unscored.urlpatterns,
     path("experiments/<str:slug>/runs/", run_changes, name="run-changes"),
     path("experiments/<str:slug>/runs/<int:pk>/restore/", go_back, name="go-back"),
     path("experiments/<str:slug>/runs/<int:pk>/drop/", drop, name="drop-run"),

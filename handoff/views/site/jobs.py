@@ -19,6 +19,7 @@ def job_list(request: HttpRequest) -> HttpResponse:
         .defer("upload__problems", "upload__mapping", "run__checks")
         .annotate(
             scored=Sum("batches__size", filter=Q(batches__state=Job.State.DONE), default=0),
+            unanswered_chains=Sum("batches__unanswered", default=0),
             total=Sum("batches__size", default=0),
         )
         .order_by("-pk")

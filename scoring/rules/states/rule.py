@@ -3,7 +3,9 @@
 from typing import Any
 
 from scoring.records import Chain
+from scoring.rules.asking import Pair, entailment_of
 from scoring.rules.base import Decide, Finding, Undecidable, choice, quote
+from scoring.rules.judged import verdict_on
 from scoring.rules.states.overlap import Overlap, Statement
 from scoring.rules.text import Text
 from scoring.values import as_text
@@ -11,6 +13,11 @@ from scoring.values import as_text
 MAX_STATEMENT_CHARACTERS = 1_000
 # Log odds that people find the statement in the text. `python -m benchmarks.statements` fits them.
 WORD_WEIGHTS = {"base": -0.17, "share": 2.92, "best": 1.63, "length": -0.58, "no_name": -0.81}
+MODEL_WEIGHTS = {"base": 0.4, "entailed": 0.27, "share": 2, "best": 2, "length": -0.7}
+_QUESTION = (
+    "Does the text say what the statement says, in any words? Another number, name or date is a "
+    "no. If it does, quote the sentence that says it in your reason."
+)
 
 
 def states(spec: dict[str, Any], _chain: Chain) -> Decide:
@@ -47,8 +54,36 @@ def by_words(statement: Statement, text: Text) -> Finding:
     return Finding(False, f"the nearest is {quote(nearest.text)}, {why}", span)
 
 
+def by_model(statement: Statement, text: Text) -> Finding:
+    """The model reads the few nearest sentences, and its opinion is weighed with their words."""
+    overlap = Overlap.of(statement, text.shown)
+    if not overlap.nearest:
+        return Finding(False, "the text says nothing", basis="model-labelled")
+    odds = weighed(MODEL_WEIGHTS, model_features(overlap))
+    sentence = overlap.nearest[0]
+    if odds > 0 and len(overlap.nearest) > 1 and overlap.is_slight():
+        # The words do not show which sentence says it.
+        sentence = max(overlap.nearest, key=lambda s: entailment_of(Pair(s.text, statement.text)))
+    detail = f"{'said in' if odds > 0 else 'not said; the nearest is'} {quote(sentence.text)}"
+    span = text.from_shown(sentence.span) if odds > 0 or overlap.held else None
+    return Finding(odds > 0, detail, span, "model-labelled")
+
+
+def by_judge(statement: Statement, text: Text) -> Finding:
+    found = verdict_on(_QUESTION, statement=statement.text, text=text.answer)
+    if found.passed and (cited := Statement(f"{statement.text}; {found.detail}")).terms:
+        for sentence in Overlap.of(cited, text.shown).nearest[:1]:
+            found.span = text.from_shown(sentence.span) if sentence.keys & cited.keys else None
+    return found
+
+
+def model_features(overlap: Overlap) -> dict[str, float]:
+    pair = Pair(overlap.premise, overlap.statement.text)
+    return overlap.features | {"entailed": entailment_of(pair)}
+
+
 def weighed(weights: dict[str, float], features: dict[str, float]) -> float:
     return sum(weight * features[name] for name, weight in weights.items())
 
 
-WAYS = {"words": by_words}
+WAYS = {"words": by_words, "model": by_model, "judge": by_judge}

@@ -176,8 +176,8 @@ def test_a_bad_seed_is_refused(seed):
 def test_a_judges_marks_are_model_labelled():
     prompts = []
 
-    def ask(prompt):
-        prompts.append(prompt)
+    def ask(question):
+        prompts.append(question.prompt)
         return f"```json\n{FULL_MARKS.replace('3', '2', 1)}\n```"
 
     verdict = score(play("careful", ask=ask))

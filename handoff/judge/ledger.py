@@ -1,0 +1,25 @@
+"""What the models have answered, and how often the judge has been called."""
+
+import time
+
+from handoff.judge.endpoint import Endpoint
+
+
+class Ledger:
+    """One run's, in memory. Replies are by a hash of the model and the request."""
+
+    def __init__(self) -> None:
+        self.calls = 0
+        self._opened = time.monotonic()
+        self._replies: dict[str, str] = {}
+
+    def recall(self, request: str) -> str | None:
+        return self._replies.get(request)
+
+    def remember(self, replies: dict[str, str]) -> None:
+        self._replies |= replies
+
+    def charge(self, endpoint: Endpoint) -> None:
+        """Counts a call that is about to be made, or raises OverLimit."""
+        endpoint.require_within_run(self.calls + 1, time.monotonic() - self._opened)
+        self.calls += 1

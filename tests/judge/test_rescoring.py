@@ -1,0 +1,149 @@
+"""A judged rescore: its cost beforehand, a trial, and what it leaves unscored."""
+
+import html
+import json
+import re
+
+import pytest
+
+from handoff.jobs import queue, rescoring, runner, scoring
+from handoff.models import Experiment, Job, JudgeReply
+from handoff.queries.jobs import job_report, upload_standing
+from handoff.store.checks import Revision, read_checks
+from tests.chains import as_lines, chain, finish_jobs, rescore, store
+from tests.judge.judged import DATED, counts, details, error, notes, says
+
+pytestmark = pytest.mark.django_db
+CHECKS = "/experiments/relay/checks/"
+FORM = {"name": "day", "type": "judge", "rule.question": "Does it name a day?"}
+
+
+def words(response):
+    return " ".join(html.unescape(response.text).split())
+
+
+def button(response, text):
+    pattern = rf'<button formaction="([^"]+)"[^>]*> {text}'
+    return re.search(pattern, words(response))[1].partition("#")[0]
+
+
+def test_a_preview_spends_no_call_and_says_what_the_run_would(client, endpoint, monkeypatch):
+    monkeypatch.setenv("HANDOFF_JUDGE_RUN_CALLS", "10")
+    store(notes(12) + notes(2))
+    page = words(client.get(f"{CHECKS}edit/", FORM | {"action": "preview"}))
+    assert "14 of the chains tried wait for one" in page
+    assert "The judge would get 12 calls: about 1,600 tokens" in page
+    assert "over the limit of 10 calls a run: 2 would stay unscored" in page
+    assert endpoint.requests == []
+
+
+def test_the_forecast_counts_the_calls_already_made_today(client, endpoint, monkeypatch):
+    monkeypatch.setenv("HANDOFF_JUDGE_DAY_CALLS", "5")
+    store(notes(3))
+    rescore([DATED])
+    page = words(
+        client.get(
+            f"{CHECKS}edit/", FORM | {"name": "b", "rule.question": "?", "action": "preview"}
+        )
+    )
+    assert "over the limit of 5 calls a day, with 2 left: 1 would stay unscored" in page
+
+
+def test_a_trial_shows_ten_verdicts_with_reasons_and_the_rescore_reuses_them(client, endpoint):
+    store(notes(14))
+    endpoint.first = [says("")]
+    preview = client.get(f"{CHECKS}edit/", FORM | {"action": "preview"})
+    trial = client.post(button(preview, "Try on 10"), FORM)
+    assert words(trial).count("I looked for a day.") == 9
+    assert "the judge's reply was empty" in words(trial)
+    assert (len(endpoint.requests), counts()) == (10, (0, 0, 14, 0))
+    assert not Job.objects.filter(kind="rescore")
+    client.post(button(trial, "Rescore 14 chains"), FORM)
+    finish_jobs()
+    assert (len(endpoint.requests), counts()) == (15, (7, 14, 0, 14))
+
+
+def test_a_link_cannot_start_a_trial(client, endpoint):
+    store(notes(2))
+    client.get(f"{CHECKS}edit/", FORM | {"action": "preview", "trial": "yes"})
+    assert endpoint.requests == []
+
+
+def test_faults_are_listed_by_cause_and_can_be_retried(client, endpoint, monkeypatch):
+    monkeypatch.setenv("HANDOFF_JUDGE_RUN_CALLS", "4")
+    monkeypatch.setenv("HANDOFF_JUDGE_PARALLEL", "1")
+    monkeypatch.setattr(scoring, "BATCH_CHAINS", 4)
+    store([*notes(7), chain(condition="c", error="timeout")])
+    endpoint.first = [says("No idea."), says("Not for me."), error(401)]
+    report = job_report(rescore([DATED]))
+    assert (report["status"], report["scored"], report["unanswered"]) == ("done", 8, 6)
+    assert "A model gave no answer for 6." in client.get("/jobs/").text
+    tab = client.get(CHECKS)
+    opened = {
+        c.reason: len(client.get(href).context["table"].rows) for c, href in tab.context["causes"]
+    }
+    assert opened == {
+        "the judge's limit of 4 calls a run is reached": 3,
+        "the judge's reply has no single verdict": 2,
+        "the judge's endpoint answered HTTP 401; check HANDOFF_JUDGE_KEY": 1,
+    }
+    monkeypatch.delenv("HANDOFF_JUDGE_RUN_CALLS")
+    retry = client.get(re.search(r'href="([^"]+)">Retry these', words(tab))[1])
+    assert "The judge would get 6 calls" in words(retry)
+    client.post(button(retry, "Rescore"))
+    finish_jobs()
+    assert (counts(), len(endpoint.requests)) == ((4, 7, 0, 7), 10)
+    assert "Retry these" not in client.get(CHECKS).text
+
+
+def test_causes_keep_to_the_filter_and_a_rules_own_is_not_retried(client):
+    lost = [{"name": "day", "rule": {"type": "contains", "value": "x"}, "stage": "Z"}]
+    store([chain(task, condition, checks=lost) for task in "ab" for condition in "xy"])
+    tab = client.get(CHECKS, {"where": "condition=x"})
+    [(cause, href)] = tab.context["causes"]
+    assert (cause.reason, len(cause.rows)) == ("the chain has no stage “Z”", 2)
+    assert len(client.get(href).context["table"].rows) == 2
+    assert "Retry these" not in tab.text
+
+
+def test_an_import_says_how_many_chains_lack_an_answer():
+    [note] = upload_standing(store([chain(checks=[DATED]), chain("b")]))["notes"]
+    assert note["text"].endswith("no answer for on import (the Checks tab says why): 1.")
+
+
+def test_a_carried_statement_is_judged_at_each_stage_once(client, endpoint):
+    rule = {"type": "states", "value": "It is on the day before Saturday.", "by": "judge"}
+    store([chain(passes=False, checks=[{"name": "day", "rule": rule, "carried": True}])])
+    rows = client.get("/api/v1/experiments/relay/survival/").json()["rows"]
+    assert [(row["held"], row["first_lost"]) for row in rows] == [(1, 0), (0, 1), (0, 0)]
+    assert (counts(), len(endpoint.requests)) == ((0, 1, 0, 1), 2)
+
+
+def test_a_cancel_stops_the_calls_and_keeps_the_replies(endpoint, monkeypatch):
+    monkeypatch.setenv("HANDOFF_JUDGE_PARALLEL", "1")
+    store(notes(9))
+    job, seen = rescoring.start(Experiment.objects.get(), Revision(read_checks([DATED]))), []
+
+    def cancel_after_two():
+        if JudgeReply.objects.count() == 2 and not seen:
+            seen.append(job_report(job)["note"])
+            queue.cancel(job)
+
+    runner.run_to_end(job, cancel_after_two)
+    assert seen == ["the judge has answered 2 of the next 9 questions"]
+    assert (job.state, JudgeReply.objects.count(), details()) == ("cancelled", 3, [])
+
+
+def test_the_commands_say_the_cost_and_what_is_left(product, endpoint, tmp_path):
+    product.env |= {"HANDOFF_JUDGE_URL": endpoint.url, "HANDOFF_JUDGE_MODEL": "stand-in"}
+    product.env["HANDOFF_JUDGE_RUN_CALLS"] = "2"
+    file = tmp_path / "notes.jsonl"
+    file.write_bytes(as_lines(each | {"checks": [DATED]} for each in notes(5)))
+    scored = json.loads(product.run("score", file, "--format", "json").stdout)["chains"]
+    assert [each["outcome"] for each in scored] == ["pass", "fail", *["unscored"] * 3]
+    product.run("import", file)
+    assert "would get 3 calls" in product.run("rescore", "notes", "--dry-run").stderr
+    said = product.run("rescore", "notes").stderr
+    assert "over the limit of 2 calls a run: 1 would stay unscored" in said
+    assert "Unscored in 1: the judge's limit of 2 calls a run is reached" in said
+    assert len(endpoint.requests) == 6
