@@ -8,9 +8,10 @@ import numpy as np
 
 from handoff.errors import BadQuery
 from handoff.queries import drift
+from handoff.queries.columns import used
 from handoff.queries.results import Results
 from handoff.queries.tables import Group, group_by, parse_factors
-from handoff.queries.trails import Trails, load_trails
+from handoff.queries.trails import Trails, in_running_order, load_trails
 from scoring.statistics.intervals import NO_ESTIMATE, Estimate, rate_interval
 from scoring.statistics.units import Codes, number_units
 from scoring.survival import CAUSES, Event
@@ -29,33 +30,35 @@ class Tally:
 
     carried: "Carried"
     stage: str
-    entries: Codes
-    events: Codes
 
     @property
     def n(self) -> int:
-        return self.entries.size
+        return self.count(Event.REACHED)
 
     def count(self, event: Event) -> int:
-        return int(np.count_nonzero(self.events & event.value))
+        return int(self.carried.path_counts[self._by_path & event.value > 0].sum())
 
     def listed(self, event: Event) -> Codes:
         """The entries that `count` counts: first losses first, and those that hold it last."""
-        is_held = self.events & Event.HELD.value > 0
-        order = np.lexsort((is_held, self.events & Event.FIRST_LOST.value == 0))
-        return self.entries[order[self.events[order] & event.value > 0]]
+        events = self._by_path[self.carried.paths]
+        order = np.lexsort((events & Event.HELD.value > 0, events & Event.FIRST_LOST.value == 0))
+        return self.carried.entries[order[events[order] & event.value > 0]]
 
     @cached_property
     def estimate(self) -> Estimate:
         """The share held; its `n` counts chains. The facts of a chain are not independent."""
         if not self.n:
             return NO_ESTIMATE
-        rows = self.carried.trails.row[self.entries]
-        is_first = np.diff(rows, prepend=-1) > 0
-        units, tasks = number_units(self.carried.results.tasks[rows[is_first]])
-        held = (self.events & Event.HELD.value > 0).astype(float)
-        rate, low, high = rate_interval(held, units[is_first.cumsum() - 1])
-        return Estimate(units.size, tasks, rate, low, high, "Wilson, clustered by task")
+        reached = self.carried
+        if self.n < reached.entries.size:
+            reached = replace(reached, entries=reached.entries[self._by_path[reached.paths] > 0])
+        units, chains, tasks = reached.units
+        held = (self._by_path & Event.HELD.value > 0).astype(float).take(reached.paths)
+        return Estimate(chains, tasks, *rate_interval(held, units), "Wilson, clustered by task")
+
+    @cached_property
+    def _by_path(self) -> Codes:
+        return self.carried.trails.events_at(self.stage)
 
     def as_json(self) -> dict[str, Any]:
         counts = {key_of(event): self.count(event) for event in COUNTED}
@@ -79,22 +82,41 @@ class Carried:
         trails = load_trails(results)
         chosen = np.zeros(len(results), bool)
         chosen[rows] = True
-        return cls(results, trails, np.flatnonzero(chosen[trails.row]))
+        return cls(results, trails, np.flatnonzero(chosen.take(trails.row)))
 
     @cached_property
     def rows(self) -> Codes:
-        return np.flatnonzero(np.bincount(self.trails.row[self.entries]))
+        return np.flatnonzero(np.bincount(self.trails.row.take(self.entries)))
 
     @cached_property
     def facts(self) -> list[str]:
-        used = np.flatnonzero(np.bincount(self.trails.fact[self.entries]))
-        return [self.trails.facts[code] for code in used.tolist()]
+        if self.fact and self.entries.size:
+            return [self.fact]
+        return [self.trails.facts[code] for code in used(self.trails.fact.take(self.entries))]
+
+    @cached_property
+    def paths(self) -> Codes:
+        return np.asarray(self.trails.path.take(self.entries))
+
+    @cached_property
+    def path_counts(self) -> Codes:
+        """Paths are few, so whatever is only counted is counted from these."""
+        return np.bincount(self.paths, minlength=len(self.trails.paths))
+
+    @cached_property
+    def units(self) -> tuple[Codes, int, int]:
+        """Each entry's independent unit; then how many chains and tasks they are."""
+        sizes = np.bincount(self.trails.row.take(self.entries))
+        rows = np.flatnonzero(sizes > 0)
+        units, tasks = number_units(self.results.tasks.take(rows))
+        return np.repeat(units, sizes.take(rows)), rows.size, tasks
 
     @cached_property
     def stages(self) -> list[str]:
-        return self.trails.stages_of(self.entries)
+        paths = (self.trails.paths[code] for code in np.flatnonzero(self.path_counts).tolist())
+        return in_running_order(dict.fromkeys(path.route for path in paths))
 
-    @cached_property
+    @property
     def tallies(self) -> list[Tally]:
         return [self.at(stage) for stage in self.stages]
 
@@ -103,9 +125,7 @@ class Carried:
         return self.trails.forbidding.issuperset([self.fact] if self.fact else self.facts)
 
     def at(self, stage: str) -> Tally:
-        events = self.trails.events_at(stage)[self._paths]
-        reached = events > 0
-        return Tally(self, stage, self.entries[reached], events[reached])
+        return Tally(self, stage)
 
     def only(self, fact: str) -> "Carried":
         if fact not in self.trails.facts:
@@ -115,7 +135,7 @@ class Carried:
         return replace(self, entries=self.entries[is_it], fact=fact)
 
     def by_fact(self) -> list["Carried"]:
-        parts = self._split(self.trails.fact[self.entries], len(self.trails.facts))
+        parts = self._split(self.trails.fact.take(self.entries), len(self.trails.facts))
         return [
             replace(self, entries=entries, fact=name)
             for name, entries in zip(self.trails.facts, parts, strict=True)
@@ -124,23 +144,19 @@ class Carried:
 
     def by_factors(self, factors: list[str]) -> list[tuple[Group, "Carried"]]:
         groups = group_by(self.results, self.rows, factors)
-        group_of = np.zeros(len(self.results), np.intp)
+        group_of = np.zeros(len(self.results), np.min_scalar_type(len(groups)))
         for index, group in enumerate(groups):
             group_of[group.rows] = index
-        parts = self._split(group_of[self.trails.row[self.entries]], len(groups))
+        parts = self._split(group_of.take(self.trails.row.take(self.entries)), len(groups))
         return [
             (group, replace(self, entries=entries, levels=group.levels))
             for group, entries in zip(groups, parts, strict=True)
         ]
 
-    @cached_property
-    def _paths(self) -> Codes:
-        return np.asarray(self.trails.path[self.entries])
-
     def _split(self, codes: Codes, count: int) -> list[Codes]:
         # The smallest type that fits gets numpy's radix sort.
         order = np.argsort(codes.astype(np.min_scalar_type(count)), kind="stable")
-        return np.split(self.entries[order], np.bincount(codes, minlength=count).cumsum())[:-1]
+        return np.split(self.entries.take(order), np.bincount(codes, minlength=count).cumsum())[:-1]
 
 
 def has_any(results: Results) -> bool:

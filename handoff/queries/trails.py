@@ -43,10 +43,6 @@ class Trails:
         self.kept = Kept(2**20)
         self.nbytes = self.row.nbytes
 
-    def stages_of(self, entries: Codes) -> list[str]:
-        routes = (self.paths[path].route for path in used(self.path[entries]))
-        return in_running_order(dict.fromkeys(routes))
-
     @kept
     def events_at(self, stage: str) -> Codes:
         """Each path's events at the stage; none where it does not go through it."""
