@@ -84,3 +84,33 @@ def test_a_recorded_instruction_is_shown_as_text(client):
     said = {"one": "Answer in <b> tags only.", "two": "Answer in <i> tags only."}
     store([given(task, *each) for task in "xy" for each in said.items()])
     assert "Answer in &lt;<del>b</del>&gt; tags only." in shown(client)
+
+
+def test_an_upload_of_new_tasks_under_a_changed_prompt_is_warned_of(client):
+    more = [f"Count the {thing} twice." for thing in ("pears", "bolts", "geese", "maps", "cups")]
+    store(relay("only", BRIEF))
+    store(relay("only", EXACT, more))
+    page = words(shown(client))
+    assert "mixes 2 versions of the instructions at B" in page
+    assert "Count the" not in page
+
+
+def test_instructions_are_found_around_a_slot_in_a_sentence(client):
+    def asked(task, manner):
+        text = f"Please rewrite the note '{task[:-1]}' in {manner} for the next reader."
+        return chain(task, manner, calls=[{"input": text, "output": "Done."}])
+
+    store([asked(task, manner) for task in TASKS for manner in ("French", "verse")])
+    page = shown(client)
+    assert re.findall(r"<(?:del|ins)>(.*?)</", page) == ["French", "verse"]
+    assert "Please rewrite the note" in page
+    assert not re.search("saplings|choir|brakes|vegan|shed|insurance", page)
+
+
+def test_a_handoff_that_was_cut_short_or_a_prompt_for_each_kind_of_task_is_no_version(client):
+    whole = relay("whole", BRIEF, TASKS[:3]) + relay("whole", EXACT, TASKS[3:])
+    cut = relay("cut", BRIEF, TASKS[:3]) + relay("cut", EXACT, TASKS[3:])
+    for each in cut:
+        each["calls"][1]["input"] = each["calls"][1]["input"][:-12]
+    store(whole + cut)
+    assert shown(client).strip() == ""

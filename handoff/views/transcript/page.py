@@ -59,7 +59,7 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         "verdict": verdict,
         "factors": [(n, as_name(v)) for n, v in row.chain.factors.items() if not is_derived(n)],
         "strip": strip(chain, verdict, added, followed, notes, request.GET, laid_out["window"]),
-        "following": phrase and phrases.following(scope, pk, phrase),
+        "following": phrase and phrases.following(scope, pk, chain, phrase),
         "longest_phrase": LONGEST_PHRASE,
         "compared": hops.comparison(chain, asked["before"], asked["after"], texts_url),
         "notes": notes,

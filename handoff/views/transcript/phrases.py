@@ -20,7 +20,7 @@ from handoff.store import chains as stored
 from handoff.store import experiments
 from handoff.store.checks import Json, Revision, read_checks, versions_within
 from handoff.views.common.forms import cleaned
-from handoff.views.common.scope import Scope
+from handoff.views.common.scope import PAGE_SIZE, Scope
 from handoff.views.transcript import strip
 from handoff.views.transcript.facts import Fact, facts_of
 from handoff.views.transcript.forms import WAYS, PhraseForm
@@ -33,6 +33,8 @@ from scoring.values import as_name, excerpt
 
 MAX_FACTORS = 4
 _LONGEST_NAME = 40
+# Every listed chain is read on the spot, so long ones come a few at a time.
+_CHARACTERS_A_PAGE = 400_000
 # A longer phrase is a statement, which few stages would repeat word for word.
 _LITERAL_WORDS = 4
 
@@ -105,12 +107,14 @@ class Task:
         return next(n for i in count(1) if (n := name + f" ({i})" * (i > 1)) not in taken)
 
 
-def following(scope: Scope, pk: int, phrase: Phrase) -> dict[str, Any]:
+def following(scope: Scope, pk: int, own: Chain, phrase: Phrase) -> dict[str, Any]:
     results = scope.results
     if (row := results.row_of(pk)) is None:
         return {}
     task = Task(scope, row)
-    page = scope.paged([row, *(other for other in task.rows.tolist() if other != row)])
+    fitting = _CHARACTERS_A_PAGE // (sum(len(call.output) for call in own.calls) + 1)
+    others = (other for other in task.rows.tolist() if other != row)
+    page = scope.paged([row, *others], min(max(fitting, 4), PAGE_SIZE))
     summaries = [chains.summary(results, each) for each in page]
     loaded = stored.load(scope.experiment.chains.filter(pk__in=[s["number"] for s in summaries]))
     routes = [acting_stages(chain) for chain in loaded.values()]
