@@ -1,5 +1,6 @@
 """The versions of the stages' instructions. Compare fetches this part once it is on view."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,11 +39,15 @@ def versions(request: HttpRequest, slug: str) -> HttpResponse:
     compared = dict.fromkeys(
         (change.versions[0].text, each.text) for change in shown for each in change.versions[1:]
     )
-    mixtures = [_mixture(change, each, numbers) for change in changes for each in change.mixtures]
+    mixtures = _by_stages(
+        (change.stages, _mixture(change, each, numbers))
+        for change in changes
+        for each in change.mixtures
+    )
+    uses = [(change, each) for change in shown for each in change.versions]
+    uses.sort(key=lambda use: numbers[use[1].text])
     context = {
-        "uses": [
-            _use(scope, change, each, numbers) for change in shown for each in change.versions
-        ],
+        "uses": _by_stages((c.stages, _use(scope, c, each, numbers)) for c, each in uses),
         "pairs": [
             Pair(_name(old, numbers), _name(new, numbers), by_sentence(old, new))
             for old, new in compared
@@ -66,15 +71,22 @@ def _listed(names: list[str]) -> str:
     return ", ".join(map(short, names[:MAX_NAMED])) + more
 
 
+def _by_stages(items: Iterable[tuple[list[str], dict[str, Any]]]) -> list[dict[str, Any]]:
+    """What is the same at several stages is said once."""
+    merged: dict[str, tuple[list[str], dict[str, Any]]] = {}
+    for stages, item in items:
+        merged.setdefault(repr(item), ([], item))[0].extend(stages)
+    return [item | {"stages": _listed(stages)} for stages, item in merged.values()]
+
+
 def _use(
     scope: Comparing, change: prompts.Change, used: prompts.Used, numbers: dict[str, int]
 ) -> dict[str, Any]:
     return {
-        "stages": _listed(change.stages),
         "number": numbers[used.text],
         "levels": _listed(list(used.levels)),
         "uploads": sorted(used.uploads)[:MAX_NAMED] if change.mixtures else [],
-        "example": scope.transcript_url(used.rows[0]),
+        "example": scope.transcript_url(min(used.rows)),
     }
 
 
@@ -84,7 +96,6 @@ def _mixture(
     counts = [(numbers.get(change.versions[i].text), n) for i, n in sorted(mixture.counts.items())]
     return {
         "setting": ", ".join(f"{name} {short(level)}" for name, level in mixture.levels.items()),
-        "stages": _listed(change.stages),
         "versions": len(counts),
         "counts": ", ".join(f"{n:,} with version {number}" for number, n in counts if number),
     }

@@ -80,7 +80,7 @@ class Task:
     @cached_property
     def selection(self) -> Selection:
         levels = self.scope.results.levels("task")
-        return Selection({"task": [levels.name(int(levels.codes[self.row]))]})
+        return Selection({"task": (levels.name(int(levels.codes[self.row])),)})
 
     @cached_property
     def rows(self) -> Codes:
