@@ -68,7 +68,7 @@ def test_a_check_whose_value_was_corrupted_is_not_shown_as_dropped(client):
     assert rows(page)["budget"] == ["kept", "changed"]
     assert "budget. It has changed: at S2 it is $35." in words(page)
     assert "$950" not in rows(page)
-    assert rows(page_of(client, "?facts=all"))["$950"] == ["kept", "changed"]
+    assert rows(page_of(client, "?strip=all"))["$950"] == ["kept", "changed"]
 
 
 def test_a_fact_that_was_written_and_then_cut_is_told_from_a_dropped_one(client):
@@ -82,7 +82,7 @@ def test_of_many_facts_the_strip_opens_with_the_lost(client):
     crates = [f"Crate KT-{n} is sealed." for n in range(100, 160)]
     store([chain(checks=[], calls=[{"input": " ".join(crates), "output": " ".join(crates[:-1])}])])
     assert list(rows(page_of(client)))[:2] == ["KT-159", "KT-100"]
-    assert [len(rows(page_of(client, query))) for query in ("", "?facts=all")] == [8, 60]
+    assert [len(rows(page_of(client, query))) for query in ("", "?strip=all")] == [8, 60]
 
 
 def test_a_long_chain_opens_at_the_first_loss(client):
@@ -192,3 +192,20 @@ def test_the_list_has_a_line_of_what_a_model_wrote_last(client, calls, line):
     store([chain(calls=calls)])
     page = client.get("/experiments/relay/chains/").text
     assert re.findall(r'class="said">(.*?)<', page) == [line]
+
+
+def test_the_list_says_what_each_chain_lost_once_facts_are_followed(client):
+    store([relay(ORDER, "Order saplings. The budget is $35."), relay(ORDER, condition="whole")])
+    assert "its facts have been followed" in client.get("/experiments/relay/chains/").text
+    assert client.get("/api/v1/experiments/relay/facts/").status_code == 200
+    page = client.get("/experiments/relay/chains/").text
+    assert re.findall(r'<span class="(?:changed|lost)">(.*?)<', page) == [
+        "$950 → $35",
+        "lost 40, Tuesday",
+    ]
+    assert "its facts have been followed" not in page
+
+
+def test_a_broken_run_has_lost_no_facts(client):
+    store([relay(ORDER, "", error="timeout")])
+    assert rows(page_of(client)) == {}

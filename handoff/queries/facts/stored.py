@@ -75,12 +75,21 @@ def fact_rows(results: Results, rows: Codes) -> Iterator[tuple[int, list[FactRow
 
 
 def missed(results: Results, rows: Codes) -> dict[int, list[FactRow]]:
-    """By row, the source's facts that were changed or lost. A row not yet followed is absent."""
+    """By row, the source's facts that were changed or lost. A row not yet followed is absent.
+
+    Stages that solve a problem lose nothing by not repeating it.
+    """
     if not _is_settled(results):
         return {}
+    stored = so_far(results)
+
+    def is_missed(row: int, fact: FactRow) -> bool:
+        is_solving = "solving" in stored.columns.traits.item(stored.place[row])
+        return not fact.is_invented and fact.fate in ("changed", "" if is_solving else "lost")
+
     return {
-        row: [fact for fact in facts if not fact.is_invented and fact.fate != "kept"]
-        for row, facts in fact_rows(results, rows)
+        row: [fact for fact in facts if is_missed(row, fact)]
+        for row, facts in fact_rows(results, rows[stored.place[rows] >= 0])
     }
 
 

@@ -13,12 +13,12 @@ from django.views.decorators.http import require_safe
 from handoff.output import display
 from handoff.output.table import Cell
 from handoff.queries import chains, reviews, search
-from handoff.queries.last_words import last_words
 from handoff.queries.results import Results, is_derived
 from handoff.queries.selection import OUTCOMES, USAGE
 from handoff.views.common.downloads import in_each_format
 from handoff.views.common.forms import Text
 from handoff.views.common.scope import Link, Scope
+from handoff.views.experiment.gists import gists
 from scoring.statistics.units import Codes
 from scoring.values import as_name
 
@@ -80,10 +80,14 @@ def chain_list(request: HttpRequest, slug: str) -> HttpResponse:
     reviewed = reviews.listed(results, results.everything)
     tags = [*filter(None, [scope.selection.options.get("tag")]), *reviews.tag_counts(reviewed)]
     saved = scope.url("api-export", rows="chains", **state)
+    shown = _shown(scope, np.asarray(page.object_list), factors, scores)
     context = {
+        "is_unfollowed": any(
+            c["gist"] and c["gist"].lost is None and c["outcome"] != "error" for c in shown
+        ),
         "page": page,
         "or_more": chains.is_cut_short(rows, state["q"]),
-        "chains": _shown(scope, np.asarray(page.object_list), factors, scores),
+        "chains": shown,
         "factors": factors,
         "scores": scores,
         "usage": [name for name in USAGE if scope.whole.usage(name)],
@@ -118,7 +122,7 @@ def _shown(scope: Scope, rows: Codes, factors: list[str], scores: list[str]) -> 
     snippets = search.snippets(results.pks[rows].tolist(), state["q"]) if state["q"] else {}
     reviewed = reviews.by_row(results, rows)
     # A search's hit takes the place of this line.
-    lines = {} if state["q"] else last_words(results.pks[rows].tolist())
+    lines = {} if state["q"] else gists(results, rows)
 
     def shown(row: int) -> dict[str, Any]:
         chain = chains.summary(results, row)
@@ -129,7 +133,7 @@ def _shown(scope: Scope, rows: Codes, factors: list[str], scores: list[str]) -> 
         return chain | {
             "href": scope.url("transcript", chain["number"], **state),
             "snippet": snippet,
-            "last_words": lines.get(chain["number"]),
+            "gist": lines.get(row),
             "hit_href": snippet
             and scope.url("transcript", chain["number"], call=call, **state)
             + ("" if call is None else f"#call-{call}"),

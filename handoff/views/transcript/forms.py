@@ -21,7 +21,7 @@ class PhraseForm(forms.Form):
 
 class TranscriptForm(PhraseForm):
     follow = Text()
-    facts = Choice(["all"])
+    strip = Choice(["all"])
     call = Whole()
     stage = Text()
     before = Whole()

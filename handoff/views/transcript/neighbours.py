@@ -10,7 +10,7 @@ from handoff.views.common.scope import Scope
 from scoring.statistics.units import Codes
 
 # How the reader has set the page up, which stays so from chain to chain.
-_VIEW = ("layout", "text", "follow", "facts", "before", "after")
+_VIEW = ("layout", "text", "follow", "strip", "before", "after")
 
 
 @dataclass(frozen=True)

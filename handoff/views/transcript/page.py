@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 
 from handoff.models import Experiment
 from handoff.queries import experiments
+from handoff.queries.facts import stored as facts
 from handoff.queries.results import is_derived
 from handoff.store import chains, verdicts
 from handoff.views.common.forms import cleaned
@@ -25,7 +26,6 @@ from handoff.views.transcript.neighbours import Listing, neighbours
 from handoff.views.transcript.passages import fields
 from handoff.views.transcript.places import ANSWER, texts_of
 from handoff.views.transcript.strip import strip
-from scoring.facts.follow import follow
 from scoring.facts.results import Followed, Work
 from scoring.records import Chain
 from scoring.values import as_name
@@ -44,7 +44,8 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     added = run.overrides
     json_url, texts_url = (reverse(name, args=[slug, pk]) for name in ("chain-json", "chain-text"))
     track = chain.track_run["track"] if verdict.report else None
-    followed = Followed([], []) if track else follow(chain)
+    # What a broken run did not write is no loss.
+    followed = Followed([], []) if track or chain.error else facts.followed(scope.results, chain)
     carried = facts_of(chain, verdict, added)
     found = found_in(chain, followed, carried)
     phrase, name = phrases.Phrase.of(asked["phrase"], asked["way"]), asked["follow"]

@@ -83,7 +83,7 @@ def strip(
     first = [each for each in found if not each.is_checked and followed.work != Work.SOLVING]
     # A link that would add a row or two takes as much room as they do.
     first = first if len(first) <= FIRST_FACTS + 2 else first[:FIRST_FACTS]
-    shows_all = query.get("facts") == "all"
+    shows_all = query.get("strip") == "all"
     listed = [each for each in found if shows_all or each in first or each is notes.chosen]
     hops = hops_around(acting_stages(chain), window.start) if notes.carried or listed else []
     kept = [(name, values) for name, values in query.lists() if name not in _OF_ONE_THREAD]
