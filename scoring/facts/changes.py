@@ -9,7 +9,7 @@ from scoring.facts.matching import dimension, is_rival
 from scoring.facts.passages import NAMES, QUANTITIES, Passage
 from scoring.facts.results import Kind
 from scoring.facts.vocabulary.english import ARITHMETIC, stem
-from scoring.facts.vocabulary.proper import SITES
+from scoring.facts.vocabulary.proper import GIVEN, SITES, TITLES
 
 # Labels that say no more than the kind does, so that they fit a text's only value of that kind.
 _FIELDS = {
@@ -32,6 +32,8 @@ def family(mention: Mention) -> str:
     """A fact can only change into another of its family."""
     if mention.kind in QUANTITIES:
         return dimension(mention.unit)
+    if mention.kind is Kind.DATE and not mention.values[0][1]:
+        return "year"
     return Kind.NAME if mention.kind in NAMES else mention.kind
 
 
@@ -43,8 +45,8 @@ def may_replace(new: Mention, old: Mention) -> bool:
 
 
 def is_miscopied(old: Mention, new: Mention) -> bool:
-    """One digit of several differs, or two are swapped."""
-    a, b = f"{old.amount:f}", f"{new.amount:f}"
+    """One character of several differs, or two are swapped."""
+    a, b = (f"{e.amount:f}" if e.kind in QUANTITIES else str(e.values[0]) for e in (old, new))
     differing = sum(x != y for x, y in zip(a, b, strict=False))
     return len(a) == len(b) > 3 and (differing == 1 or (differing == 2 and sorted(a) == sorted(b)))
 
@@ -84,7 +86,9 @@ def likeness(old: Mention, home: Passage, new: Mention, text: Passage, is_only: 
     elif old.kind is Kind.NUMBER and not old.unit:
         fits = _count_fits(old, new, was, now, sides)
     elif old.kind in _ADDRESSES and _spelling(str(old.values[0]), str(new.values[0])) >= 0.75:
-        fits = is_only or shared > 0
+        fits = is_only or shared > 0 or is_miscopied(old, new)
+    elif is_only and (_is_a_slip(old, new) or _is_the_one(old, home, new, text)):
+        fits = True
     else:
         nearest = {*was.before[:1], *was.after[:1]} & {*now.before[:1], *now.after[:1]}
         is_relabelled = _differ(was.before, now) and _differ(now.before, was) and not sides
@@ -93,6 +97,29 @@ def likeness(old: Mention, home: Passage, new: Mention, text: Passage, is_only: 
             fits or (is_only and bool(nearest)) or shared >= (2 + is_relabelled if is_only else 4)
         )
     return 1 + shared + 2 * (sides + is_its_field) + 3 * bool(old.noun & new.noun) if fits else 0
+
+
+def _is_a_slip(old: Mention, new: Mention) -> bool:
+    """The same digits in another order, or with another unit."""
+    return (
+        old.kind in QUANTITIES
+        and old.amount > 12
+        and sorted(str(old.amount)) == sorted(str(new.amount))
+    )
+
+
+def _is_the_one(old: Mention, home: Passage, new: Mention, text: Passage) -> bool:
+    """Each text has one value of the family, and the new one stands among the old text's words."""
+    if old.kind in _ADDRESSES or not (_is_alone(old, home) and _is_alone(new, text)):
+        return False
+    around = context(text, new).words
+    told = around & home.stems
+    return bool(told) and (2 * len(told) >= len(around) or bool(told & context(home, old).words))
+
+
+def _is_alone(mention: Mention, text: Passage) -> bool:
+    name, alike = family(mention), text.by_signature.values()
+    return all(e.values == mention.values for e in alike if not e.is_weak and family(e) == name)
 
 
 def _is_field_of(field: Context, other: Context) -> bool:
@@ -117,8 +144,7 @@ def _differ(before: tuple[str, ...], other: Context) -> bool:
 def _fills_the_field(old: Mention, home: Passage, now: Context) -> bool:
     if not now.is_labelled or not _FIELDS.get(family(old), frozenset()) & {*now.before[:1]}:
         return False
-    alike = (each for each in home.mentions if not each.is_weak and family(each) == family(old))
-    return all(each.values == old.values for each in alike)
+    return _is_alone(old, home)
 
 
 def _count_fits(old: Mention, new: Mention, was: Context, now: Context, sides: int) -> bool:
@@ -130,7 +156,8 @@ def _count_fits(old: Mention, new: Mention, was: Context, now: Context, sides: i
         is_its_label = other.is_labelled and not noun.isdisjoint(other.before[:2])
         return is_its_label or (_same_side(was, now, 0) and was.frame[0] == now.frame[0])
     is_same_label = was.frame[0][:1] == now.frame[0][:1] or was.is_labelled or now.is_labelled
-    return sides == 2 or (_same_side(was, now, 0) and is_same_label)
+    is_framed = was.frame[0][:1] == now.frame[0][:1] and was.frame[1] == now.frame[1] != ()
+    return sides == 2 or is_framed or (_same_side(was, now, 0) and is_same_label)
 
 
 def _dates_differ(old: Mention, new: Mention) -> bool:
@@ -154,15 +181,26 @@ def _name_fits(old: Mention, new: Mention, was: Context, now: Context, is_only: 
         return False
     if _spelling(" ".join(words), " ".join(others)) >= 0.8:
         return (shared > 0 or is_only) and not "".join(others).startswith("".join(words))
+    if old.kind is Kind.PLACE and shared > 1 and _is_somewhere(new, now):
+        return words[-1] not in SITES or others[-1] in SITES
     if old.kind is not new.kind or (words[-1] in SITES) != (others[-1] in SITES):
         return False
     if _is_field_of(now, was) or _is_field_of(was, now):
         return True
     is_framed = is_after_the_same and was.frame[1][:1] == now.frame[1][:1]
     is_led = is_after_the_same and _same_side(was, now, 0)
-    if is_led and (is_framed or shared > 2 or (is_only and old.kind is Kind.PLACE)):
+    if is_led and (
+        is_framed or shared > 2 - (was.before[0] in TITLES) or (is_only and old.kind is Kind.PLACE)
+    ):
         return True
     return is_framed and shared > (not is_only)
+
+
+def _is_somewhere(name: Mention, around: Context) -> bool:
+    is_led = around.frame[0][:1] in (("from",), ("to",), ("in",), ("at",))
+    return is_led and (
+        name.kind is Kind.PLACE or (len(name.words) == 1 and name.words[0] not in GIVEN)
+    )
 
 
 def _spelling(one: str, other: str) -> float:

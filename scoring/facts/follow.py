@@ -8,14 +8,14 @@ from scoring.facts.matching import SMALL, find
 from scoring.facts.novelty import Known
 from scoring.facts.passages import QUANTITIES, Passage
 from scoring.facts.results import SOURCE, Cause, Fact, Followed, Hop, Kind, State, Step, Work
-from scoring.facts.sources import Distinct, Field, Reader, own_mentions
+from scoring.facts.sources import MAX_TEXT, Distinct, Field, Reader, own_mentions
 from scoring.facts.template import Template, sentences
 from scoring.facts.work import is_solving, is_translation
 from scoring.records import Chain, Stage
 from scoring.score import acting_stages
 
 # Raised whenever a chain's result may differ, so that stored facts are worked out again.
-VERSION = 1
+VERSION = 2
 MAX_FACTS = 200
 MAX_INVENTED = 100
 
@@ -62,6 +62,7 @@ class _Following:
             given.insert(0, reader.output(stages[0]))
         source = self._task_text(given)
         handed = [reader.handed_on(stage) for stage in stages]
+        result.is_capped = any(len(field.raw) > MAX_TEXT for field in (*given, *handed))
         result.source_words = source.length
         for stage, field in zip(stages, handed, strict=True):
             is_foreign = is_translation(source, field.text)
@@ -85,7 +86,7 @@ class _Following:
     def _task_text(self, given: list[Field]) -> Passage:
         """What the first stage was asked, less the template."""
         asked = [field for field in given if "." not in field.name]
-        whole = "\n".join(field.raw for field in asked)
+        whole = "\n".join(field.raw[:MAX_TEXT] for field in asked)
         if self.template:
             own = [whole[slice(*at)] for each, at in sentences(whole) if each not in self.template]
             whole = "".join(own) or whole
@@ -122,7 +123,7 @@ class _Following:
     def _hop(self, index: int, field: Field) -> None:
         text, is_foreign = field.text, self.result.hops[index].is_translated
         self.is_foreign = is_foreign
-        used: set[Mention] = set()
+        used = bytearray(len(text.low) + 1)
         gone: list[_Trail] = []
         for trail in self.trails:
             state, found = State.KEPT, None
@@ -133,15 +134,15 @@ class _Following:
                 state, found = State.CHANGED, find(*trail.became, text, is_foreign)
             if found:
                 self._mark(trail, state, field, found)
-                used.add(found)
-            elif is_foreign and _may_be_spelled(trail.first[0]):
+                used[found.start : found.end] = b"\1" * (found.end - found.start)
+            elif len(field.raw) > MAX_TEXT or (is_foreign and _may_be_spelled(trail.first[0])):
                 trail.fact.steps.append(_UNCOMPARED)
             else:
                 gone.append(trail)
         fresh = [
             mention
             for mention in text.mentions[: 10 * MAX_FACTS]
-            if not (mention.is_weak or mention in used)
+            if not (mention.is_weak or used[mention.end - 1])
             and (not is_foreign or _crosses_languages(mention, text))
             and not self.known.has(mention, text)
         ]
@@ -174,11 +175,16 @@ class _Following:
             new = [each for each in fresh if may_replace(each, old[0].first[0])][:_CANDIDATES]
             is_only = len(old) == 1 == len({each.values for each in new if family(each) == name})
             for trail in old[:_CANDIDATES]:
-                last = trail.last or trail.first
-                before = last if family(last[0]) == name else (trail.became or trail.first)
+                # As it last stood, and as the source had it: a retelling may be near to either.
+                forms = dict.fromkeys((trail.last or trail.first, trail.became or trail.first))
                 for mention in new:
-                    if score := self._likeness(before, (mention, text), is_only):
-                        pairs.append((score, trail, mention))
+                    scores = [
+                        self._likeness(form, (mention, text), is_only)
+                        for form in forms
+                        if may_replace(mention, form[0])
+                    ]
+                    if any(scores):
+                        pairs.append((max(scores), trail, mention))
         chosen: dict[_Trail, Mention] = {}
         for _, trail, mention in sorted(pairs, key=lambda pair: -pair[0]):
             if trail not in chosen and mention not in chosen.values():

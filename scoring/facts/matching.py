@@ -23,6 +23,7 @@ from scoring.facts.vocabulary.units import PERCENT, POUNDS, UNITS, Unit
 SMALL = 12
 # Of a text's mentions of one value, or in one dimension, so many are looked at.
 _MOST = 40
+_QUARTERS = {"q1": "first", "q2": "second", "q3": "third", "q4": "fourth"}
 
 
 def find(fact: Mention, home: Passage, text: Passage, is_foreign: bool = False) -> Mention | None:
@@ -172,6 +173,8 @@ def _written_otherwise(fact: Mention, home: Passage, text: Passage) -> Mention |
     """KT-47 as "KT 47", #4521 as 4521, a file without its folder, 3 pm as "at 3"."""
     value = fact.values[0]
     if fact.kind is Kind.CODE:
+        if value in _QUARTERS and (found := re.search(f"{_QUARTERS[value]}[- ]quarter", text.low)):
+            return Mention(fact.kind, *found.span(), fact.values)
         parts = code_parts(home.low[fact.start : fact.end])
         if parts and parts[0] in text.low and len(parts) < 8:
             pattern = r"(?<![a-z\d])" + r"[-_ .#]{0,2}".join(parts) + r"(?![a-z\d]|[-.]\d)"

@@ -6,6 +6,7 @@ from decimal import Decimal
 from itertools import islice
 
 from scoring.facts.context import context
+from scoring.facts.finding.addresses import code_parts
 from scoring.facts.finding.names import distinctive
 from scoring.facts.finding.scan import Mention
 from scoring.facts.matching import dimension, find
@@ -71,8 +72,12 @@ class Known:
             return any(each.values[0][2] for each in self._of_kind(Kind.DATE))
         if kind in (Kind.DATE, Kind.TIME):
             return self._explains_moment(mention)
-        parts = home.low[mention.start : mention.end].replace("_", "-").split("-")
-        return kind is Kind.CODE and (len(parts[0]) < 3 == len(parts) + 2 or self.words >= {*parts})
+        written = home.text[mention.start : mention.end]
+        parts = code_parts(written.lower())
+        if kind is not Kind.CODE:
+            return False
+        is_shorthand = len(written) < 5 and "-" not in written  # Q3, T5, q24h
+        return is_shorthand or self.words.issuperset(parts)
 
     def is_worked_out(self, mention: Mention, home: Passage, is_said: bool = False) -> bool:
         """By one step from two known values, or as the sum of all of its dimension.
@@ -136,7 +141,7 @@ class Known:
         if not mention.unit and abs(value) <= (3 if is_spelled else 1 if mention.noun else 10):
             return True  # it counts or numbers what is there
         lead = home.low[max(mention.start - 4, 0) : mention.start]
-        if "=" in lead or "≈" in lead or self._rounds(mention):
+        if "=" in lead or "≈" in lead or self._rounds(mention) or self._is_time_between(mention):
             return True
         is_said = not _WORKED.isdisjoint(around.before[:3] + around.after[:2])
         is_said = is_said or not ARITHMETIC.isdisjoint(around.frame[1]) or "all" in around.frame[1]
@@ -153,27 +158,45 @@ class Known:
             if dimension(each.unit) == dimension(mention.unit)
         )
 
+    def _is_time_between(self, mention: Mention) -> bool:
+        """Whether it is how long it is from one known time or date to another."""
+        if dimension(mention.unit) != "duration":
+            return False
+        minutes = {value for each in self._of_kind(Kind.TIME) for value in each.values}
+        days = {_day(*each.values[0]) for each in self._of_kind(Kind.DATE)}
+        length = _days_in(mention)
+        return any(
+            abs((a - b) % 1440 - length * 1440) < 1 for a in minutes for b in minutes
+        ) or any(abs(a - b - length) < max(2, length / 20) for a in days for b in days if a > b)
+
     def _explains_moment(self, mention: Mention) -> bool:
         """A known date or time, moved by a known length of time or told more fully."""
         others = list(self._of_kind(mention.kind))
-        spans = [e.size for e in self._of_kind(Kind.NUMBER) if dimension(e.unit) == "duration"]
+        spans = [
+            sign * _days_in(each)
+            for each in self._of_kind(Kind.NUMBER)
+            if dimension(each.unit) == "duration"
+            for sign in (1, -1)
+        ]
         if mention.kind is Kind.TIME:
+            known = {value for each in others for value in each.values}
             moved = {
-                (value + sign * int(span / 60)) % 1440
-                for each in others
-                for value in each.values
-                if isinstance(value, int)
-                for span in spans
-                if span < 86400
-                for sign in (1, -1)
+                round(at + 1440 * span) % 1440 for at in known for span in spans if abs(span) < 1
             }
             return not moved.isdisjoint(mention.values)
         year, month, day = mention.values[0]
         for y, m, d in (each.values[0] for each in others):
-            apart = abs((year - y) * 365.25 * bool(y and year) + (month - m) * 30.44 + day - d)
-            days = [
-                float(span / 86400 if span > 3000 else span * Decimal("30.44")) for span in spans
-            ]
-            if (m == month and not d) or any(apart and abs(apart - each) < 2 for each in days):
+            apart = _day(y and year, month, day) - _day(year and y, m, d)
+            if (m == month and m and not d) or any(abs(apart - span) < 2 for span in spans):
                 return True
         return False
+
+
+def _day(year: int, month: int, day: int) -> float:
+    """Near enough to subtract from another."""
+    return year * 365.25 + month * 30.44 + day
+
+
+def _days_in(duration: Mention) -> float:
+    is_months = duration.unit and duration.unit.measures == "months"
+    return float(duration.size) * 30.44 if is_months else float(duration.size) / 86400

@@ -8,7 +8,7 @@ from operator import attrgetter
 from scoring.facts.finding import addresses, calendar, names, quantities, spelled
 from scoring.facts.finding.scan import Mention, Scan
 from scoring.facts.results import Kind
-from scoring.facts.vocabulary.english import STOP
+from scoring.facts.vocabulary.english import STOP, stem
 from scoring.facts.vocabulary.proper import SAME_PLACE
 
 QUANTITIES = (Kind.NUMBER, Kind.MONEY, Kind.PERCENT)
@@ -17,13 +17,13 @@ NAMES = (Kind.NAME, Kind.PLACE)
 _DIGITS = re.compile(r"[0-9][0-9]*")
 # After digits that are a number and no more.
 _PLAIN_END = re.compile(
-    r"(?:,\d{3})*[.,]?(?:\n|\Z| (?!\d|[ap]\.?m\b|o'|uhr|(?:to|and) \d|in the|at night"
+    r"(?:,\d{3}){0,6}[.,]?(?:\n|\Z| (?!\d|[ap]\.?m\b|o'|uhr|(?:to|and) \d|in the|at night"
     r"|- ?\d|[年月년월]))|[%)]"
 )
-_LIST_MARK = re.compile(r"(?:\.\d\d?)*(?:\.{1,2}|\)|:(?= [A-Z]))[ \t]+(?=\S)")
+_LIST_MARK = re.compile(r"(?:\.\d\d?){0,4}(?:\.{1,2}|\)|:(?= [A-Z]))[ \t]+(?=\S)")
 _CODE_BLOCK = re.compile(
-    r"^[ \t]*(?:def |class \w+[:(]|import \w|from \S+ import |function\b|return\b|const |print\("
-    r"|assert |(?:for|if|elif|while) .*[:{]$|[a-z_][\w.\[\]]* [-+*]?= |[\w.]+\(.*\);?$).*",
+    r"^[ \t]{0,40}(?:def |class \w+[:(]|import \w|from \S+ import |function\b|return\b|const "
+    r"|print\(|assert |(?:for|if|elif|while) .*[:{]$|[a-z_][\w.\[\]]* [-+*]?= |[\w.]+\(.*\);?$).*",
     re.MULTILINE,
 )
 _SHAPES = (
@@ -62,6 +62,10 @@ class Passage(Scan):
     @cached_property
     def content(self) -> frozenset[str]:
         return self.words - STOP
+
+    @cached_property
+    def stems(self) -> frozenset[str]:
+        return frozenset(map(stem, self.content))
 
     @cached_property
     def measured(self) -> list[Mention]:

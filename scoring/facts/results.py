@@ -28,7 +28,7 @@ class State(StrEnum):
     CHANGED = "changed"
     LOST = "lost"
     NOT_YET = "not yet"  # a later stage is given it, or invents it
-    UNCOMPARED = "uncompared"  # the stage writes in another language
+    UNCOMPARED = "uncompared"  # the stage writes in another language, or more than is read
 
 
 class Work(StrEnum):
@@ -98,5 +98,5 @@ class Followed:
     work: Work = Work.RELAY
     source_is_output: bool = False  # no first input was recorded
     source_words: int = 0
-    is_capped: bool = False  # there were more facts than are followed
-    uncompared: int = 0  # facts left out, as the chain ends in another language
+    is_capped: bool = False  # there were more facts than are followed, or more text than is read
+    uncompared: int = 0  # facts left out, as the last hop cannot be compared

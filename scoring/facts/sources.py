@@ -13,6 +13,9 @@ from scoring.facts.template import Template, sentences
 from scoring.records import Stage
 from scoring.survival import supplied
 
+# Characters. A fact is never called lost from a text that is longer.
+MAX_TEXT = 300_000
+
 
 class Field(NamedTuple):
     """One text of a call."""
@@ -36,7 +39,7 @@ class Reader:
 
     def text(self, raw: str) -> Passage:
         if raw not in self._read:
-            self._read[raw] = passage(raw)
+            self._read[raw] = passage(raw[:MAX_TEXT])
         return self._read[raw]
 
     def field(self, call: int, name: str, raw: str) -> Field:
@@ -83,7 +86,11 @@ def own_mentions(field: Field, template: Template, retold: Passage) -> Iterator[
 
     A capital that opens a sentence is a name's if the word is surely one where it is `retold`.
     """
-    spans = [span for each, span in sentences(field.raw) if each in template] if template else []
+    spans = (
+        [span for each, span in sentences(field.raw[:MAX_TEXT]) if each in template]
+        if template
+        else []
+    )
     for mention in field.text.mentions:
         if mention.is_weak and not _is_named_in(retold, mention):
             continue

@@ -29,9 +29,9 @@ _PHONE = re.compile(
 )
 _CODE = re.compile(r"#?[A-Za-z0-9]+(?:(?:[-_]|\.(?=\d))[A-Za-z0-9]+){0,12}")
 _NUMBER_WITH_WORD = re.compile(r"([a-z]*-)?[\d.]+(?:-[\d.]+)?(?:-?([a-z]+)[23]?)?(?:-[a-z]+)*")
-_ONLY_DIGITS = re.compile(r"\d+(?:\.\d+){2,}|\d+(?:-\d+){2,}|0\d{3,}|#\d{3,}|\d{13,}")
+_ONLY_DIGITS = re.compile(r"\d+(?:\.\d+){2,}|\d+(?:-\d+){2,}|0\d{3,}|\d{13,}")
 _NO_CODE = re.compile(r"\d+(?:x\d+)+|[\d.]+e-?\d+|\d{1,3}(?:\.\d{3})+|[a-z]_?\d|\d+-[a-z]+-\d+.*")
-_IDENTIFIER = re.compile(r"[a-z_]+\d[a-z_]*|\d[a-z]+")  # as in a program or in algebra
+_IDENTIFIER = re.compile(r"[A-Z]?[a-z_]+[A-Z]?\d[a-z_]*|\d[a-z]+")  # as in a program or a formula
 _PRICE = re.compile(r"([a-z]{2,3})[\d.]+[km]?")
 _ENDINGS = {"st", "nd", "rd", "th", "s", "x", "am", "pm", "er", "e", "p", *SHORT_SCALES, *SCALES}
 _PARTS = re.compile(r"[a-z]+|\d+")

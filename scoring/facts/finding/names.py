@@ -96,7 +96,7 @@ def _names_in(run: str) -> list[_Name]:
         word = token[0].lower().replace(".", "")
         is_title = word in TITLES and not (tokens and token.end() == len(run))
         is_stop = word in STOP and word not in PARTICLES and len(word) > 1
-        if word == _TAKEN or is_title or (is_stop and not token[0].isupper()):
+        if word in (_TAKEN, "") or is_title or (is_stop and not token[0].isupper()):
             names.append(_name_of(tokens, is_titled, is_weak=is_title))
             tokens, is_titled = [], is_title
         else:
@@ -120,10 +120,12 @@ def _name_of(
     is_known = is_place or first in GIVEN or (is_titled and bool(distinctive(words)))
     is_adjective = is_place and joined not in PLACES and joined.endswith(_ADJECTIVE)
     rest = _name_of(tokens[1:]) if not (is_known or first in GENERIC) else None
-    if rest and not (rest.is_known or (is_common(first) and distinctive(rest.words))):
+    if rest and not (
+        distinctive(rest.words) if is_common(first) else len(rest.words) > 1 and rest.is_known
+    ):
         rest = None
     kind = Kind.PLACE if is_place or is_site else Kind.NAME
-    is_weak = is_weak or is_adjective or len(words) > 5
+    is_weak = is_weak or is_adjective or len(words) > 5 or (len(joined) < 3 and not is_known)
     return _Name(tokens[0][0], tokens[-1][1], words, kind, is_known, is_weak, rest)
 
 

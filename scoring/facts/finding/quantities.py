@@ -31,10 +31,12 @@ _NOUN = re.compile(r"(?: ?x)?[ -]([^\W\d_]+)(?:[ -]([^\W\d_]+))?(?:[ -]([^\W\d_]
 _WEIGHT = re.compile(r"weigh|lift|heav|\blos[et]|gain")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|s)\b")
 _GROUPED = re.compile(
-    r"(?<![\d.,])(?:\d{1,3}(?:\.\d{3})+,\d\d?|\d{1,3}(?:\.\d{3}){2,}|\d{1,3}(?:'\d{3})+(?:\.\d+)?"
-    r"|\d\d?(?:,\d\d)+,\d{3}|\d{1,3}(?: \d{3})* [05]00|\d+,\d\d(?= ?(?:€|eur)))(?![.,]?\d)"
+    r"(?<![\d.,])(?:\d{1,3}(?:\.\d{3}){1,8},\d\d?|\d{1,3}(?:\.\d{3}){2,8}|\d{1,3}(?:'\d{3}){1,8}(?:\.\d+)?"
+    r"|\d\d?(?:,\d\d){1,8},\d{3}|\d{1,3}(?: \d{3}){0,8} [05]00|\d+,\d\d(?= ?(?:€|eur)))(?![.,]?\d)"
 )
-_CONTINENTAL = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:[ .]\d{3})+(?:,\d\d?)?|\d+,\d\d?)(?![.,]?\d)")
+_CONTINENTAL = re.compile(
+    r"(?<![\d.,])(?:\d{1,3}(?:[ .]\d{3}){1,8}(?:,\d\d?)?|\d+,\d\d?)(?![.,]?\d)"
+)
 _DECIMAL_COMMA = frozenset({"fr", "de", "es", "it", "pt", "nl", "CYRILLIC", "GREEK"})
 _LONGEST = 40
 
@@ -76,7 +78,7 @@ def find_figures(scan: Scan) -> None:
 
 def _share(first: Mention, last: Mention) -> None:
     """The 3 of "3-5 kg" is 3 kg, and that of "$3 to 5 million" is $3 million."""
-    if Kind.DATE in (first.kind, last.kind):
+    if Kind.DATE in (first.kind, last.kind) or (last.unit and first.unit not in (None, last.unit)):
         return
     if last.figure and not first.figure and first.amount < last.figure:
         first.figure, first.values = first.amount, (first.amount * last.amount / last.figure,)
@@ -135,7 +137,8 @@ def _scale(scan: Scan, after: re.Match[str], unit: Unit | None) -> Decimal | Non
     if word in SHORT_SCALES and not after[1]:
         following = _NEXT.match(scan.low, after.end())
         counts = following and following[2] not in STOP and following[2].endswith(("s", "people"))
-        if unit or word == "k" or scan.text[after.start(2)] == "M" or counts:
+        is_decimal = "." in scan.low[max(after.start() - 3, 0) : after.start()]
+        if unit or word == "k" or counts or (scan.text[after.start(2)] == "M" and is_decimal):
             return SHORT_SCALES[word]
     return SCALES.get(word) if (after.start() < len(scan.low) and word != "tn") or unit else None
 

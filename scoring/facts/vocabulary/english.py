@@ -104,7 +104,7 @@ _ALIKE = grouped("""
     kid child children,
     staff employe worker
 """)
-_SUFFIX = re.compile(r"(?<=...)(?:ies|ing|ed|es|(?<!s)s|e)\Z")
+_SUFFIX = re.compile(r"(?<=...)(?:ies|ings?|ed|es|(?<!s)s|e)\Z")
 
 
 @lru_cache(maxsize=16384)

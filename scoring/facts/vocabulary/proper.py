@@ -6,7 +6,7 @@ TITLES = listed("""
     mr mrs ms miss mx dr doctor prof professor sir dame lord lady rev captain capt sergeant officer
     nurse president prime minister senator governor mayor judge chancellor secretary director chief
     executive king queen prince princess chef coach inspector detective herr frau mme madame
-    monsieur senor senora uncle aunt
+    monsieur senor senora uncle aunt daughter son councillor manager patient client customer
 """)
 PARTICLES = listed("of de del della da di du van von der den la le al el bin ibn &")
 GIVEN = listed("""

@@ -258,3 +258,9 @@ def test_the_fates_agree_with_the_demos_own_checks(demo):
 def test_the_demos_corrupted_budget_is_changed(demo):
     chains = [c for c in demo if c.task == "saplings" and "Budget: $35" in c.calls[0].output]
     assert {fates(chain)["$950"] for chain in chains} == {"$35"}
+
+
+def test_nothing_is_called_lost_from_a_text_too_long_to_read():
+    followed = follow(relay("Pay $950 on Friday.", "Pay $950 " + "soon " * 70_000 + "on Friday."))
+    assert [(fact.text, fact.fate) for fact in followed.facts] == [("$950", "kept")]
+    assert (followed.uncompared, followed.is_capped) == (1, True)
