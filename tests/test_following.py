@@ -61,6 +61,11 @@ def test_a_changed_and_an_invented_fact_are_marked_with_no_check_written(client)
         assert page_of(client, html.unescape(query)).count(f'id="{anchor}"') == 1
 
 
+def test_the_stage_that_lost_a_fact_shows_it_in_what_it_received(client):
+    store([relay(ORDER, ORDER[:54])])
+    assert 'id="fact-1-input"></span>Tuesday</mark>' in page_of(client, "?follow=Tuesday")
+
+
 def test_a_check_whose_value_was_corrupted_is_not_shown_as_dropped(client):
     budget = {"name": "budget", "rule": {"type": "number", "value": 950}, "carried": True}
     store([relay(ORDER, ORDER.replace("950", "35"), checks=[budget])])

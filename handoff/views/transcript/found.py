@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 
 from handoff.views.transcript.facts import Fact
 from handoff.views.transcript.passages import Mark
@@ -119,6 +120,12 @@ class Found:
                 if (at := start if is_in_place else speaker.output.rfind(words)) >= 0:
                     mark = Mark(at, at + len(words), kind, title, note=note)
                     marks.setdefault((call, "output"), mark)
+        # The stage that lost it shows where it stood in what that stage received.
+        for step, (stage, after) in zip(fact.steps, pairwise(self.stages), strict=False):
+            is_received = after.calls[0].input == stage.speaker.handed_on
+            if is_received and step.place and step.state != results.State.LOST:
+                mark = Mark(step.place.start, step.place.end, "fact", title)
+                marks.setdefault((after.start, "input"), mark)
         return marks
 
 
