@@ -10,10 +10,12 @@ from django.urls import reverse
 
 from handoff.cli.store import open_store
 
-_M_ARENA_MAX = -8
+# Left to itself, glibc keeps a heap for each thread and soon puts large texts there, so that a
+# server never gives back what its exports took.
+_MALLOC = {"M_ARENA_MAX": (-8, 1), "M_MMAP_THRESHOLD": (-3, 2**20), "M_TRIM_THRESHOLD": (-1, 2**23)}
 if platform.libc_ver()[0] == "glibc":
-    # Or each thread keeps a heap of its own, as large as the largest export that it has served.
-    ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+    for option in _MALLOC.values():
+        ctypes.CDLL(None).mallopt(*option)
 
 open_store()
 

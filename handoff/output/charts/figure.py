@@ -31,9 +31,10 @@ def trace(kind: str, **properties: Any) -> dict[str, Any]:
 def chart(title: str, traces: list[dict[str, Any]], height: int, **layout: Any) -> Chart:
     """An axis's `title` may be given as text."""
     defaults = {"colorway": PALETTE, "margin": {"l": 8, "r": 16, "t": 8, "b": 8}, "dragmode": False}
-    layout = defaults | {"height": height, "xaxis": {}, "yaxis": {}} | layout
-    for name, axis in layout.items():
+    layout = {**defaults, "height": height, "xaxis": {}, "yaxis": {}, **layout}
+    for name in layout:
         if name.startswith(("xaxis", "yaxis")):
+            axis = layout[name]
             named = {"title": {"text": axis["title"]}} if "title" in axis else {}
             layout[name] = axis | named | {"automargin": True, "fixedrange": True}
     return Chart(title, {"data": traces, "layout": layout})
