@@ -35,7 +35,6 @@ def page_times(http: httpx.Client, count: int) -> dict[str, tuple[float, float]]
     pages = {
         "experiment": "/",
         "compare": "/compare/",
-        "survival": "/survival/",
         "chain list": "/chains/?outcome=fail&page=3",
         "transcript": f"/chains/{count // 2}/",
     }

@@ -89,6 +89,8 @@ def test_a_client_uploads_a_folder_rescores_and_gets_frames(server, tmp_path):
     assert table["tokens"].isna().all()
     assert client.compare("my-frames", pairs=[("x=1", "y")])["difference"].tolist() == [-1]
     assert client.survival("my-frames")["first_lost"].tolist() == [0, 1, 0]
+    assert client.facts("my-frames")["lost"].tolist() == [0, 1, 1]
+    assert client.fact_rows("my-frames")["fate"].tolist() == ["kept", "kept", "lost"]
     chains = client.chains("my-frames")
     assert chains[chains["disagrees"]]["task"].tolist() == ["007"]
     client.rescore("my-frames", [{"name": "day", "rule": {"type": "contains", "value": "meet"}}])

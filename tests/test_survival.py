@@ -76,7 +76,7 @@ def test_the_worst_hop_is_not_blamed_for_what_it_was_never_given(client):
     never = two_stages({"input": NO, "output": NO}, {"output": NO})
     store([never, never, two_stages({"input": YES, "output": YES}, {"output": NO})])
     page = client.get("/experiments/relay/survival/?fact=day").text
-    assert "Leaving aside what was never supplied, B loses the most" in " ".join(page.split())
+    assert "Leaving aside what was never supplied, stage B loses the most" in " ".join(page.split())
 
 
 def turn(by, text):

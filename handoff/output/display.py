@@ -10,7 +10,7 @@ BOUNDED = (
     "A rate given as a span runs from every unscored chain failing to every one passing, "
     "and its interval covers both."
 )
-WEIGHTED = "A “weighted” rate is not its plain ratio: tasks ran unequally often, and weigh alike."
+WEIGHTED = "A “weighted” rate is not its plain ratio: tasks weigh alike, whatever their counts."
 
 
 def count(value: float | None) -> str:

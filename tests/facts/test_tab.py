@@ -24,9 +24,8 @@ def relays():
 @pytest.mark.parametrize("page", ["facts/", "survival/", "report/"])
 def test_the_tab_and_the_report_say_where_facts_go(client, relays, page):
     said = words(client.get(PAGE + page))
-    assert (
-        "66.7% of the source’s facts reach the end. B loses the most: 1 dropped, 1 changed." in said
-    )
+    assert "66.7% of the source’s facts reach the end" in said
+    assert "Stage B loses the most: 1 dropped, 1 changed." in said
     assert "$950 → $35" in said
     assert "Carried checks, held after each stage" in said
 
@@ -41,6 +40,28 @@ def test_a_list_quotes_the_fact_and_what_it_became(client, relays):
     assert "A received The budget is $950 . B wrote The budget is $35 ." in said
     opened = client.get(listed.context["items"][0]["href"])
     assert opened.context["list_name"] == "after B: changed here"
+
+
+@pytest.mark.parametrize(
+    ("chain", "said"),
+    [
+        (
+            relay(SOURCE, WITHOUT_DAY, source=None),
+            "66.7% of the first output’s facts reach the end",
+        ),
+        (
+            relay("Бюджет составляет $950. Посадка в пятницу. Укажите код KX-4471."),
+            "figures and codes",
+        ),
+        (
+            relay("3 * 4 = 12", source="Ann has 3 bags of 4 pears. How many pears?"),
+            "solve a problem",
+        ),
+    ],
+)
+def test_the_sentence_says_what_can_be_compared(client, chain, said):
+    store([chain])
+    assert said in words(client.get(f"{PAGE}facts/sentence/"))
 
 
 def test_a_source_without_facts_is_said_to_have_none(client):

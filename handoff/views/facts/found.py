@@ -41,10 +41,16 @@ def lead(scope: Scope, found: Found) -> dict[str, Any]:
     end = found.end
     harms = [sum(map(hop.count, _HARMS)) for hop in found.hops]
     worst = found.hops[harms.index(max(harms))]
+    mostly = {trait for trait, count in found.traits.items() if count * 2 > found.rows.size}
+    source = "first output" if "without input" in mostly else "source"
+    things = "facts"
+    if "translating" in mostly and found.hops[-1].compared * 2 < found.hops[-1].entries.size:
+        things = "figures and codes"
     return {
         "kept": _kept(scope, end),
-        "is_whole": not any(harms) and end.estimate.mean == 1,
-        "is_solving": found.traits.get("solving", 0) * 2 > found.rows.size,
+        "counted": display.share(end.count("kept"), end.count("followed"), end.estimate.mean),
+        "subject": f"the {source}’s {things}",
+        "is_solving": "solving" in mostly,
         "stage": worst.name if any(harms) else None,
         "has_rivals": len(harms) > 1,
         "is_tied": harms.count(max(harms)) > 1,
@@ -63,6 +69,8 @@ def caveats(scope: Scope, found: Found) -> list[dict[str, Any]]:
             "href": scope.chains_url(facts=trait),
         }
         for trait, count in found.traits.items()
+        # The page's sentence says that itself.
+        if not (trait == "solving" and count == found.rows.size and found.end.count("followed"))
     ]
 
 
