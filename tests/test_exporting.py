@@ -146,7 +146,7 @@ def test_a_pages_download_has_the_exact_figures_of_the_routes(client):
     row = saved("compare/", "Pass rate: b against a")
     [exact] = client.get(f"{API}/compare/").json()["comparisons"]
     assert (row["p"], row["95% interval (low)"]) == (0.03125, exact["low"] * 100)
-    row = saved("survival/", "Carried checks, held after each stage")
+    row = saved("survival/", "Held after each stage")
     assert (row["B"], row["B (count)"], row["B (n)"]) == (pytest.approx(10 / 18), 10, 18)
 
 
@@ -168,6 +168,25 @@ def test_every_table_of_a_page_downloads_in_every_format(client, relay, page):
         )
         assert text_of(client, as_markdown).count("|\n") == count + 2
         assert text_of(client, as_latex).count("\\\\\n") == count + 1
+
+
+@pytest.mark.parametrize(
+    ("page", "table", "field"),
+    [
+        ("", "Model × condition", "x (n)"),
+        ("", "By model", "Pass rate (count)"),
+        ("table/", "By model and condition", "day (low)"),
+        ("compare/", "Pass rate: b against a", "Difference (points)"),
+        ("survival/", "Held after each stage", "fact ↓  stage →"),
+        ("survival/", "Where each was first lost, and why", "fact"),
+        ("survival/", "Held, by condition: all facts", "B (count)"),
+        ("survival/", "Why, by condition: all facts", "stage"),
+    ],
+)
+def test_a_released_download_keeps_its_address_and_its_fields(client, page, table, field):
+    store(chain(t, c, c == "x", model=m) for t in "ab" for c in "xy" for m in "mn")
+    saved = text_of(client, f"/experiments/relay/{page}", table=table, download="csv")
+    assert field in records(saved)[0]
 
 
 def test_a_download_has_the_rows_that_its_page_leaves_out(client):

@@ -51,9 +51,9 @@ def _spelt(found: re.Match[str]) -> str:
     character = found[0]
     if character in _SPELT or character == "-":
         return _SPELT.get(character, "-{}")
-    letter, *marks = unicodedata.normalize("NFD", character)
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    parts = unicodedata.normalize("NFD", character)
+    if parts[0].isascii() and parts[0].isalpha() and parts[1:] in _ACCENTS:
+        return f"\\{_ACCENTS[parts[1:]]}{{{parts[0]}}}"
     # pdfLaTeX stops at a character that it has no font for, so it is given the code instead.
     return f"\\ifdefined\\Umathchar{{}}{character}\\else[U+{ord(character):04X}]\\fi{{}}"
 

@@ -151,7 +151,7 @@ class Table:
         if self.main:
             key = max(i for i, heading in enumerate(self.headings) if heading == self.main)
         return [
-            Column(heading, index >= self.labels, index == key, _pooled(c.basis for c in cells))
+            Column(heading, index >= self.labels, index == key, pooled(c.basis for c in cells))
             for index, (heading, cells) in enumerate(zip(self.headings, filled, strict=True))
         ]
 
@@ -185,7 +185,8 @@ class Table:
         return [{name: row[index].get(part) for index, part, name in columns} for row in rows]
 
 
-def _pooled(bases: Iterable[str]) -> str:
+def pooled(bases: Iterable[str]) -> str:
+    """The basis of several figures together."""
     each = [basis.split(", ") for basis in bases]
 
     def count(what: str) -> int:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from handoff.output import display
 from handoff.output.table import AnyCell, Cell, Table, label
 from handoff.queries.effects import Analysis, title
+from handoff.queries.tables import Group
 from scoring.statistics.effects import Effect
 from scoring.statistics.terms import Term
 
@@ -42,7 +43,9 @@ def effects_table(analysis: Analysis, link: Callable[[Term], str] = lambda _term
         points = ", in points," if unit.scale == 100 else ""
         notes[0] += f" A slope is the change{points} for each 1 of its factor, with a 95% interval."
     rows = [[cell(effect) for cell in columns.values()] for effect in found.effects]
-    return Table("Which factors matter", list(columns), rows, 1, notes + analysis.warnings)
+    rests_on = Group(analysis.results, analysis.rows, {}).on(analysis.measure).basis
+    notes += analysis.warnings
+    return Table("Which factors matter", list(columns), rows, 1, notes, rests_on)
 
 
 def command_table(analysis: Analysis) -> Table:

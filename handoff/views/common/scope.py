@@ -23,7 +23,6 @@ from handoff.queries.tables import Group
 from handoff.views.common.downloads import DownloadForm, page_or_file
 from handoff.views.common.forms import Text, cleaned, page_of
 from handoff.views.common.tabs import TABS
-from scoring.values import storable
 
 PAGE_SIZE = 50
 MAX_FILTER_FACTORS = 10
@@ -62,9 +61,6 @@ class Scope(Subset):
     def stamp(self) -> str:
         return jobs.stamp(self.experiment)
 
-    def parameter(self, name: str) -> str:
-        return storable(self.query.get(name, "")).strip()
-
     @cached_property
     def measure(self) -> Measure:
         return measures.chosen(self.results, self.rows, self.given["score"])
@@ -91,7 +87,7 @@ class Scope(Subset):
 
     def row_limit(self, on_a_page: int) -> int:
         """A table that is being downloaded has all its rows."""
-        return sys.maxsize if self._is_download else on_a_page
+        return sys.maxsize if self.is_download else on_a_page
 
     def paged(self, items: Any, size: int = PAGE_SIZE) -> "Page[Any]":
         return page_of(items, self.row_limit(size), self.query)
@@ -141,7 +137,7 @@ class Scope(Subset):
         return choices
 
     @cached_property
-    def _is_download(self) -> bool:
+    def is_download(self) -> bool:
         return all(self.asked(DownloadForm).values())
 
     @cached_property

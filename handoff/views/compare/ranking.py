@@ -30,10 +30,13 @@ def ranking(scope: Comparing) -> dict[str, Any]:
     notes = [*basis_notes(scope, measure), *(warnings(groups, measure) if by != "task" else [])]
     if unmeasured := len(scope.levels) - len(codes):
         notes.append(f"Levels with no result, which have no rank: {unmeasured:,}.")
+    if is_open := scope.whole.on(measure).unscored:
+        notes.append("The unscored chains could change this order.")
+    headings = [by, "Rank among the scored" if is_open else "Rank", measure.title]
     title = f"Levels of {by}, {measure.extreme} first"
     points = [point(scope, group, measure) for group in groups[:MAX_MATRIX_LEVELS]]
     return {
-        "table": Table(title, [by, "Rank", measure.title], rows, notes=notes),
+        "table": Table(title, headings, rows, notes=notes),
         "chart": rate_bars(f"{measure.title} by {by}", points, measure),
         "page": page,
     }

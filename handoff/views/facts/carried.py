@@ -4,7 +4,7 @@ from typing import Any
 
 from handoff.output import display
 from handoff.output.charts.curves import Curve
-from handoff.output.table import AnyCell, Cell, Table, Value, count_cell, label
+from handoff.output.table import AnyCell, Cell, Table, Value, count_cell, label, pooled
 from handoff.output.tables.groups import MAX_ROWS, rows_left_out
 from handoff.queries.survival import Carried, Tally, key_of, model_labelled
 from handoff.views.common.scope import Scope
@@ -25,18 +25,23 @@ def view(scope: Scope, chosen: Carried, by: str) -> dict[str, Any]:
     curves = [(group, _held(scope, part)) for group, part in shown]
     levels = {name_of(group, len(parts)): part for group, part in shown}
     lost = event_name(Event.FIRST_LOST, chosen.is_forbidding)
-    return by_level(scope, subject, by, curves, len(parts)) | {
+    of_levels = f"by {by}: {chosen.fact or 'all facts'}"
+    view = by_level(scope, subject, by, curves, len(parts))
+    if table := view["by_level"]:
+        table.name = f"{held.capitalize()}, {of_levels}"
+    return view | {
         "lead": _lead(scope, chosen),
-        "table": _losses(scope, f"Where each was {lost}, and why", "check", _each(chosen)),
-        "losses": _losses(scope, f"Why, by {by}", by, levels) if len(parts) > 1 else None,
+        "table": _losses(scope, f"Where each was {lost}, and why", "fact", _each(chosen)),
+        "losses": _losses(scope, f"Why, {of_levels}", by, levels) if len(parts) > 1 else None,
     }
 
 
 def overview(scope: Scope, carried: Carried) -> Table:
     """Each check at each stage."""
     curves = {name: _held(scope, check) for name, check in _each(carried).items()}
-    title = f"Carried checks, {event_name(Event.HELD, carried.is_forbidding)} after each stage"
-    table = stage_table(scope, title, "check", curves)
+    held = f"{event_name(Event.HELD, carried.is_forbidding)} after each stage"
+    table = stage_table(scope, f"Carried checks, {held}", "fact", curves)
+    table.name = held.capitalize()
     if len(carried.facts) > MAX_CHECKS:
         table.notes.append(f"The first {MAX_CHECKS} of {len(carried.facts):,} checks.")
     return table
@@ -118,7 +123,8 @@ def _losses(scope: Scope, title: str, heading: str, parts: dict[str, Carried]) -
         for name, tally in shown
     ]
     headings = [heading, "stage", *(event_name(event, forbidding) for event in columns)]
-    return Table(title, headings, rows, 2, rows_left_out(scope, len(changed)))
+    basis = pooled(map(_basis, parts.values()))
+    return Table(title, headings, rows, 2, rows_left_out(scope, len(changed)), basis)
 
 
 def _count(scope: Scope, tally: Tally, event: Event) -> Cell:

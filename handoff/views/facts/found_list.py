@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from django.core.paginator import Paginator
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_safe
@@ -13,6 +13,7 @@ from django.views.decorators.http import require_safe
 from handoff.queries.facts import stored as facts
 from handoff.queries.facts.spots import Spot
 from handoff.queries.facts.stored import Stored
+from handoff.views.common.forms import Text, page_of
 from handoff.views.common.scope import Scope
 from handoff.views.facts import found, progress
 from handoff.views.facts.survival_lists import PAGE_SIZE, load_chains, summaries
@@ -28,13 +29,17 @@ from scoring.statistics.units import Codes
 _VERBS = {"output": "wrote", "handoff": "handed on"}
 
 
+class ListForm(forms.Form):
+    show = Text()
+
+
 @require_safe
 def fact_list(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
     spot = _asked(scope)
     stored, standing = progress.begun(scope)
     rows, starts, count = _counted(scope, stored, spot)
-    page = Paginator(range(count), PAGE_SIZE).get_page(scope.parameter("page"))
+    page = page_of(range(count), PAGE_SIZE, scope.query)
     numbers = np.array(page.object_list, np.intp)
     at = np.searchsorted(starts, numbers, side="right") - 1
     shown = rows[at].tolist()
@@ -69,7 +74,7 @@ def listing(scope: Scope) -> Listing:
 
 
 def _asked(scope: Scope) -> Spot:
-    return Spot.parse(scope.parameter("show") or "followed")
+    return Spot.parse(scope.asked(ListForm)["show"] or "followed")
 
 
 def _counted(scope: Scope, stored: Stored, spot: Spot) -> tuple[Codes, Codes, int]:

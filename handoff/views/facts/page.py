@@ -73,6 +73,9 @@ def summary(scope: Scope, stored: Stored | None) -> dict[str, Any]:
     if checks.facts and (asked in (ALL_CHECKS, *checks.facts) or not has_found):
         chosen = checks.only(asked) if asked in checks.facts else checks
         return shown | {"carried": carried.view(scope, chosen, by)}
+    if checks.facts and scope.is_download:
+        # Their tables have addresses on this page, whichever leads it.
+        shown["carried"] = carried.view(scope, checks, by)
     if facts and stored and facts.rows.size:
         shown["caveats"] = found.caveats(scope, facts)
         if has_found:

@@ -19,7 +19,7 @@ from handoff.queries.facts import stored as facts
 from handoff.queries.facts.stored import Stored
 from handoff.queries.facts.tallies import Found
 from handoff.queries.results import Results, load
-from handoff.views.common.forms import Text, cleaned
+from handoff.views.common.forms import Given, Text, cleaned
 from handoff.views.common.scope import Scope
 from handoff.views.facts import found
 
@@ -29,6 +29,7 @@ LARGE_CHAINS = 5_000
 
 class JobForm(forms.Form):
     next = Text()
+    resume = Given()
 
 
 def begun(scope: Scope) -> tuple[Stored, dict[str, Any] | None]:
@@ -62,12 +63,12 @@ def late_sentence(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def stop_or_resume(request: HttpRequest, slug: str) -> HttpResponse:
-    experiment = experiments.find(slug)
-    if "resume" in request.POST:
+    experiment, asked = experiments.find(slug), cleaned(JobForm, request.POST)
+    if asked["resume"]:
         jobs.start(experiment.pk)
     elif job := jobs.latest(experiment.pk):
         queue.cancel(job)
-    back = cleaned(JobForm, request.POST)["next"]
+    back = asked["next"]
     is_ours = url_has_allowed_host_and_scheme(back, allowed_hosts=None) and back.startswith("/")
     return redirect(back if is_ours else reverse("facts", args=[slug]))
 

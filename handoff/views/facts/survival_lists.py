@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from django.core.paginator import Paginator
+from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_safe
@@ -14,6 +14,7 @@ from handoff.queries.results import is_derived
 from handoff.queries.survival import Carried, Tally, key_of
 from handoff.store import chains as stored_chains
 from handoff.store import verdicts
+from handoff.views.common.forms import Choice, Text, page_of
 from handoff.views.common.scope import Scope
 from handoff.views.facts.carried import list_url
 from handoff.views.transcript.facts import Fact, facts_of
@@ -29,12 +30,18 @@ MAX_FACTORS = 4
 _EVENTS = {key_of(event): event for event in Event}
 
 
+class ListForm(forms.Form):
+    fact = Text()
+    stage = Text()
+    show = Choice(_EVENTS)
+
+
 @require_safe
 def fact_list(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
     tally, shown = _asked(scope)
     carried, trails = tally.carried, tally.carried.trails
-    page = Paginator(tally.listed(shown), PAGE_SIZE).get_page(scope.parameter("page"))
+    page = page_of(tally.listed(shown), PAGE_SIZE, scope.query)
     rows = trails.row[list(page)].tolist()
     loaded = load_chains(scope, rows)
     run = scope.experiment.current_run
@@ -71,9 +78,9 @@ def fact_list(request: HttpRequest, slug: str) -> HttpResponse:
 @require_safe
 def hop_list(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
-    score, stage = scope.parameter("score"), scope.parameter("stage")
+    score, stage = scope.given["score"], scope.asked(ListForm)["stage"]
     hops = drift.lowest_first(scope.results, scope.rows, score, stage)
-    page = Paginator(range(len(hops.row)), PAGE_SIZE).get_page(scope.parameter("page"))
+    page = page_of(range(len(hops.row)), PAGE_SIZE, scope.query)
     rows, values, positions, _ = (column[list(page)].tolist() for column in hops)
     loaded = load_chains(scope, rows)
     items = []
@@ -90,8 +97,8 @@ def hop_list(request: HttpRequest, slug: str) -> HttpResponse:
 
 def listing(scope: Scope) -> Listing:
     """The list of facts or of hops that a transcript was opened from."""
-    stage = scope.parameter("stage")
-    if score := scope.parameter("score"):
+    stage = scope.asked(ListForm)["stage"]
+    if score := scope.given["score"]:
         rows = drift.lowest_first(scope.results, scope.rows, score, stage).row
         state = {"score": score, "stage": stage}
         return Listing("drift-chains", f"{score} at {stage}", state, rows, PAGE_SIZE)
@@ -104,15 +111,13 @@ def listing(scope: Scope) -> Listing:
 
 
 def _asked(scope: Scope) -> tuple[Tally, Event]:
-    show = scope.parameter("show") or key_of(Event.REACHED)
-    if show not in _EVENTS:
-        raise BadQuery(f"`show` must be one of {', '.join(_EVENTS)}, not “{show}”.")
-    if not (stage := scope.parameter("stage")):
+    asked = scope.asked(ListForm)
+    if not (stage := asked["stage"]):
         raise BadQuery("`stage` must name a stage.")
     carried = Carried.of(scope.results, scope.rows)
-    if fact := scope.parameter("fact"):
+    if fact := asked["fact"]:
         carried = carried.only(fact)
-    return carried.at(stage), _EVENTS[show]
+    return carried.at(stage), _EVENTS.get(asked["show"], Event.REACHED)
 
 
 def load_chains(scope: Scope, rows: list[int]) -> dict[int, Chain]:
@@ -136,7 +141,7 @@ def _at_stage(scope: Scope, pk: int, fact: Fact, stage: str, shown: Event) -> di
     target = f"call-{position}"
     if stood:
         position, target = stood.place[0] or 0, anchor(stood.place)
-    state = {"fact": scope.parameter("fact"), "stage": stage, "show": key_of(shown)}
+    state = {"fact": scope.asked(ListForm)["fact"], "stage": stage, "show": key_of(shown)}
     page_url = scope.url("transcript", pk, **state, follow=fact.check.name, call=position)
     return {
         "href": f"{page_url}#{target}",

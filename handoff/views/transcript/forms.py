@@ -24,6 +24,7 @@ class TranscriptForm(PhraseForm):
     strip = Choice(["all"])
     call = Whole()
     stage = Text()
+    show = Text()
     before = Whole()
     after = Whole()
     layout = Choice(["rows", "columns"])

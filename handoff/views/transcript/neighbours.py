@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from handoff.views.common.scope import Scope
+from handoff.views.transcript.forms import TranscriptForm
 from scoring.statistics.units import Codes
 
 # How the reader has set the page up, which stays so from chain to chain.
@@ -32,7 +33,8 @@ def neighbours(scope: Scope, listing: Listing, pk: int) -> dict[str, Any]:
     found = np.flatnonzero(pks == pk).tolist()
     if not found:
         return {"list_name": listing.name, "list_url": scope.url(listing.page, **listing.state)}
-    facts, view = listing.facts, {name: scope.parameter(name) for name in _VIEW}
+    asked = scope.asked(TranscriptForm)
+    facts, view = listing.facts, {name: asked[name] for name in _VIEW}
     at = next((i for i in found if facts is not None and facts[i] == view["follow"]), found[0])
 
     def beside(index: int) -> str | None:

@@ -102,9 +102,10 @@ def _one(load: Callable[[Any], dict[int, T]], experiment: Experiment, pk: int) -
 
 
 def _listing(scope: Scope) -> Listing:
-    if scope.parameter("stage"):
+    asked = scope.asked(TranscriptForm)
+    if asked["stage"]:
         return survival_lists.listing(scope)
-    if scope.parameter("show"):
+    if asked["show"]:
         return found_list.listing(scope)
     return Listing("chains", "Chains", list_state(scope), listed_rows(scope), PAGE_SIZE)
 
