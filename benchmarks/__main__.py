@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks import drafting, facts, growth, intake, memory, pages, rivals, team
+from benchmarks import drafting, effects, facts, growth, intake, memory, pages, rivals, team
 from benchmarks.product import Bench, say
 
 # On each database.
@@ -23,7 +23,7 @@ STORED = {
     "workers": team.workers,
 }
 # On SQLite alone, since the database matters little to them.
-ONCE = {"document": memory.one_document, "draft": drafting.drafts}
+ONCE = {"effects": effects.by_design, "document": memory.one_document, "draft": drafting.drafts}
 PEERS = {"inspect": rivals.inspect, "phoenix": rivals.phoenix}
 GROUPS = {
     "targets": ["ratios", "styled", "start", "large"],

@@ -35,6 +35,7 @@ def page_times(http: httpx.Client, count: int) -> dict[str, tuple[float, float]]
     pages = {
         "experiment": "/",
         "compare": "/compare/",
+        "effects, on another measure": "/compare/?score=latency_ms",
         "chain list": "/chains/?outcome=fail&page=3",
         "transcript": f"/chains/{count // 2}/",
     }

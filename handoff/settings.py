@@ -13,6 +13,9 @@ from filelock import FileLock
 
 from handoff import __version__
 
+# Our matrices are small. On a busy machine, the threads of numpy's BLAS take six times as long.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the templates and static files inside the package; a clone, beside it.
 ASSETS = PACKAGE / "assets" if (PACKAGE / "assets").is_dir() else PACKAGE.parent

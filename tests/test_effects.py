@@ -38,6 +38,12 @@ def test_pages_lead_with_the_factor_that_matters_and_draw_the_interaction(client
     assert [line["name"] for line in effects["chart"].figure["data"]] == ["careful", "hasty"]
 
 
+def test_an_address_that_names_levels_keeps_its_factor(client, crossed):
+    assert client.get(PAGE + "compare/", {"baseline": "hasty-1"}).context["scope"].by == "condition"
+    flipped = client.get(PAGE + "compare/").context["findings"][0]["href"]
+    assert client.get(flipped).context["table"].headings[2:] == ["careful", "hasty"]
+
+
 def test_a_filter_leaves_the_factors_that_still_vary(client, crossed):
     found = client.get(API + "effects/", {"where": "reader=hasty"}).json()["effects"]
     assert [(effect["term"], effect["slope"]) for effect in found] == [

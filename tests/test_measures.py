@@ -52,9 +52,9 @@ def test_the_gate_knows_which_way_is_worse(client, relay, score, difference, sta
 @pytest.mark.parametrize(
     "name, headline",
     [
-        ("latency_ms", "short is the best condition, with the lowest mean latency, 1.0 s (n=8)."),
+        ("latency_ms", "short has the lowest mean latency, 1.0 s (n=8)."),
         ("drift", "long has the highest mean drift, 0.3 (n=8)."),
-        ("check.day", "long is the best condition, with the highest pass rate on day, 100% (8/8)."),
+        ("check.day", "long has the highest pass rate on day, 100% (8/8)."),
     ],
 )
 def test_the_leader_follows_the_direction(relay, name, headline):
@@ -66,6 +66,13 @@ def test_a_claimed_check_is_said_to_be_claimed(client, relay):
     assert client.get(API + "compare/", {"score": "check.tone"}).json()["warnings"] == [
         "Verdicts that rest on the files' claims, not recomputed: 16 of 16."
     ]
+
+
+def test_a_comparison_of_usage_says_when_it_counts_broken_runs(client, relay):
+    store([costly(9, "short", False, 1) | {"error": "timeout"}])
+    warning = "Runs that broke, and count with what they recorded: 1."
+    assert client.get(API + "compare/", {"score": "tokens"}).json()["warnings"] == [warning]
+    assert warning in answered("tokens").caveats
 
 
 def test_a_table_takes_any_measure(client, relay):

@@ -6,6 +6,7 @@ import threading
 import time
 from argparse import Namespace
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 
 from django.conf import settings
@@ -49,6 +50,8 @@ def serve(arguments: Namespace) -> None:
         say(line)
     for host, port in bound:
         say(f"Handoff dashboard: http://{exposure.as_host(host)}:{port}/")
+    # Nearly every experiment's page needs it, and the home page does not wait for it.
+    threading.Thread(target=import_module, args=["scipy.special"], daemon=True).start()
     server.run()
 
 

@@ -19,7 +19,7 @@ from handoff.queries.comparisons import (
 )
 from handoff.queries.measures import Measure
 from handoff.queries.results import Results
-from handoff.queries.tables import Group, Summary, group_by
+from handoff.queries.tables import Group, Summary, broken_runs, group_by
 from scoring.statistics.distributions import ALPHA
 from scoring.statistics.significance import FEWEST_FLIPS
 from scoring.statistics.units import ROUNDING, Codes
@@ -53,13 +53,14 @@ def answer(results: Results, rows: Codes, by: str, measure: Measure) -> Answer |
     leader, *rest = groups
     top = leader.on(measure)
     rivals = [g for g in levels if g is not leader and _may_pass(g.on(measure), top)]
-    caveats = not_compared(results, rows, by, []) if leader.codes[by] >= 0 else []
+    left_out = not_compared(results, rows, by, []) if leader.codes[by] >= 0 else []
+    caveats = left_out + broken_runs(results, rows, measure)
     claimed = all(0 < g.on(measure).claimed == g.on(measure).estimate.n for g in groups)
     source = "By the files' own verdicts, " if claimed else ""
     if not rest and not rivals:
         name, subject = short(leader.label), f"{source}the" if source else "The"
         alone = f"Only {name} has results" if count > 1 else f"There is no second {by}"
-        headline = f"{subject} {short(measure.statistic)}{f' of {name}' if caveats else ''}"
+        headline = f"{subject} {short(measure.statistic)}{f' of {name}' if left_out else ''}"
         return Answer(
             f"{headline} is {_figure(top)}.", f"{alone}, so no gap can be tested.", caveats
         )
@@ -105,7 +106,9 @@ def _standing(
         sentences = [f"{name} has {figure}."]
     else:
         standing = f"has {extreme},"
-        if len(beaten) == len(rest) and measure.better:
+        # Fewest tokens does not make a level the best, unless that is what the experiment is after.
+        is_aim = measure.is_outcome or measure.name == leader.results.preferences.measure
+        if len(beaten) == len(rest) and measure.better and is_aim:
             standing = (
                 f"is the best {by}, {'passing' if measure.is_outcome else f'with {extreme},'}"
             )

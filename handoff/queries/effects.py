@@ -35,14 +35,16 @@ class Analysis:
         noun = "the outcome" if self.measure.is_outcome else noun
         if not found.effects:
             return f"No factor can be tested: {self._why_none()}."
+        basis = f"in {found.chains:,} chains" + f" on {found.tasks:,} tasks" * (found.tasks > 1)
         if not (clear := [effect for effect in found.effects if effect.is_clear]):
-            return f"No factor clearly matters to {noun}, which is not to say that none does."
+            return f"No factor clearly matters to {noun} {basis}. That does not mean none does."
         first, *rest = clear
         most = " most" if rest and first is found.effects[0] else ""
         also = f" Also clear: {listed([title(each.factors) for each in rest])}." if rest else ""
+        p = "Holm " * (len(found.effects) > 1) + format_p(first.p_holm)
         return (
             f"{title(first.factors)} matters{most} to {noun}: {display.percent(first.share)} of "
-            f"its variance ({'Holm ' * (len(found.effects) > 1)}{format_p(first.p_holm)}).{also}"
+            f"its variance {basis} ({p}).{also}"
         )
 
     @cached_property

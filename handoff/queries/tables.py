@@ -327,12 +327,20 @@ def warnings(groups: list[Group], measure: Measure | None = None) -> list[str]:
 
 
 def provenance(whole: Group, measure: Measure) -> list[str]:
-    """Says so where the verdicts on show were not recomputed by a rule."""
+    """Says so where verdicts were not recomputed by a rule, or a figure counts broken runs."""
     kinds = [
         (whole.on(measure).claimed, "Verdicts that rest on the files' claims, not recomputed"),
         (whole.on(measure).model_labelled, "Verdicts that are model-labelled"),
     ]
-    return [f"{what}: {n:,} of {whole.chains:,}." for n, what in kinds if n]
+    notes = [f"{what}: {n:,} of {whole.chains:,}." for n, what in kinds if n]
+    return notes + broken_runs(whole.results, whole.rows, measure)
+
+
+def broken_runs(results: Results, rows: Codes, measure: Measure) -> list[str]:
+    """A run that broke early looks cheap and quick."""
+    broken = rows[results.has("outcome", "error", rows=rows)]
+    count = int(np.isfinite(measure.values[broken]).sum())
+    return [f"Runs that broke, and count with what they recorded: {count:,}."] if count else []
 
 
 def parse_factors(results: Results, text: str) -> list[str]:

@@ -89,13 +89,14 @@ def _body(scope: Scope) -> dict[str, Any]:
 
 def _figures(scope: Scope, comparing: Comparing) -> dict[str, Any]:
     """The overview and the comparisons, with the methods of the tests that they rest on."""
-    summary = overview.summary(scope, scope.given["by"])
+    is_alone = len(comparing.results.slugs) == 1
+    summary = overview.summary(scope, comparing.by if is_alone else "")
     found: Answer | None = summary["answer"]
     if comparing.query.keys() & {"baseline", "pairs", "with"}:
         # The overview's answer tests other pairs, so its p would not be the table's.
         found = None
     elif found and found.baseline and not scope.given["by"]:
-        against_leader = comparing.settings() | {"baseline": found.baseline}
+        against_leader = comparing.settings() | {"by": comparing.by, "baseline": found.baseline}
         comparing = replace(comparing, query=QueryDict(urlencode(against_leader, doseq=True)))
     is_asked = comparing.query.keys() - {"score"} or (found and found.findings)
     compared = differences.table(comparing) if is_asked else {}

@@ -136,6 +136,7 @@ class _Model:
         if not directions.size:
             return None
         squares = float(np.square(self.data.sums @ directions).sum())
+        squares *= squares > TOLERANCE**2 * self.total
         # However many cells a task ran in, it is one of the tasks that give its level a mean.
         levels = self.levels[term][0][self.data.cells]
         runs = one_of_each(crossed((self.data.units, levels), levels.size)[0])
@@ -143,7 +144,7 @@ class _Model:
         noise = self.data.noise(directions, self.residuals, leverage)
         if noise is None:
             p = None
-        elif squares < TOLERANCE**2 * self.total:
+        elif not squares:
             p = 1.0
         elif noise.expected < TOLERANCE**2 * squares:
             # With no spread at all, the evidence is that every task went the same way.
@@ -158,7 +159,8 @@ class _Model:
             return None
         run = (data.sizes * self.design.matrix[:, line][:, 0]) @ direction[:, 0]
         per_unit = self.scale / float(run * self.design.norms[line][0])
-        slope = float(data.sums @ direction[:, 0]) * per_unit
+        rise = float(data.sums @ direction[:, 0])
+        slope = rise * per_unit if rise**2 > TOLERANCE**2 * self.total else 0.0
         residuals, leverage = self.design.fit(line | given)
         # A task's own pull on the line, and on the mean.
         along = direction[data.cells, 0]

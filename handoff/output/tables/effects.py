@@ -10,7 +10,9 @@ from scoring.statistics.effects import Effect
 from scoring.statistics.terms import Term
 
 
-def effects_table(analysis: Analysis, link: Callable[[Term], str] = lambda _term: "") -> Table:
+def effects_table(
+    analysis: Analysis, link: Callable[[Term], str] = lambda _term: "", most: int | None = None
+) -> Table:
     found, unit = analysis.found, analysis.measure.unit
 
     def share(effect: Effect) -> Cell:
@@ -36,15 +38,13 @@ def effects_table(analysis: Analysis, link: Callable[[Term], str] = lambda _term
         "Holm p": lambda effect: Cell(display.p_value(effect.p_holm), values={"": effect.p_holm}),
         "Finding": verdict,
     }
-    tasks = f" on {found.tasks:,} tasks" if found.tasks > 1 else ""
-    notes = [f"From {found.chains:,} chains{tasks}."]
     if any(effect.slope for effect in found.effects):
-        columns["Slope"] = slope
-        points = ", in points," if unit.scale == 100 else ""
-        notes[0] += f" A slope is the change{points} for each 1 of its factor, with a 95% interval."
-    rows = [[cell(effect) for cell in columns.values()] for effect in found.effects]
+        columns["Slope for each 1" + " (points)" * (unit.scale == 100)] = slope
+    rows = [[cell(effect) for cell in columns.values()] for effect in found.effects[:most]]
+    notes = list(analysis.warnings)
+    if hidden := len(found.effects) - len(rows):
+        notes.append(f"{hidden:,} smaller terms are not shown. A download has them all.")
     rests_on = Group(analysis.results, analysis.rows, {}).on(analysis.measure).basis
-    notes += analysis.warnings
     return Table("Which factors matter", list(columns), rows, 1, notes, rests_on)
 
 

@@ -1,5 +1,6 @@
 """What every part of the Compare tab starts from: the factor, the measure, other experiments."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -21,6 +22,7 @@ from handoff.views.common.forms import Choice, Text, Texts, Whole, cleaned
 from handoff.views.common.scope import Link, Scope, ScopeForm
 
 SETTINGS = ("by", "baseline", "pairs", "score", "with")
+_OF_LEVELS = ("baseline", "pairs", "a", "b")
 MAX_STAGE_FACTORS = 6
 MAX_EXPERIMENT_CHOICES = 50
 
@@ -75,7 +77,14 @@ class Comparing(Scope):
 
     @cached_property
     def by(self) -> str:
-        return self.given["by"] or self._leading_factor()
+        """An address that names levels and no factor must not change its meaning with the data."""
+        if self.given["by"]:
+            return self.given["by"]
+        if not any(map(self.given.get, _OF_LEVELS)):
+            # An unknown measure is refused later, beside a form that needs a factor.
+            with suppress(BadQuery):
+                return leading_factor(self.results, self.rows, self.measure)
+        return comparisons.default_factor(self.results, self.rows)
 
     @cached_property
     def labels(self) -> dict[str, str]:
@@ -122,7 +131,8 @@ class Comparing(Scope):
 
     def part_url(self, part: str = "", **more: Any) -> str:
         """A part of this tab, with the filter and the settings carried along."""
-        return self.url("compare", *filter(None, [part]), **self.settings() | more)
+        factor = {"by": self.by} if any(map(more.get, _OF_LEVELS)) else {}
+        return self.url("compare", *filter(None, [part]), **self.settings() | factor | more)
 
     def report_url(self) -> str:
         return self.url("report", **self.settings() | {"by": self.by})
@@ -171,10 +181,3 @@ class Comparing(Scope):
             Link(slug, f"{page}?{urlencode([('with', kept) for kept in others if kept != slug])}")
             for slug in others
         ]
-
-    def _leading_factor(self) -> str:
-        try:
-            return leading_factor(self.results, self.rows, self.measure)
-        except BadQuery:
-            # The measure is unknown, which the page says beside a form that needs a factor.
-            return comparisons.default_factor(self.results, self.rows)

@@ -1,5 +1,6 @@
 """The top of the Compare tab: which factors matter, with the chief interaction or slope drawn."""
 
+from functools import partial
 from typing import Any
 
 from handoff.output.charts.figure import Chart
@@ -12,6 +13,8 @@ from handoff.queries.tables import group_by
 from handoff.views.compare.comparing import Comparing
 from scoring.statistics.terms import Term
 
+MAX_TERMS = 10
+
 
 def summary(scope: Comparing) -> dict[str, Any] | None:
     """None where it would only repeat the comparisons of the one factor."""
@@ -21,14 +24,14 @@ def summary(scope: Comparing) -> dict[str, Any] | None:
         return None
 
     def link(term: Term) -> str:
-        part, series = ("charts", term[1]) if term[1:] else ("", None)
-        return scope.part_url(part, by=term[0], series=series, baseline=None, pairs=None)
+        anew = partial(scope.part_url, by=term[0], baseline=None, pairs=None)
+        return anew("charts", series=term[1]) if term[1:] else f"{anew()}#levels"
 
     clear = [effect for effect in found if effect.is_clear]
     terms = [e.factors for e in clear if e.factors[1:]] + [e.factors for e in clear if e.slope]
     return {
         "sentence": analysis.sentence,
-        "table": effects_table(analysis, link),
+        "table": effects_table(analysis, link, scope.row_limit(MAX_TERMS)),
         "chart": next(filter(None, (_chart(scope, term) for term in terms)), None),
     }
 

@@ -98,7 +98,7 @@ def _onward(scope: Scope, found: Answer | None, factor: str) -> list[Link]:
     links, score = [], scope.given["score"]
     if found and found.findings:
         href = scope.url("compare", by=factor, baseline=found.baseline, score=score)
-        links.append(Link("See the evidence", href))
+        links.append(Link("See the evidence", f"{href}#levels"))
     if found and len(scope.results.levels(factor).present(scope.rows)) > MAX_MATRIX_LEVELS:
         links.append(Link("See the ranking", scope.url("compare", by=factor, score=score)))
     if found and factor != "model" and "model" in scope.results.varying(scope.rows):
