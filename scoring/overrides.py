@@ -67,7 +67,9 @@ class Override(Check):
         return dump(self._as_check(self.claimed)) | {k: v for k, v in given.items() if v}
 
     def _as_check(self, claimed: bool | None) -> Check:
-        return Check(**{name: getattr(self, name) for name in _CHECK_FIELDS} | {"claimed": claimed})
+        check = Check(**{name: getattr(self, name) for name in _CHECK_FIELDS})
+        check.claimed = claimed
+        return check
 
 
 def parse_overrides(data: Any) -> list[Override]:

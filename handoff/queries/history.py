@@ -13,6 +13,7 @@ from handoff.models.verdicts import Marks
 from handoff.queries.results import MISSING, Results
 from handoff.queries.selection import Selection
 from handoff.store import checks
+from scoring.overrides import Where
 from scoring.statistics.units import Codes
 
 ABSENT = "absent"
@@ -61,13 +62,13 @@ def find_run(experiment: Experiment, run_id: object) -> ScoringRun:
     raise Http404("The experiment has no such scoring run.")
 
 
-def scope_of(selection: Selection, results: Results) -> checks.Where:
+def scope_of(selection: Selection, results: Results) -> Where:
     if selection.where and not len(selection.rows(results)):
         raise BadQuery("No chain matches the filter, so there is nothing to rescore.")
     return where_of(selection, results)
 
 
-def where_of(selection: Selection, results: Results) -> checks.Where:
+def where_of(selection: Selection, results: Results) -> Where:
     """A filter's factors, as a rescore stores them: with every spelling of a merged label."""
     return {
         name: [

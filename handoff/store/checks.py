@@ -23,7 +23,7 @@ class Revision:
 
     @classmethod
     def from_json(cls, data: Json) -> "Revision":
-        return cls(**data | {"checks": parse_overrides(data["checks"])})
+        return replace(cls(**data), checks=parse_overrides(data["checks"]))
 
     def as_json(self) -> Json:
         return asdict(self) | {"checks": dump_overrides(self.checks)}

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from scoring.records import Check
+from scoring.overrides import Override
 from scoring.score import score_chain
 from tests.readers.formats import logs
 from tests.readers.formats.logs import activity, export, only_chain, read, said, span
 
-PIER = [Check("pier", {"type": "contains", "value": "Pier 9"}, carried=True)]
+PIER = [Override("pier", {"type": "contains", "value": "Pier 9"}, carried=True)]
 ASKED = said("user", "Where is the ferry?")
 
 

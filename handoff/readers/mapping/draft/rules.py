@@ -9,7 +9,7 @@ from handoff.readers.mapping.draft.compose import Shape, merged
 from handoff.readers.mapping.draft.runs import Mapping
 from handoff.readers.mapping.draft.trial import Trial
 from handoff.readers.mapping.language import readings_of
-from scoring.records import Check
+from scoring.overrides import Override
 from scoring.score import score_chain
 
 Rule = dict[str, Any]
@@ -86,7 +86,8 @@ def repeating_rule(trial: Trial, keys: list[Column]) -> Rule | None:
         chain, value = chain_at(place), values[place]
         if chain is None or chain.error:
             return True
-        check = Check(CHECK_NAME, rule | {"values" if isinstance(value, list) else "value": value})
+        option = "values" if isinstance(value, list) else "value"
+        check = Override(CHECK_NAME, rule | {option: value})
         return score_chain(chain, [check]).outcome == ("pass" if claim else "fail")
 
     rules = rules_for(keys[0]) if 0 < len(stored) <= _MAX_CONFIRMED else []
