@@ -82,6 +82,12 @@ def test_the_overview_of_a_large_experiment_starts_no_work(client, relays, monke
     assert not Job.objects.filter(kind=Job.Kind.FACTS).exists()
 
 
+def test_the_overview_starts_no_work_beside_an_import(client, relays):
+    Job.objects.filter(kind=Job.Kind.IMPORT).update(state=Job.State.RUNNING)
+    client.get(f"{PAGE}facts/sentence/")
+    assert not Job.objects.filter(kind=Job.Kind.FACTS).exists()
+
+
 @pytest.mark.parametrize("query", ["", "?where=condition=b&facts=changed"])
 def test_every_count_opens_exactly_its_facts(client, query):
     draw, texts = random.Random(0), [SOURCE, WITHOUT_DAY, CORRUPTED, PADDED, ""]

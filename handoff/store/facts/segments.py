@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 from django.db.models import QuerySet
+from msgspec import Raw, msgpack
 
 from handoff.models import FactSegment, ScoringRun
 from handoff.store import sql
@@ -60,9 +61,9 @@ def fact_rows(basis: Basis, pks: Collection[int]) -> dict[int, list[FactRow]]:
     """By chain, for those of them that have been followed."""
     asked = set(pks)
     return {
-        pk: rows
+        pk: msgpack.decode(rows, type=list[FactRow])
         for data in _holding(basis, np.array(sorted(asked), np.int64))
-        for pk, rows in unpack(data, dict[int, list[FactRow]]).items()
+        for pk, rows in unpack(data, dict[int, Raw]).items()
         if pk in asked
     }
 

@@ -18,6 +18,7 @@ from handoff.queries import experiments, survival
 from handoff.queries.facts import stored as facts
 from handoff.queries.facts.stored import Stored
 from handoff.queries.facts.tallies import Found
+from handoff.queries.jobs import arriving
 from handoff.queries.results import Results, load
 from handoff.views.common.forms import Given, Text, cleaned
 from handoff.views.common.scope import Scope
@@ -54,7 +55,8 @@ def sentence(scope: Scope) -> dict[str, Any] | None:
 @require_safe
 def late_sentence(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
-    if len(scope.results) <= LARGE_CHAINS:
+    # While chains are arriving, it may yet be large.
+    if len(scope.results) <= LARGE_CHAINS and not arriving(scope.experiment):
         _job_for(scope.experiment, scope.results)
     stored = facts.at_hand(scope.results)
     said = _sentence(scope, stored) if stored else {"href": scope.url("facts")}
