@@ -63,6 +63,7 @@ def plan(lease: Lease) -> None:
 
 
 def follow_batch(lease: Lease) -> None:
+    # The finder is slow to import, and most requests never need it.
     from scoring.facts.follow import follow
 
     job, run = lease.job, _run_on_view(lease.job)

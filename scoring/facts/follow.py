@@ -14,8 +14,6 @@ from scoring.facts.work import is_solving, is_translation
 from scoring.records import Chain, Stage
 from scoring.score import acting_stages
 
-# Raised whenever a chain's result may differ, so that stored facts are worked out again.
-VERSION = 2
 MAX_FACTS = 200
 MAX_INVENTED = 100
 

@@ -73,7 +73,7 @@ def test_another_version_of_the_finder_follows_them_again(client, monkeypatch):
     store([relay(SOURCE)])
     counts(client)
     before = FactSegment.objects.get().basis
-    monkeypatch.setattr("scoring.facts.follow.VERSION", -1)
+    monkeypatch.setattr("handoff.store.facts.templates.VERSION", -1)
     Experiment.objects.get().mark_changed()
     assert counts(client) == [("A", 3, 3, 0, 0, 0)]
     assert FactSegment.objects.get().basis != before

@@ -59,6 +59,7 @@ def share(part: np.ndarray, total: np.ndarray) -> Floats:
 
 def followed(results: Results, chain: Chain) -> Followed:
     """One chain of one experiment, as the tables count it."""
+    # The finder is slow to import, and most requests never need it.
     from scoring.facts.follow import follow
 
     [basis] = bases(results)

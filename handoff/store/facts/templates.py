@@ -8,6 +8,7 @@ from typing import NamedTuple
 from handoff.models import Chain, FactSegment, FactTemplate, ScoringRun
 from handoff.store import chains, sql
 from handoff.store.facts import layout
+from scoring.facts import VERSION
 from scoring.facts.template import Template, template_of
 
 SAMPLE_CHAINS = 200
@@ -60,7 +61,4 @@ def adopt(basis: Basis) -> None:
 
 
 def _digest(texts: list[str]) -> str:
-    # The finder is slow to import, and most commands never need it.
-    from scoring.facts.follow import VERSION
-
     return hashlib.sha256(sql.canonical([VERSION, layout.VERSION, texts])).hexdigest()[:32]
