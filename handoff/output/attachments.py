@@ -7,7 +7,6 @@ from django.utils.http import content_disposition_header
 
 from handoff.models import slug_of
 from handoff.output.writers import FILE_TYPES
-from handoff.queries.kept import garbage
 
 _CHUNK_CHARACTERS = 2**16
 
@@ -32,6 +31,5 @@ def _chunks(parts: Iterable[str]) -> Iterator[str]:
         size += len(part)
         if size >= _CHUNK_CHARACTERS:
             yield "".join(waiting)
-            garbage.leave(size)
             waiting, size = [], 0
     yield "".join(waiting)
