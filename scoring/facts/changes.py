@@ -134,7 +134,8 @@ def _is_a_total(was: Context, now: Context) -> bool:
 
 
 def _same_side(was: Context, now: Context, side: int) -> bool:
-    return bool(was[side]) and was[side][:1] == now[side][:1]
+    old, new = (was.after, now.after) if side else (was.before, now.before)
+    return bool(old) and old[:1] == new[:1]
 
 
 def _differ(before: tuple[str, ...], other: Context) -> bool:

@@ -21,7 +21,7 @@ _SAME_IN_ANY_LANGUAGE = (Kind.CODE, Kind.PATH, Kind.URL, Kind.EMAIL)
 _CANDIDATES = 30
 _SURE = 6
 # A text with less of its words from earlier ones, and no recorded input, had other material.
-_RETOLD, _FEW_WORDS = 0.4, 12
+_RETOLD, _FEW_WORDS, _MANY_WORDS = 0.4, 12, 400
 _LOST, _NOT_YET, _UNCOMPARED = Step(State.LOST), Step(State.NOT_YET), Step(State.UNCOMPARED)
 
 Seen = tuple[Mention, Passage]
@@ -220,11 +220,8 @@ class _Following:
 
     def _invent(self, index: int, field: Field, fresh: list[Mention]) -> None:
         stage, text = self.stages[index], field.text
-        if all(call.input is None for call in stage.calls):
-            earlier = [self.reader.handed_on(self.stages[max(index - 1, 0)]).text, *self.given]
-            unheard = text.content.difference(*(each.words for each in earlier))
-            if len(unheard) > max((1 - _RETOLD) * len(text.content), _FEW_WORDS):
-                return
+        if self._had_other_material(index, text):
+            return
         for supplied in (
             *self.reader.instructions(stage),
             *(self._inputs(index)[0] if index else ()),
@@ -240,6 +237,16 @@ class _Following:
                 self._mark(
                     self._begin(index, field, mention, stage.label), State.KEPT, field, mention
                 )
+
+    def _had_other_material(self, index: int, text: Passage) -> bool:
+        """It is far longer than all that came before, or has no input and retells nothing."""
+        if len(text.words) > max(4 * len(self.known.words), _MANY_WORDS):
+            return True
+        if any(call.input is not None for call in self.stages[index].calls):
+            return False
+        earlier = [self.reader.handed_on(self.stages[max(index - 1, 0)]).text, *self.given]
+        unheard = text.content.difference(*(each.words for each in earlier))
+        return len(unheard) > max((1 - _RETOLD) * len(text.content), _FEW_WORDS)
 
     def _settled(self, fact: Fact) -> Fact:
         states = [step.state for step in fact.steps]

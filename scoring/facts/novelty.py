@@ -137,6 +137,8 @@ class Known:
         around, value = context(home, mention), mention.amount
         if value in self._keys or not _RATING.isdisjoint(around.before[:3]):
             return True
+        if home.low.endswith(("st", "nd", "rd", "th"), 0, mention.end) and not mention.unit:
+            return any(each.values[0][2] == value for each in self._of_kind(Kind.DATE))
         is_spelled = home.low[mention.start].isalpha()
         if not mention.unit and abs(value) <= (3 if is_spelled else 1 if mention.noun else 10):
             return True  # it counts or numbers what is there

@@ -47,7 +47,8 @@ class Passage(Scan):
         names.find_names(self)
         spelled.find_implied(self)
         self.mentions.sort(key=attrgetter("start"))
-        self.code_lines = self._weaken_code() if "(" in raw or " = " in raw else 0
+        has_lines = ("(" in raw or " = " in raw) and self._weaken_code()
+        self.has_program = has_lines or "```python" in raw
         self.by_key: dict[Hashable, list[Mention]] = {}
         self.by_signature: dict[Hashable, Mention] = {}
         for mention in self.mentions:
@@ -118,16 +119,16 @@ class Passage(Scan):
         is_next = number == last + 1 and start - last_at < 400
         return is_next and last > 0 and "\n" not in text[last_at:start]
 
-    def _weaken_code(self) -> int:
-        """A program's constants and identifiers are no facts. Returns how many lines it has."""
+    def _weaken_code(self) -> bool:
+        """A program's constants and identifiers are no facts. Returns whether there is one."""
         lines = [line.span() for line in _CODE_BLOCK.finditer(self.text)]
         if len(lines) < 3:
-            return 0
+            return False
         start, end = lines[0][0], lines[-1][1]
         for mention in self.mentions:
             if start <= mention.start < end and mention.kind in (*QUANTITIES, *NAMES, Kind.CODE):
                 mention.is_weak = True
-        return len(lines)
+        return True
 
 
 def _keys(mention: Mention) -> tuple[Hashable, ...]:

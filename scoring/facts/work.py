@@ -58,13 +58,14 @@ def _answers(source: Passage, first: Passage) -> bool:
     if source.length < _QUERY_WORDS and first.length > 6 * _QUERY_WORDS:
         return True
     end = source.low[-400:]
-    if "?" in end and _REQUEST.search(end) and first.length > 1.5 * source.length:
+    is_question = end.rstrip().endswith("?") or ("?" in end and _REQUEST.search(end))
+    if is_question and first.length > 1.5 * source.length:
         return True
     return bool(_PROBLEM.search(end)) and not _PASSED_ON.search(first.low)
 
 
 def _programs(text: Passage) -> int:
-    return text.code_lines + (text.is_json and "tool_calls" in text.low)
+    return text.has_program or (text.is_json and "tool_calls" in text.low)
 
 
 def _verdicts(text: Passage) -> int:

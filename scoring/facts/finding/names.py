@@ -135,7 +135,8 @@ def _add_name(scan: Scan, offset: int, name: _Name) -> None:
     last = lead.rstrip(" '\t")[-1:]
     opens = not last or last in _OPENS or last > "\u2000"
     if opens and name.rest:
-        name, start, opens = name.rest, offset + name.rest.start, False
+        name, opens = name.rest, False
+        start = offset + name.start
     end, words, kind = offset + name.end, name.words, name.kind
     is_ordinary = words[0] in COMMON and not name.is_known
     is_lone = opens and len(words) == 1 and kind is Kind.NAME
