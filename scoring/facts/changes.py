@@ -45,7 +45,9 @@ def may_replace(new: Mention, old: Mention) -> bool:
 
 
 def is_miscopied(old: Mention, new: Mention) -> bool:
-    """One character of several differs, or two are swapped."""
+    """One character of several differs, two are swapped, or the sign is."""
+    if old.kind in QUANTITIES and old.amount == -new.amount:
+        return True
     a, b = (f"{e.amount:f}" if e.kind in QUANTITIES else str(e.values[0]) for e in (old, new))
     differing = sum(x != y for x, y in zip(a, b, strict=False))
     return len(a) == len(b) > 3 and (differing == 1 or (differing == 2 and sorted(a) == sorted(b)))

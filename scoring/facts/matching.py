@@ -16,6 +16,7 @@ from scoring.facts.passages import (
 )
 from scoring.facts.results import Kind
 from scoring.facts.vocabulary.english import COMMON, stem
+from scoring.facts.vocabulary.languages import ORDINALS
 from scoring.facts.vocabulary.proper import PLACES, SAME_PLACE, SITES
 from scoring.facts.vocabulary.units import PERCENT, POUNDS, UNITS, Unit
 
@@ -23,6 +24,7 @@ from scoring.facts.vocabulary.units import PERCENT, POUNDS, UNITS, Unit
 SMALL = 12
 # Of a text's mentions of one value, or in one dimension, so many are looked at.
 _MOST = 40
+_COUNTS = frozenset(map(stem, ("quantity", "qty", "count", "number", "amount", "total")))
 _QUARTERS = {"q1": "first", "q2": "second", "q3": "third", "q4": "fourth"}
 
 
@@ -113,13 +115,20 @@ def _counted_elsewhere(fact: Mention, home: Passage, found: Mention) -> bool:
 
 
 def _is_by_chance(fact: Mention, home: Passage, found: Mention, text: Passage) -> bool:
+    """A small number is only the same one where the words around it say so."""
     if fact.unit and found.unit:
         if not found.is_weak or found.amount != 1:
             return False
-    elif abs(fact.amount) > SMALL or not (found.is_weak or found.noun or found.unit):
+    elif abs(fact.amount) > SMALL or not any(e.is_weak or e.noun or e.unit for e in (fact, found)):
         return False
-    shared = context(home, fact).words & context(text, found).words
-    return not shared or (found.is_weak and len(shared) < 2 and not shared & fact.noun)
+    around = context(text, found)
+    shared = context(home, fact).words & around.words
+    if not found.is_weak or fact.unit:
+        return not shared and _COUNTS.isdisjoint(around.before[:2])
+    if text.low[found.start : found.end] in ORDINALS and fact.noun:
+        return not home.low.endswith(("st", "nd", "rd", "th"), 0, fact.end)
+    beside = around.before[:2] + around.after[:2]
+    return fact.noun.isdisjoint(beside) if fact.noun else len(shared) < 2
 
 
 def _converted(fact: Mention, text: Passage) -> Mention | None:

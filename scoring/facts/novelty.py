@@ -23,6 +23,8 @@ from scoring.facts.vocabulary.proper import GIVEN
 _WORKED, _RATING = frozenset(map(stem, ARITHMETIC)), frozenset(map(stem, RATING))
 _EXAMPLE = re.compile(r"(?:e\.g\.|for example|for instance|such as),? \W?\Z")
 _ARTICLE = re.compile(r"(?:\b(?:the|an?)|s'|'s) \Z")
+# After an equals sign, or in brackets after another figure, as a conversion is.
+_RESULT = re.compile(r"(?:[=≈] ?|\d[a-z ]{0,8} \((?:about |~)?)\Z")
 _OPERANDS = 40
 # Among more numbers than this, some two give almost any other by chance.
 _FEW = 12
@@ -79,7 +81,7 @@ class Known:
         is_shorthand = len(written) < 5 and "-" not in written  # Q3, T5, q24h
         return is_shorthand or self.words.issuperset(parts)
 
-    def is_worked_out(self, mention: Mention, home: Passage, is_said: bool = False) -> bool:
+    def _is_worked_out(self, mention: Mention, home: Passage, is_said: bool = False) -> bool:
         """By one step from two known values, or as the sum of all of its dimension.
 
         Unless the text `is_said` to calculate, the operands' units must fit the result's.
@@ -140,14 +142,20 @@ class Known:
         if home.low.endswith(("st", "nd", "rd", "th"), 0, mention.end) and not mention.unit:
             return any(each.values[0][2] == value for each in self._of_kind(Kind.DATE))
         is_spelled = home.low[mention.start].isalpha()
-        if not mention.unit and abs(value) <= (3 if is_spelled else 1 if mention.noun else 10):
+        least = 1 if mention.noun else 10
+        if not mention.unit and abs(value) <= (4 * least if is_spelled else least):
             return True  # it counts or numbers what is there
-        lead = home.low[max(mention.start - 4, 0) : mention.start]
-        if "=" in lead or "≈" in lead or self._rounds(mention) or self._is_time_between(mention):
+        if _RESULT.search(home.low, max(mention.start - 16, 0), mention.start):
             return True
-        is_said = not _WORKED.isdisjoint(around.before[:3] + around.after[:2])
-        is_said = is_said or not ARITHMETIC.isdisjoint(around.frame[1]) or "all" in around.frame[1]
-        return self.is_worked_out(mention, home, is_said)
+        # What is called a total is worked out, rightly or not.
+        if not _WORKED.isdisjoint(around.before[:2] + around.after[:1]) or "all" in around.frame[1]:
+            return True
+        is_said = not ARITHMETIC.isdisjoint(around.frame[0] + around.frame[1])
+        return (
+            self._rounds(mention)
+            or self._is_time_between(mention)
+            or self._is_worked_out(mention, home, is_said)
+        )
 
     def _rounds(self, mention: Mention) -> bool:
         """Whether it is a known value to fewer places."""

@@ -152,15 +152,19 @@ def _looks_named(scan: Scan, start: int, end: int, words: tuple[str, ...], opens
     text = scan.text
     if opens and text.startswith((":", '":'), end):
         return False  # a label
+    if text[end : end + 2] in (" 1", " 2") and text.find(f"{text[start:end]} 3", 0, 20_000) >= 0:
+        return False  # what a list numbers
     if len(words) > 1 and words[-1] in SITES:
         return True
     is_upper = text[start:end].isupper()
+    if is_upper and (text[start - 1] == "[" or (len(words) > 1 and words[-1] not in GENERIC)):
+        return False  # a marker, or shouting
     if opens and len(words) == 1 and not (is_upper and end - start < 6):
         acts = _ACTS.match(text, end) and (not words[0].endswith("s") or text[end] == "'")
         if not acts and not text.endswith((": ", ': "'), 0, start):
             return False
     # A word that the text also has in lower case is an ordinary one.
-    is_own = any(text.find(f" {word} ", 0, 20_000) < 0 for word in distinctive(words))
+    is_own = not all(_is_in_lower_case(text, word) for word in distinctive(words))
     if scan.language == "de":  # every noun has a capital
         return is_own and (is_upper or scan.low.endswith(_LOCATIVE, 0, start))
     left = text[max(start - 60, 0) : start].rpartition("\n")[2]
@@ -172,6 +176,11 @@ def _looks_named(scan: Scan, start: int, end: int, words: tuple[str, ...], opens
     if opens:
         return is_own and (len(words) > 1 or is_upper or bool(_ACTS.match(text, end)))
     return is_own or (len(words) > 1 and not is_upper)
+
+
+def _is_in_lower_case(text: str, word: str) -> bool:
+    at = text.find(f" {word}", 0, 20_000)
+    return at >= 0 and text[at + len(word) + 1 : at + len(word) + 2] in " .,;:!?\n"
 
 
 def _add_site(scan: Scan, start: int, end: int, word: str) -> None:

@@ -29,6 +29,8 @@ _SIGN = re.compile(r"(?:(?:\b(?:us|r))?[$£€¥₹₽₩₦]|\b[a-z]{3}|\brs\.?
 _RANGE = re.compile(r"(?: ?- ?| to | and | or )")
 _NOUN = re.compile(r"(?: ?x)?[ -]([^\W\d_]+)(?:[ -]([^\W\d_]+))?(?:[ -]([^\W\d_]+))?")
 _WEIGHT = re.compile(r"weigh|lift|heav|\blos[et]|gain")
+_PAIR = re.compile(r"\d{2,3}/\d+")  # no fraction: 135/85, 50/50, 24/7
+_APART = str.maketrans('\n("[', "    ")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th|s)\b")
 _GROUPED = re.compile(
     r"(?<![\d.,])(?:\d{1,3}(?:\.\d{3}){1,8},\d\d?|\d{1,3}(?:\.\d{3}){2,8}|\d{1,3}(?:'\d{3}){1,8}(?:\.\d+)?"
@@ -63,6 +65,11 @@ def find_figures(scan: Scan) -> None:
     earlier: Mention | None = None
     for value, (start, end) in numbers_in(scan.text):
         if end - start > _LONGEST or taken[end - 1] or not value.is_finite():
+            continue
+        if low[start - 1] == "." and low[start - 2 : start - 1].isdigit():
+            continue  # the end of a version's number
+        if value >= 1 and (pair := _PAIR.fullmatch(low, start, end)):
+            scan.add(Mention(Kind.CODE, start, end, (pair[0],)))
             continue
         if value < 0 and low[start + 1] == " ":
             value, start = -value, start + 2
@@ -181,8 +188,19 @@ def _describe(scan: Scan, mention: Mention, lead: str, following: str) -> None:
             mention.kind, mention.values = Kind.DATE, ((int(written), 0, 0),)
             return
     mention.noun = frozenset(map(stem, words))
-    label = lead.rstrip(" #_").rpartition(" ")[2].strip('\n("')
-    if following in OF_THE_TEXT or (
-        len(written) < 3 and (label.rpartition("\n")[2] in NUMBERED or lead.endswith(("#", "[")))
+    is_idle = not words and written in ("0", "1") and not lead.endswith(": ")
+    if (
+        is_idle
+        or following in OF_THE_TEXT
+        or (mention.amount < 100 and _numbers_a_part(scan, mention, lead))
     ):
         mention.is_weak = True
+
+
+def _numbers_a_part(scan: Scan, mention: Mention, lead: str) -> bool:
+    """As in "step 2", "[2]", and "Relay 2" where the text also has a Relay 1 and a Relay 3."""
+    label = lead.rstrip(" #_").translate(_APART).rpartition(" ")[2]
+    if label in NUMBERED or lead.endswith(("#", "[")):
+        return True
+    is_labelled = label.isalpha() and scan.text[mention.start - len(label) - 1].isupper()
+    return is_labelled and all(scan.low.find(f"{label} {n}", 0, 20_000) >= 0 for n in (1, 2, 3))

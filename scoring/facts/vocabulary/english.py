@@ -63,7 +63,7 @@ COMMON = STOP | listed("""
     volunteer wait walk want watch water way weak weather week weight welcome white whole win word
     work world write wrong year yesterday young ai api ascii asap ceo cet csv cto eod est eta faq
     fyi gmt html http id inst json llm na pdf pm ps pst qty ref rsvp sql tbd tl todo tv url utc xml
-    yaml null
+    yaml null red yellow purple pink grey gray positive negative neutral
 """)
 _ENDING = re.compile(
     r"...(?:[ts]ion|ment|ness|[ae]nce|ity|ship|ing|ed|[lte]ly|ous|ive|[ai]ble|ful|less|ical|ional"
