@@ -5,7 +5,8 @@ from difflib import SequenceMatcher
 from scoring.facts.context import Context, context
 from scoring.facts.finding.names import distinctive
 from scoring.facts.finding.scan import Mention
-from scoring.facts.matching import dimension, is_rival
+from scoring.facts.matching import dimension
+from scoring.facts.namesakes import is_rival
 from scoring.facts.passages import NAMES, QUANTITIES, Passage
 from scoring.facts.results import Kind
 from scoring.facts.vocabulary.english import ARITHMETIC, stem
