@@ -13,7 +13,7 @@ SMALL = 600
 PAGES = {"overview": f"{PAGE}/", "facts": f"{PAGE}/survival/"}
 # One more task, under every model and condition.
 APPENDED = len(workload.MODELS) * len(workload.CONDITIONS)
-TRIES = 5
+TRIES = 3
 SHORT_WORDS = 4
 
 

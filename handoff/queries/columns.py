@@ -119,6 +119,13 @@ class Named(Generic[T]):
             return self._spread(name, self._value.array, np.nan)
         return np.append(self._read(read), np.nan).take(self._codes(name))
 
+    def where(self, name: str, holds: Callable[[T], Any]) -> Mask:
+        """The chains that have a value of that name of which this holds."""
+        wanted = np.append(self._read(holds) == 1, False)
+        return (
+            wanted.take(self._codes(name)) if wanted.any() else np.zeros(len(self._runs.ends), bool)
+        )
+
     def by_name(self, rows: Codes) -> tuple[list[str], Codes, Codes, Codes]:
         """The rows' names and where each one's entries start; then each entry's row and code."""
         entries, sizes = self._runs.entries_of(rows)

@@ -108,12 +108,12 @@ def outcome(results: Results) -> Measure:
 
 @kept
 def check(results: Results, name: str) -> Measure:
-    values, column = results.check(name), partial(results.marks.column, name)
+    values, where = results.check(name), partial(results.marks.where, name)
     return _verdict(
         *(CHECK + name, name, values, {"check": name, "check_outcome": "scored"}),
-        (column(lambda mark: mark.outcome == "unscored") == 1) & ~results.has("outcome", "error"),
-        column(lambda mark: mark.basis == "claimed") == 1,
-        column(lambda mark: mark.is_model_labelled) == 1,
+        where(lambda mark: mark.outcome == "unscored") & ~results.has("outcome", "error"),
+        where(lambda mark: mark.basis == "claimed"),
+        where(lambda mark: mark.is_model_labelled),
     )
 
 
@@ -236,5 +236,5 @@ def chosen(results: Results, rows: Codes, asked: str | None = None) -> Measure:
 def _verdict(
     name: str, noun: str, values: Floats, having: dict[str, str], unscored: Mask, *bases: Mask
 ) -> Measure:
-    decided = (basis & np.isfinite(values) for basis in bases)
+    decided = (basis & np.isfinite(values) if basis.any() else basis for basis in bases)
     return Measure(name, noun, values, having, SHARE, (0, 1), "higher", True, unscored, *decided)

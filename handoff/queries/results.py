@@ -27,7 +27,7 @@ from scoring.statistics.units import Codes, Floats, Mask, renumber
 from scoring.verdicts import Mark
 
 # For all the results in memory, and for what has been worked out from any one of them.
-MOST_BYTES, MOST_DERIVED_BYTES = 192 * 2**20, 128 * 2**20
+MOST_BYTES, MOST_DERIVED_BYTES = 192 * 2**20, 256 * 2**20
 # About what a request works out for each chain, and then leaves behind.
 _REQUEST_BYTES = 48
 # Groupable like factors, though they are not part of an experiment's design.
@@ -129,6 +129,8 @@ class Results:
         """Where `outcome`, `basis` or another coded column is one of the values."""
         coded = self._column(column)
         wanted = np.array([value in values for value in coded.values], bool)
+        if not wanted.any():
+            return np.zeros(len(self if rows is None else rows), bool)
         return wanted.take(coded.codes if rows is None else coded.codes[rows])
 
     def varying(self, rows: Codes) -> list[str]:
@@ -158,7 +160,10 @@ class Results:
             return Levels(codes, self.slugs, self.slugs)
         if name in self.factor_names or name == "route":
             few = self._levels_of_distinct(name)
-            return Levels(few.codes.take(self.factors.codes), few.names, few.values)
+            # A model is often also its route, and the model of every stage.
+            key = ("codes", few.codes.tobytes())
+            codes = self.kept.get(key, lambda: few.codes.take(self.factors.codes))
+            return Levels(codes, few.names, few.values)
         if name not in (*_LABELS, "basis"):
             known = ", ".join(self.groupable[:20])
             raise BadQuery(f"There is no factor “{name}”. The factors are: {known}.")

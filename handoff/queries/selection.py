@@ -150,7 +150,7 @@ class Selection:
         elif option == "check":
             results.check(value)
             outcomes = OUTCOMES.get(self.options.get("check_outcome", ""), OUTCOMES)
-            matches = results.marks.column(value, lambda mark: mark.outcome in outcomes) == 1
+            matches = results.marks.where(value, lambda mark: mark.outcome in outcomes)
         elif option == "has":
             matches = np.isfinite(
                 results.numbers(value) if value in USAGE else results.score(value)
