@@ -43,6 +43,7 @@ def small_segments(db, monkeypatch):
     monkeypatch.setattr(scoring, "BATCH_CHAINS", 4)
     monkeypatch.setattr(segments, "FEWEST", 3)
     monkeypatch.setattr(segments, "MOST", 4)
+    monkeypatch.setattr(segments, "_JOINED_AT_ONCE", 9)
 
 
 @given(st.lists(objects, min_size=1, max_size=4), st.data())

@@ -2,6 +2,7 @@ from itertools import product
 
 import pytest
 
+from handoff.queries import effects
 from tests.chains import chain, store, upload_files
 
 pytestmark = pytest.mark.django_db
@@ -33,9 +34,18 @@ def test_effects_come_largest_first_without_the_combined_factor(client, crossed)
 
 def test_pages_lead_with_the_factor_that_matters_and_draw_the_interaction(client, crossed):
     assert client.get(PAGE).context["answer"].headline.startswith("careful has the highest")
-    effects = client.get(PAGE + "compare/").context["effects"]
-    assert effects["sentence"].startswith("reader matters most to quality")
-    assert [line["name"] for line in effects["chart"].figure["data"]] == ["careful", "hasty"]
+    shown = client.get(PAGE + "compare/").context["effects"]
+    assert shown["sentence"].startswith("reader matters most to quality")
+    assert [line["name"] for line in shown["chart"].figure["data"]] == ["careful", "hasty"]
+
+
+def test_a_sample_chooses_the_leading_factor_and_all_chains_give_its_figures(
+    client, crossed, monkeypatch
+):
+    whole = client.get(PAGE).context["answer"].headline
+    monkeypatch.setattr(effects, "MAX_TO_CHOOSE", 40)
+    assert client.get(PAGE).context["answer"].headline == whole
+    assert whole.startswith("careful has the highest")
 
 
 def test_an_address_that_names_levels_keeps_its_factor(client, crossed):

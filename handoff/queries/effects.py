@@ -15,8 +15,10 @@ from handoff.queries.results import Results, is_derived
 from handoff.queries.tables import Group, provenance
 from scoring.statistics.effects import Effect, Effects, effects
 from scoring.statistics.terms import Factor, Term
-from scoring.statistics.units import Codes, Floats
+from scoring.statistics.units import Codes, Floats, occurring
 from scoring.statistics.wording import format_p
+
+MAX_TO_CHOOSE = 20_000
 
 
 @dataclass(frozen=True)
@@ -122,8 +124,8 @@ def leading_factor(results: Results, rows: Codes, measure: Measure) -> str:
     on the same tasks.
     """
     usual = default_factor(results, rows)
-    names = results.varying(rows)
-    if usual == "experiment" or len(names) < 2:
+    rows = _enough_to_choose(results, rows)
+    if usual == "experiment" or len(results.varying(rows)) < 2:
         return usual
     found = _effects(results, rows, measure, brief=True)
     tested = [effect.factors[0] for effect in found.effects]
@@ -131,6 +133,16 @@ def leading_factor(results: Results, rows: Codes, measure: Measure) -> str:
     clear = [e.factors[0] for e in found.effects if e.is_clear and e.factors[0] in tried]
     # A factor that the usual one repeats is no news.
     return usual if not clear or found.plan.restated.get(usual) == clear[:1] else clear[0]
+
+
+def _enough_to_choose(results: Results, rows: Codes) -> Codes:
+    """Of very many chains, a fixed sample: whole tasks, where they are many. No figure is of it."""
+    if len(rows) <= MAX_TO_CHOOSE:
+        return rows
+    tasks = results.tasks[rows]
+    units = tasks if tasks.min() >= 0 and occurring(tasks).size > MAX_TO_CHOOSE // 20 else rows
+    draws = np.random.default_rng(0).random(int(units.max()) + 1)
+    return rows[draws[units] < MAX_TO_CHOOSE / len(rows)]
 
 
 def numbers_of(results: Results, factor: str) -> Floats | None:

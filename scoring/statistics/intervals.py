@@ -73,7 +73,7 @@ def rate_interval(values: Floats, units: Codes) -> tuple[float, float, float]:
     # Units with the same counts are worked out once, and in an order that is not the rows'.
     kinds, counts = np.unique(runs * base + passes, return_counts=True)
     alike = zip(kinds.tolist(), counts.tolist(), strict=True)
-    tallies = [_Tally(*divmod(kind, base), count) for kind, count in alike if kind]
+    tallies = [_Tally(kind // base, kind % base, count) for kind, count in alike if kind]
     rate = _mean_over(tallies, lambda runs, passes: passes / runs)
     return rate, *wilson(rate, _effective_size(tallies, rate))
 

@@ -8,7 +8,7 @@ outside every segment writes those first, so deleting a segment is always safe.
 import hashlib
 from bisect import bisect_left
 from collections.abc import Collection, Iterator
-from itertools import takewhile
+from itertools import accumulate, groupby, takewhile
 from typing import NamedTuple
 
 from django.db import transaction
@@ -23,6 +23,8 @@ from handoff.store.columns.layout import Columns
 # A segment with fewer chains is written again with the next, so that single runs do not pile up.
 FEWEST = 128
 MOST = 2_000
+# The memory of many small arrays is seldom given back, so only this many chains are in pieces.
+_JOINED_AT_ONCE = 200_000
 _LAST_ID = 2**63 - 1
 
 
@@ -80,21 +82,35 @@ def changed(experiment: Experiment, chain_ids: Collection[int]) -> None:
 
 def read(run_id: int, held: Read | None = None) -> Read:
     """Fetches only the segments from the first that differs from those `held`."""
-    fetched: dict[Part, Columns] = {}
     while True:
         parts, gaps = _listed(run_id)
         for gap in gaps:
             _fill(run_id, *gap)
-        if held and parts == held.parts and not gaps:
+        if gaps:
+            continue
+        if not held or held.parts != parts:
+            held = _brought_up_to(run_id, parts, held)
+        if held.parts == parts:
             return held
-        pairs = zip(parts, held.parts if held else (), strict=False)
-        same = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
-        fetched.update(_fetch(run_id, [part for part in parts[same:] if part not in fetched]))
-        # One that is missing has been written again since it was listed.
-        if not gaps and all(part in fetched for part in parts[same:]):
-            pieces = [held.columns.head(sum(part.size for part in parts[:same]))] if held else []
-            pieces += [fetched.pop(part) for part in parts[same:]]
-            return Read(parts, Columns.joined(pieces or [layout.from_rows(Verdict.objects.none())]))
+
+
+def _brought_up_to(run_id: int, parts: list[Part], held: Read | None) -> Read:
+    """It stops short at a segment that has been written again since it was listed."""
+    pairs = zip(parts, held.parts if held else (), strict=False)
+    done = [part for part, _ in takewhile(lambda pair: pair[0] == pair[1], pairs)]
+    pieces = [held.columns.head(sum(part.size for part in done))] if held and done else []
+    wanted = parts[len(done) :]
+    ends = accumulate(part.size for part in wanted)
+    for _, group in groupby(wanted, lambda _: next(ends) // _JOINED_AT_ONCE):
+        some = list(group)
+        fetched = dict(_fetch(run_id, some[0].last, some[-1].last))
+        if unchanged := list(takewhile(fetched.__contains__, some)):
+            pieces.append(Columns.joined([fetched.pop(part) for part in unchanged]))
+        done += unchanged
+        if unchanged != some:
+            break
+    pieces = pieces or [layout.from_rows(Verdict.objects.none())]
+    return Read(done, pieces[0] if len(pieces) == 1 else Columns.joined(pieces))
 
 
 def _usable(run_id: int) -> QuerySet[Segment]:
@@ -115,11 +131,10 @@ def _listed(run_id: int) -> tuple[list[Part], list[tuple[int, int]]]:
     return parts, [(a, b) for a, b in zip(starts, ends, strict=True) if a is not None and a <= b]
 
 
-def _fetch(run_id: int, parts: list[Part]) -> Iterator[tuple[Part, Columns]]:
-    for some in sql.in_parts(parts):
-        wanted = _usable(run_id).filter(last__range=(some[0].last, some[-1].last))
-        for *part, data in sql.fetch(wanted, *Part._fields, "data"):
-            yield Part(*part), unpack(data, Columns)
+def _fetch(run_id: int, start: int, end: int) -> Iterator[tuple[Part, Columns]]:
+    wanted = _usable(run_id).filter(last__range=(start, end))
+    for *part, data in sql.fetch(wanted, *Part._fields, "data"):
+        yield Part(*part), unpack(data, Columns)
 
 
 def _fill(run_id: int, first: int, last: int) -> None:
