@@ -58,15 +58,16 @@ def to_markdown(table: Table) -> str:
 
 
 def to_latex(table: Table, booktabs: bool = False) -> str:
-    """A `tabular`, with the notes as paragraphs after it."""
+    """A `tabular`, with the notes as a paragraph after it."""
     columns, headings = "", []
     for index, (heading, is_noted) in enumerate(zip(table.headings, _noted(table), strict=True)):
         columns += ("l" if index < table.labels else "r") + "@{\\enspace}l" * is_noted
         words = latex.text(heading)
         headings.append(f"\\multicolumn{{2}}{{c}}{{{words}}}" if is_noted else words)
     rows = _apart(table, latex.text, lambda note: note and f"{{\\footnotesize {latex.text(note)}}}")
-    notes = (f"\n{latex.text(note)}\n" for note in _notes(table))
-    return "".join([*latex.tabular(columns, headings, rows, booktabs), *notes])
+    notes = "\n".join(map(latex.text, _notes(table)))
+    after = notes and f"\n\\smallskip\n{{\\noindent\\footnotesize {notes}\\par}}\n"
+    return "".join(latex.tabular(columns, headings, rows, booktabs)) + after
 
 
 def to_json_rows(table: Table) -> str:
