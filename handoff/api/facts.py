@@ -1,5 +1,7 @@
 """The route of `handoff facts`. Any route that needs facts works out what is missing first."""
 
+from collections.abc import Callable
+
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path
 from django.utils.deprecation import MiddlewareMixin
@@ -62,8 +64,9 @@ class FollowingMiddleware(MiddlewareMixin):
         if request.method not in ("GET", "HEAD"):
             # Its body has been read, so it cannot be tried again here.
             return JsonResponse({"detail": str(error)}, status=409)
+        view: Callable[..., HttpResponse] = route.func
         try:
-            return with_facts(lambda: route.func(request, *route.args, **route.kwargs))
+            return with_facts(lambda: view(request, *route.args, **route.kwargs))
         except Stale as stale:
             return JsonResponse({"detail": str(stale)}, status=409)
 

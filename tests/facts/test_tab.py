@@ -31,13 +31,17 @@ def test_the_tab_and_the_report_say_where_facts_go(client, relays, page):
 
 
 def test_a_carried_check_can_lead_the_page(client, relays):
-    assert "B loses the most: 1 of 1 carried checks." in words(client.get(f"{PAGE}facts/?fact=day"))
+    assert "B loses the most: 1 of 1 chains, for day." in words(
+        client.get(f"{PAGE}facts/?fact=day")
+    )
 
 
 def test_a_list_quotes_the_fact_and_what_it_became(client, relays):
     listed = client.get(f"{PAGE}facts/chains/", {"show": "altered at B"})
     said = words(listed)
     assert "A received The budget is $950 . B wrote The budget is $35 ." in said
+    dropped = words(client.get(f"{PAGE}facts/chains/", {"show": "dropped at B"}))
+    assert "dropped at B A wrote The planting is on Friday ." in dropped
     opened = client.get(listed.context["items"][0]["href"])
     assert opened.context["list_name"] == "after B: changed here"
 

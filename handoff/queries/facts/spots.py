@@ -112,4 +112,4 @@ def _sums(stored: Stored, runs: Runs[Any], values: np.ndarray) -> Codes:
 
 
 def _is(column: Coded[str], value: str) -> Mask:
-    return np.array([each == value for each in column.values], bool)[column.codes]
+    return np.array([each == value for each in column.values], bool).take(column.codes)

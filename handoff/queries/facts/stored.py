@@ -54,7 +54,9 @@ def at_hand(results: Results) -> Stored | None:
 
 def share(part: np.ndarray, total: np.ndarray) -> Floats:
     """NaN of nothing."""
-    return np.divide(part, total, out=np.full(len(total), np.nan), where=total > 0, dtype=float)
+    shares = np.full(len(total), np.nan)
+    np.divide(part, total, out=shares, where=total > 0, dtype=float)
+    return shares
 
 
 def followed(results: Results, chain: Chain) -> Followed:

@@ -123,7 +123,9 @@ def _shown(
         hop -= 1
     hop = fact.entered if fact.is_invented else hop
     step, call = fact.steps[hop], followed.hops[hop].call
-    quotes = [_quote(chain, followed, fact.place)]
+    # A loss is shown against where the fact last stood, and a change against its first value.
+    stood = fact.steps[hop - 1].place if hop and step.state == State.LOST else None
+    quotes = [_quote(chain, followed, stood or fact.place)]
     if step.place and step.place != fact.place:
         quotes.append(_quote(chain, followed, step.place))
     elif not step.place and step.cause != "cut":

@@ -51,7 +51,7 @@ def fact_list(request: HttpRequest, slug: str) -> HttpResponse:
         for row in run.verdicts.filter(chain_id__in=loaded)
     }
     items = []
-    for chain, code in zip(summaries(scope, rows), trails.fact[page.object_list], strict=True):
+    for chain, code in zip(summaries(scope, rows), trails.fact[list(page)], strict=True):
         fact = facts[chain["number"]][trails.facts[code]]
         items.append(chain | _at_stage(scope, chain["number"], fact, tally.stage, shown))
     context = {
