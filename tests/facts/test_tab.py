@@ -103,7 +103,9 @@ def test_every_count_opens_exactly_its_facts(client, query):
 
     store(map(one, range(16)))
     page = client.get(f"{PAGE}facts/{query}").text
-    links = set(re.findall(r'href="([^"]*/facts/chains/[^"]*)">(?:[^<]*<small>\d+/)?(\d+)\b', page))
+    links = set(
+        re.findall(r'href="([^"]*/facts/chains/[^"]*)">(?:(?:[^<]*<small>)?\d+/)?(\d+)\b', page)
+    )
     assert len(links) > 15
     for href, count in links:
         listed = client.get(f"{html.unescape(href)}&page=99").context
