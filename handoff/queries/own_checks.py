@@ -51,7 +51,7 @@ def by_name(results: Results, rows: Codes, names: list[str]) -> dict[str, OwnChe
     # A chain's checks never change. Its id can come again after a restore, but not with this time.
     runs = tuple(ScoringRun.objects.filter(pk__in=results.run_ids).values_list("created"))
     batches = [
-        _read.get((runs, sha256(batch).digest()), partial(_of_batch, batch.tolist()))
+        _read.get((runs, sha256(batch.data).digest()), partial(_of_batch, batch.tolist()))
         for batch in (pks[start : start + _BATCH] for start in range(0, len(pks), _BATCH))
     ]
     return _joined([{name: own[name] for name in names if name in own} for own in batches])

@@ -131,7 +131,8 @@ class Results:
         wanted = np.array([value in values for value in coded.values], bool)
         if not wanted.any():
             return np.zeros(len(self if rows is None else rows), bool)
-        return wanted.take(coded.codes if rows is None else coded.codes[rows])
+        found: Mask = wanted.take(coded.codes if rows is None else coded.codes[rows])
+        return found
 
     def varying(self, rows: Codes) -> list[str]:
         """The factors with more than one level among the rows."""

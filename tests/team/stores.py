@@ -15,6 +15,7 @@ SAMPLES = {
     JSONText: {"z": [10**30, 1.0, AWKWARD], "a": None},
     models.TextField: AWKWARD,
     models.CharField: "x",
+    models.BinaryField: b"\x00\xff",
     models.BooleanField: True,
     models.IntegerField: 7,
     models.FloatField: 0.1 + 0.2,

@@ -19,6 +19,7 @@ from scoring.verdicts import Mark
 VERSION = 1
 _OF_VERDICTS = ("outcome", "basis", "claimed", "disagrees", "scores", "marks", "trails")
 _USAGE = ("tokens", "grader_tokens", "latency_ms", "cost")
+_CODED = ("run", "upload_id", "task", "repeat", "factors", "outcome", "basis")
 _OF_CHAINS = ("label", "upload_id", "task", "repeat", "factors", *_USAGE)
 
 
@@ -91,13 +92,15 @@ def from_rows(verdicts: QuerySet[Verdict]) -> Columns:
     hops = _hops(scored)
     forbidden = _forbidden([pk for pk, kept in zip(pks, own["trails"], strict=True) if kept])
     trails = [(kept, forbidden.get(pk)) for pk, kept in zip(pks, own["trails"], strict=True)]
+    plain: dict[str, Any] = {
+        **{name: Coded.of(own[name]) for name in _CODED},
+        **{name: Coded.of(map(_flag, own[name])) for name in ("claimed", "disagrees")},
+        **{name: Numbers.of(own[name]) for name in _USAGE},
+    }
     return Columns(
+        **plain,
         pk=Numbers.of(pks, np.int64),
         id=texts(own["label"]),
-        **{n: Coded.of(own[n]) for n in ("run", "upload_id", "task", "repeat", "factors")},
-        **{n: Coded.of(own[n]) for n in ("outcome", "basis")},
-        **{n: Coded.of(map(_flag, own[n])) for n in ("claimed", "disagrees")},
-        **{name: Numbers.of(own[name]) for name in _USAGE},  # type: ignore[arg-type]
         scores=_parsed(own["scores"], sql.decode, Numbers),
         marks=_parsed(own["marks"], lambda text: sql.decode(text, type=Marks), Coded),
         trails=_parsed(trails, lambda pair: _paths(*pair), Coded),
