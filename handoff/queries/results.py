@@ -163,8 +163,8 @@ class Results:
             few = self._levels_of_distinct(name)
             # A model is often also its route, and the model of every stage.
             key = ("codes", few.codes.tobytes())
-            codes = self.kept.get(key, lambda: few.codes.take(self.factors.codes))
-            return Levels(codes, few.names, few.values)
+            shared = self.kept.get(key, lambda: few.codes.take(self.factors.codes))
+            return Levels(shared, few.names, few.values)
         if name not in (*_LABELS, "basis"):
             known = ", ".join(self.groupable[:20])
             raise BadQuery(f"There is no factor “{name}”. The factors are: {known}.")

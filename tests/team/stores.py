@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from django.apps import apps
 from django.db import models
 
-from handoff.models import Segment
+from handoff.models import FactSegment, Segment
 from handoff.models.fields import JSONText
 from tests.chains import chain, store
 
@@ -51,5 +51,5 @@ def contents():
         model._meta.label_lower: list(model.objects.order_by("pk").values())
         for model in every_model()
         # They come and go by themselves.
-        if model is not Segment
+        if model not in (Segment, FactSegment)
     }
