@@ -5,14 +5,15 @@ BIN := .venv/bin
 PARALLEL := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder \
 	--ignore tests/faults --ignore tests/test_install.py
 # Not run again on PostgreSQL, to keep CI short. The database matters least to these.
-RUN_ONCE := scoring readers test_docs.py test_commands.py test_limits.py live/test_clients.py \
+RUN_ONCE := judge/test_entailment.py \
+	scoring readers test_docs.py test_commands.py test_limits.py live/test_clients.py \
 	team/test_deployment.py team/test_every_route.py browser
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c requirements.lock
 
 # Modules are compiled when first used. Without this, each of the tests' processes would do it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint lock bench fuzz
+.PHONY: run test test-judge lint lock bench fuzz
 
 run: .venv/runtime
 	$(BIN)/handoff serve --demo --port $(PORT)
@@ -26,6 +27,11 @@ test: lint
 ifdef HANDOFF_TEST_POSTGRES_URL
 	HANDOFF_TEST_DATABASE=postgresql $(PARALLEL) $(addprefix --ignore tests/,$(RUN_ONCE))
 endif
+
+# The judge against a real model server. `llama-server`, from llama.cpp, must be on the PATH.
+test-judge: .venv/development
+	$(INSTALL) gguf huggingface_hub safetensors
+	$(BIN)/pytest tests/judge/llama_cpp.py
 
 bench: .venv/development benchmarks/peers/inspect/.venv/installed benchmarks/peers/phoenix/.venv/installed
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -54,6 +60,10 @@ lock: .venv/development
 
 .venv/development: requirements-dev.txt .venv/runtime
 	$(INSTALL) --no-compile -r requirements-dev.txt
+	touch $@
+
+.venv/models: .venv/development
+	$(INSTALL) --no-compile -e '.[models]'
 	touch $@
 
 %/.venv/installed: %/requirements.txt

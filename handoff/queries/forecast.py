@@ -52,7 +52,7 @@ class Forecast:
         if self.is_over:
             said.append(
                 f"That is over the limit of {self.limit}: {about}{self.calls - self.allowed:,} "
-                "would stay unscored until a further rescore asks for them."
+                "would not be made, and their checks would stay unscored until a further rescore."
             )
         elif self.calls:
             said.append(f"That is within the limit of {self.limit}.")

@@ -33,7 +33,7 @@ def test_a_preview_spends_no_call_and_says_what_the_run_would(client, endpoint, 
     page = words(client.get(f"{CHECKS}edit/", FORM | {"action": "preview"}))
     assert "14 of the chains tried wait for one" in page
     assert "The judge would get 12 calls: about 1,600 tokens" in page
-    assert "over the limit of 10 calls a run: 2 would stay unscored" in page
+    assert "over the limit of 10 calls a run: 2 would not be made" in page
     assert endpoint.requests == []
 
 
@@ -46,7 +46,7 @@ def test_the_forecast_counts_the_calls_already_made_today(client, endpoint, monk
             f"{CHECKS}edit/", FORM | {"name": "b", "rule.question": "?", "action": "preview"}
         )
     )
-    assert "over the limit of 5 calls a day, with 2 left: 1 would stay unscored" in page
+    assert "over the limit of 5 calls a day, with 2 left: 1 would not be made" in page
 
 
 def test_a_trial_shows_ten_verdicts_with_reasons_and_the_rescore_reuses_them(client, endpoint):
@@ -144,6 +144,6 @@ def test_the_commands_say_the_cost_and_what_is_left(product, endpoint, tmp_path)
     product.run("import", file)
     assert "would get 3 calls" in product.run("rescore", "notes", "--dry-run").stderr
     said = product.run("rescore", "notes").stderr
-    assert "over the limit of 2 calls a run: 1 would stay unscored" in said
+    assert "over the limit of 2 calls a run: 1 would not be made" in said
     assert "Unscored in 1: the judge's limit of 2 calls a run is reached" in said
     assert len(endpoint.requests) == 6

@@ -6,7 +6,7 @@ from handoff.output.table import Cell, Table
 from handoff.queries import flips, history
 from handoff.views.checks import changes
 from handoff.views.common.scope import Scope
-from handoff.views.experiment.chains import chain_cells, own_factors
+from handoff.views.experiment.chains import chain_cells
 from scoring.overrides import Override
 from scoring.verdicts import CheckResult
 
@@ -42,16 +42,15 @@ def context(
 
 
 def _trial_table(scope: Scope, tried: list[tuple[int, CheckResult]]) -> Table:
-    factors = own_factors(scope.results)
     rows = [
         [
-            *chain_cells(scope, row, factors),
+            *chain_cells(scope, row, []),
             Cell(check.name, kind="text"),
             Cell(check.outcome, kind="text" + " warn" * (check.outcome == "unscored")),
             Cell(check.detail, kind="text note"),
         ]
         for row, check in tried
     ]
-    headings = ["Chain", *factors, "Check", "Verdict", "Reasoning"]
+    headings = ["Chain", "Check", "Verdict", "Reasoning"]
     notes = ["No verdict has changed yet. The rescore reuses these replies."]
     return Table("What the judge says", headings, rows, len(headings), notes, "model-labelled")

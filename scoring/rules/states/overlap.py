@@ -106,8 +106,13 @@ class Overlap:
 
     @property
     def premise(self) -> str:
-        """What an entailment model reads in place of the whole text."""
-        in_order = sorted(self.nearest, key=lambda sentence: sentence.span)
+        """What an entailment model reads in place of the whole text: no more than it needs."""
+        needed, missing = [], set(self.statement.keys)
+        for sentence in self.nearest:
+            if missing:
+                needed.append(sentence)
+                missing -= sentence.keys
+        in_order = sorted(needed, key=lambda sentence: sentence.span)
         return " ".join(sentence.text + "." * sentence.text[-1].isalnum() for sentence in in_order)
 
     @cached_property

@@ -12,7 +12,7 @@ from scoring.values import as_text
 
 MAX_STATEMENT_CHARACTERS = 1_000
 # Log odds that people find the statement in the text. `python -m benchmarks.statements` fits them.
-WORD_WEIGHTS = {"base": -0.17, "share": 2.92, "best": 1.63, "length": -0.58, "no_name": -0.81}
+WORD_WEIGHTS = {"base": -0.06, "share": 2.39, "best": 1.77, "length": -0.52, "no_name": -0.84}
 MODEL_WEIGHTS = {"base": 0.4, "entailed": 0.27, "share": 2, "best": 2, "length": -0.7}
 _QUESTION = (
     "Does the text say what the statement says, in any words? Another number, name or date is a "
