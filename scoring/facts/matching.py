@@ -132,7 +132,8 @@ def _converted(fact: Mention, text: Passage) -> Mention | None:
     """10 miles as 16 km, 25% as a quarter, 20 °C as 68 °F."""
     if fact.unit is PERCENT:
         shares = text.by_key.get(fact.size, ())
-        return next((each for each in shares if each.kind is Kind.NUMBER and not each.unit), None)
+        plain = (each for each in shares if each.kind is Kind.NUMBER and not each.unit)
+        return next(plain, None) if fact.size < 1 else None
     if fact.unit is None:
         return next(iter(text.by_key.get(("percent", fact.amount), ())), None)
     if fact.kind is Kind.MONEY:

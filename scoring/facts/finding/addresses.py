@@ -31,7 +31,9 @@ _CODE = re.compile(r"#?[A-Za-z0-9]+(?:(?:[-_]|\.(?=\d))[A-Za-z0-9]+){0,12}")
 _NUMBER_WITH_WORD = re.compile(r"([a-z]*-)?[\d.]+(?:-[\d.]+)?(?:-?([a-z]+)[23]?)?(?:-[a-z]+)*")
 _ONLY_DIGITS = re.compile(r"\d+(?:\.\d+){2,}|\d+(?:-\d+){2,}|0\d{3,}|\d{13,}")
 _NO_CODE = re.compile(r"\d+(?:x\d+)+|[\d.]+e-?\d+|\d{1,3}(?:\.\d{3})+|[a-z]_?\d|\d+-[a-z]+-\d+.*")
-_IDENTIFIER = re.compile(r"[A-Z]?[a-z_]+[A-Z]?\d[a-z_]*|\d[a-z]+")  # as in a program or a formula
+_IDENTIFIER = re.compile(
+    r"[A-Z]?[a-z_]+[A-Z]?\d[a-z_]*|\d[a-z]+|(?:[a-z]+-){2,}\d"
+)  # as in a program or a formula
 _PRICE = re.compile(r"([a-z]{2,3})[\d.]+[km]?")
 _ENDINGS = {"st", "nd", "rd", "th", "s", "x", "am", "pm", "er", "e", "p", *SHORT_SCALES, *SCALES}
 _PARTS = re.compile(r"[a-z]+|\d+")
@@ -102,7 +104,8 @@ def _is_code(word: str) -> bool:
     if not (parts := _NUMBER_WITH_WORD.fullmatch(low)):
         return True
     if lead := (parts[1] or "").rstrip("-"):
-        return not word.islower() and lead not in STOP | NUMBERED | {"mid", "top", "pre", "post"}
+        is_marked = not word.islower() or word.count(".") > 1
+        return is_marked and lead not in STOP | NUMBERED | {"mid", "top", "pre", "post"}
     if not (ending := parts[2]):
         return False
     if word[-1].isupper() and len(ending) == 1 and ending not in "kmlwvx":

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from scoring.facts.finding.scan import Mention, Scan
 from scoring.facts.results import Kind
 from scoring.facts.vocabulary.english import COMMON, STOP, is_common
+from scoring.facts.vocabulary.languages import ORDINALS
 from scoring.facts.vocabulary.proper import (
     GENERIC,
     GIVEN,
@@ -43,7 +44,7 @@ _LOWER_WORD = re.compile(r"(?<![\w'])[a-z]{4}")
 _SITE = re.compile(r"\b(?:the|our) ((?:[a-z]+ ){1,2})\Z")
 _SITE_ENDS = re.compile(r" (?!of\b)([a-z]+)|[.,;:!?)\n]|\Z")
 _VAGUE = frozenset(
-    {"same", "whole", "entire", "new", "old", "next", "right", "big", "small", "best"}
+    {"same", "whole", "entire", "new", "old", "next", "right", "big", "small", "best", *ORDINALS}
 )
 
 _ADJECTIVE = ("ish", "an", "ese", "ch", "i", "ss", "ek")
@@ -152,7 +153,10 @@ def _looks_named(scan: Scan, start: int, end: int, words: tuple[str, ...], opens
     text = scan.text
     if opens and text.startswith((":", '":'), end):
         return False  # a label
-    if text[end : end + 2] in (" 1", " 2") and text.find(f"{text[start:end]} 3", 0, 20_000) >= 0:
+    if (
+        text[end : end + 2] in (" 1", " 2", " 3", " 4")
+        and text.find(f"{text[start:end]} 3", 0, 20_000) >= 0
+    ):
         return False  # what a list numbers
     if len(words) > 1 and words[-1] in SITES:
         return True
@@ -190,6 +194,9 @@ def _add_site(scan: Scan, start: int, end: int, word: str) -> None:
     if not found or not ends or ends[1] in SITES or scan.taken[found.start(1)]:
         return
     words = found[1].split()
+    # "The debut studio album" is no place. A verb after a place mostly ends in -s or -ed.
+    if (word_after := ends[1]) and not (word_after in COMMON or word_after.endswith(("s", "ed"))):
+        return
     if STOP.isdisjoint(words) and _VAGUE.isdisjoint(words) and not words[0].endswith("ed"):
         is_weak = len(words) > 1 and (words[0].endswith("s") or words[1].endswith(("s", "ed")))
         scan.add(Mention(Kind.PLACE, found.start(1), end, ((*words, word),), is_weak))

@@ -65,7 +65,9 @@ def _english_at(scan: Scan, start: int, first: str) -> None:
     part = following[1].removesuffix("s") if following else ""
     if half := _A_HALF.match(low, end):
         value, end, is_weak = value + Decimal("0.5"), half.end(), False
-    elif following and part in _PARTS and value < _PARTS[part] and (value, part) != (2, "quarter"):
+    elif (
+        following and part in _PARTS and value < _PARTS[part] and (value != 2 or part != "quarter")
+    ):
         if first == "third" and not low.endswith("a ", 0, start):
             return
         is_weak = end == start

@@ -63,7 +63,7 @@ COMMON = STOP | listed("""
     volunteer wait walk want watch water way weak weather week weight welcome white whole win word
     work world write wrong year yesterday young ai api ascii asap ceo cet csv cto eod est eta faq
     fyi gmt html http id inst json llm na pdf pm ps pst qty ref rsvp sql tbd tl todo tv url utc xml
-    yaml null red yellow purple pink grey gray positive negative neutral
+    yaml null mpg red yellow purple pink grey gray positive negative neutral
 """)
 _ENDING = re.compile(
     r"...(?:[ts]ion|ment|ness|[ae]nce|ity|ship|ing|ed|[lte]ly|ous|ive|[ai]ble|ful|less|ical|ional"
@@ -78,6 +78,7 @@ NUMBERED = listed("""
     step steps option part point item section chapter phase round hop stage agent task question
     example figure table note turn attempt paragraph sentence rule fact tip result source document
     doc passage answer solution method approach case value line draft iteration message summary
+    block
 """)
 ARITHMETIC = listed("""
     total totals totaling totalling sum altogether combined overall remaining remainder remain

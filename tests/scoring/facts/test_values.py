@@ -25,6 +25,7 @@ from tests.scoring.facts.relays import fates, relay
         ("Write to ana.k@example.org, and/or wait.", "ana.k@example.org=email"),
         ("1. Buy milk\n2) Buy eggs\n(3) Go home\nStep 4: rest [5]", ""),
         ("Do this: 1. Buy milk 2. Buy 7 eggs 3. Go home", "7=number"),
+        ("The debut studio album needs numpy-1.26.4.", "numpy-1.26.4=code"),
         ("Summarise it in 50 words or 3 bullet points.", ""),
         ("No one may march in the second half.", ""),
         ("## Key Findings\n**Next Steps:** Volunteers will help. Engraving can wait.", ""),
