@@ -27,7 +27,7 @@ ONCE = {"effects": effects.by_design, "document": memory.one_document, "draft": 
 PEERS = {"inspect": rivals.inspect, "phoenix": rivals.phoenix}
 GROUPS = {
     "targets": ["ratios", "styled", "start", "large"],
-    "growth": ["first", "appends", "names", "readers", "million"],
+    "growth": ["first", "appends", "names", "readers", "million", "facts"],
     "product": ["ratios", "styled", "start", "large", "scale", "workers", *ONCE],
     "peers": [*PEERS],
 }

@@ -14,11 +14,9 @@ def tab(bench: Bench) -> None:
     for times in (0.2, 10):
         with bench.store() as store:
             store.load(bench.chains(times, styled=True))
-            before = store.size()
             with store.served() as server:
                 ready = seconds(lambda: _until_whole(server.http))
-            count, grown = round(bench.count * times), store.size() / before - 1
-            say(f"{count:,} chains: whole after {ready:.1f} s, disk {grown:+.1%}")
+            say(f"{bench.count * times:,.0f} chains: whole after {ready:.1f} s")
             for name, path in {"overview": "/", "facts": "/facts/"}.items():
                 with store.served() as server:
                     first, *rest = (_timed(server.http, path) for _ in range(6))
