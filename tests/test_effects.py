@@ -76,6 +76,22 @@ def test_factors_that_change_together_are_named(client):
     ]
 
 
+@pytest.mark.parametrize(
+    "routes, terms",
+    [
+        (["ss", "sl", "ls", "ll"], {"model.A", "model.B", "model.A:model.B"}),
+        (["ss", "sl", "ls", "xx"], {"model"}),
+    ],
+)
+def test_stages_are_told_apart_only_where_their_models_were_crossed(client, routes, terms):
+    def run(task, route):
+        calls = [{"model": model, "output": "Friday" * (task % 3 > 0)} for model in route]
+        return chain(f"t{task}", model=None, calls=calls)
+
+    store([run(task, route) for task in range(6) for route in routes])
+    assert {effect["term"] for effect in client.get(API + "effects/").json()["effects"]} == terms
+
+
 def test_the_shares_of_region_handoff(client, shared):
     folder = shared / "corpus/handoff/region-handoff"
     factors = {name: f"{name}_algorithm" for name in ("write", "read")}

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -87,6 +87,7 @@ class Analysis:
         unknown = [effect.factors for effect in found.effects if effect.p is None]
         kinds: list[tuple[str, list[Term]]] = [
             ("The design cannot tell these apart from the other terms", found.aliased),
+            ("Partly the same as other factors, so the share is too low", found.overlapping),
             ("Left out, as there are too many levels or too few chains", plan.too_large),
             ("Too few tasks at each level to test", unknown),
             ("Taken as a straight line, having too many values", [(n,) for n in plan.linear]),
@@ -160,7 +161,12 @@ def _effects(results: Results, rows: Codes, measure: Measure, brief: bool = Fals
         names = results.varying(rows)
         names.sort(key=lambda name: (name == "route", is_derived(name), name == "condition"))
         factors = {n: Factor(results.levels(n).codes[rows], numbers_of(results, n)) for n in names}
-        return effects(measure.values[rows], results.tasks[rows], factors, brief=brief)
+        fit = partial(effects, measure.values[rows], results.tasks[rows], brief=brief)
+        found = fit(factors)
+        # A few chosen routes cannot say which stage's model matters, only which route does.
+        if any(len(t) == 1 and is_derived(t[0]) for t in found.aliased + found.overlapping):
+            found = fit({name: f for name, f in factors.items() if not name.startswith("model.")})
+        return found
 
     selection = hashlib.sha1(rows.tobytes(), usedforsecurity=False).digest()
     return results.kept.get((_effects, measure.name, selection, brief), work_out)

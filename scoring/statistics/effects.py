@@ -53,6 +53,8 @@ class Effects:
     plan: Plan = field(default_factory=Plan)
     # Terms that add nothing to the others, so that the design cannot tell them apart.
     aliased: list[Term] = field(default_factory=list)
+    # Factors with a row, some of whose levels cannot be told apart from other factors'.
+    overlapping: list[Term] = field(default_factory=list)
     # A factor, and those whose every level lies within one of its own.
     nested: dict[str, list[str]] = field(default_factory=dict)
 
@@ -82,6 +84,7 @@ def effects(
         found,
         effects=sorted(kept, key=lambda effect: -round(effect.share, 12)),
         aliased=[term for term, effect in made.items() if not effect],
+        overlapping=[(n,) for n in tested if made[n,] and model.overlaps(n)],
         nested={name: finer for name, finer in within.items() if finer},
     )
 
@@ -129,6 +132,18 @@ class _Model:
             return set(inner) <= set(outer)
         (fine, more), (coarse, fewer) = self.levels[outer], self.levels[inner]
         return more > fewer and follows_from(coarse, fine)
+
+    def overlaps(self, name: str) -> bool:
+        """Whether another factor, which does not just group its levels, shares a contrast."""
+        term = (name,)
+        apart = [
+            self._of("term", other)
+            for other in self.levels
+            if len(other) == 1 and not self.holds(other, term) and not self.holds(term, other)
+        ]
+        own = self._of("term", term)
+        given = np.any([self._of("mean", ()), *apart], axis=0)
+        return bool(self.design.beyond(own, given).shape[1] < own.sum())
 
     def effect(self, term: Term) -> Effect | None:
         """Type II: what the term adds to all that do not contain it. None if it adds nothing."""

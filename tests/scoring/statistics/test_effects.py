@@ -97,6 +97,12 @@ def test_a_pair_that_was_never_crossed_is_named():
     assert (set(by_term(found)), found.aliased) == ({"a", "b"}, [("a", "b")])
 
 
+def test_factors_that_share_a_level_are_named():
+    frame = grid(10, a=3, b=3).query("(a == 2) == (b == 2)")
+    assert analysed(frame).overlapping == [("a",), ("b",)]
+    assert analysed(grid(10, a=3, b=3).query("a != b")).overlapping == []
+
+
 def test_a_factor_that_groups_the_levels_of_another_keeps_its_share():
     frame = grid(20, a=4)
     frame = frame.assign(b=frame["a"] // 2, y=frame["y"] + 5 * (frame["a"] // 2))
