@@ -43,5 +43,7 @@ def interaction(
         "showgrid": False,
         "zeroline": False,
     }
-    layout = {"showlegend": len(lines) > 1, "legend": LEGEND, "yaxis": measure_axis(measure)}
-    return chart(title, traces, height=300, xaxis=xaxis, **layout)
+    # The title names the measure, which would not fit along so short an axis.
+    yaxis = measure_axis(measure) | {"title": "With 95% intervals"}
+    layout = {"showlegend": len(lines) > 1, "legend": LEGEND, "yaxis": yaxis}
+    return chart(title, traces, height=290 + 14 * len(lines), xaxis=xaxis, **layout)

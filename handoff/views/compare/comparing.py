@@ -78,8 +78,8 @@ class Comparing(Scope):
     @cached_property
     def by(self) -> str:
         """An address that names levels and no factor must not change its meaning with the data."""
-        if self.given["by"]:
-            return self.given["by"]
+        if asked := self.given["by"]:
+            return str(asked)
         if not any(map(self.given.get, _OF_LEVELS)):
             # An unknown measure is refused later, beside a form that needs a factor.
             with suppress(BadQuery):

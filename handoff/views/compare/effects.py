@@ -37,14 +37,15 @@ def summary(scope: Comparing) -> dict[str, Any] | None:
 
 
 def _chart(scope: Comparing, term: Term) -> Chart | None:
-    """A numeric factor, or else the one with more levels, runs along the axis."""
+    """A numeric factor, or else the one with the shorter names, runs along the axis."""
     results, rows, measure = scope.results, scope.rows, scope.measure
     for name in term:
         rows = rows[results.levels(name).codes[rows] >= 0]
     counts = {name: len(results.levels(name).present(rows)) for name in term}
     numbers = {name: numbers_of(results, name) for name in term}
+    longest = {name: max(map(len, results.levels(name).names)) for name in term}
     *series, x = sorted(
-        term, key=lambda n: (counts[n] > MAX_SERIES, numbers[n] is not None, counts[n])
+        term, key=lambda n: (counts[n] > MAX_SERIES, numbers[n] is not None, -longest[n])
     )
     if counts[x] > MAX_MATRIX_LEVELS or any(counts[name] > MAX_SERIES for name in series):
         return None

@@ -34,9 +34,14 @@ def task_grid(scope: Comparing) -> dict[str, Any]:
             note = f"never passes {', '.join(checks[:3])}".strip()
         cells = [_result(scope, by_level.get(level)) for level in levels]
         rows.append([Cell(name, note, scope.part_url("task", task=name), "label"), *cells])
-    first = "hardest" if measure.is_verdict else "lowest" if measure.sign > 0 else "highest"
+    first = (
+        "hardest" if measure.is_verdict else "lowest task" if measure.sign > 0 else "highest task"
+    )
     headings = ["task", *(scope.labels[level] for level in levels)]
     notes, basis = basis_notes(scope, measure), scope.basis(measure)
+    if columns:
+        shown = f"{columns.start_index():,} to {columns.end_index():,}"
+        notes.append(f"Only the levels in places {shown} of {columns.paginator.count:,} are here.")
     table = Table(f"Task × {scope.by}, {first} first", headings, rows, 1, notes, basis)
     return {"table": table, "page": page, "columns": columns, "difficulty": found}
 
