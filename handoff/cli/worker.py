@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+import time
 from argparse import Namespace
 
 from django.conf import settings
@@ -32,4 +33,7 @@ def worker(arguments: Namespace) -> None:
 def _exit_with_parent() -> None:
     """The pipe closes however the parent ends. A job left half done is taken up again later."""
     os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+    # Again and again, since Python drops an exit that is raised inside a finaliser.
+    while True:
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(10)

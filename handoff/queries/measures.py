@@ -128,7 +128,7 @@ def score(results: Results, name: str) -> Measure:
     return Measure(
         *(name, name, values, {"has_score" if name in _USAGE else "has": name}),
         within=(float(least), float(most)),
-        better=scale.better or ("lower" if name in _USAGE else None),
+        better=scale.better,
         is_binary=results.is_binary(name) and (least, most) == (0, 1),
     )
 
