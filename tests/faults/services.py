@@ -13,6 +13,15 @@ import redis
 from tests.processes import wait_for
 
 
+def certify_localhost(folder):
+    """Writes cert.pem and key.pem."""
+    if not shutil.which("openssl"):
+        pytest.skip("openssl is not on PATH")
+    request = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=localhost"
+    command = ["openssl", *request.split(), "-addext", "subjectAltName=DNS:localhost"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]

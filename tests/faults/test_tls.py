@@ -1,31 +1,24 @@
 """`rediss://`, against a Redis whose certificate is its own and names `localhost` alone."""
 
-import shutil
-import subprocess
-
 import pytest
 from kombu import Connection
 from kombu.exceptions import OperationalError
 
 from handoff.jobs.broker import verifying
 from tests.chains import as_lines, chain
-from tests.faults.services import Redis, free_port
+from tests.faults.services import Redis, certify_localhost, free_port
 from tests.processes import wait_for
 
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
     """Fills in `{port}` and `{ca}`."""
-    if not shutil.which("openssl"):
-        pytest.skip("openssl is not on PATH")
     folder, port = tmp_path_factory.mktemp("tls"), free_port()
-    request = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out ca.pem -subj /CN=localhost"
-    command = ["openssl", *request.split(), "-addext", "subjectAltName=DNS:localhost"]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    files = "--tls-cert-file ca.pem --tls-key-file key.pem --tls-auth-clients no"
+    certify_localhost(folder)
+    files = "--tls-cert-file cert.pem --tls-key-file key.pem --tls-auth-clients no"
     redis = Redis(folder, "--tls-port", port, *files.split())
     redis.start()
-    yield lambda url: url.format(port=port, ca=folder / "ca.pem")
+    yield lambda url: url.format(port=port, ca=folder / "cert.pem")
     redis.stop()
 
 
