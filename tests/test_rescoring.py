@@ -139,7 +139,7 @@ def test_of_two_rescores_under_way_the_later_holds_both_changes_whichever_ends_f
 
 def test_the_claims_page_lists_every_disagreement_and_the_claims_outlast_a_rescore(client):
     shown = words(client.get(f"{PAGE}/claims/"))
-    assert "2 of 6 stored verdicts are wrong" in shown
+    assert "2 of 6 stored verdicts disagree" in shown
     assert shown.count("day fail: “Friday” is not in the text") == 2
     rescore([SOON])
-    assert "4 of 6 stored verdicts are wrong" in words(client.get(f"{PAGE}/claims/"))
+    assert "4 of 6 stored verdicts disagree" in words(client.get(f"{PAGE}/claims/"))

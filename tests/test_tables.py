@@ -133,7 +133,7 @@ def test_a_rate_that_is_not_its_plain_ratio_is_marked(client):
     assert "3/4 weighted" in client.get("/experiments/relay/").text
     assert "3/4 weighted" in client.get("/experiments/relay/survival/").text
     sheet = client.get("/api/v1/experiments/relay/table/", {"format": "md"}).text
-    assert "3/4 weighted" in sheet and "is not its plain ratio" in sheet
+    assert "3/4 weighted" in sheet and "the tasks' own rates" in sheet
     store([chain("b", passes=False, repeat=n) for n in (1, 2)])
     assert "3/6 ·" in client.get("/experiments/relay/").text
 

@@ -58,7 +58,7 @@ def _report(upload: Upload) -> int:
     if report["experiments"]:
         summary = f"{report['added']:,} added, {report['skipped']:,} skipped as already stored"
         if report["disagreements"] is not None:
-            summary += f", {display.count(report['disagreements'])} with a wrong stored verdict"
+            summary += f", {display.count(report['disagreements'])} whose stored verdict disagrees"
         say(f"{', '.join(report['experiments'])}: {summary}.")
     for experiment in upload.experiments.order_by("pk"):
         mention(experiment.slug, undecided(experiment))

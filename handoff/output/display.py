@@ -10,7 +10,10 @@ BOUNDED = (
     "A rate given as a span runs from every unscored chain failing to every one passing, "
     "and its interval covers both."
 )
-WEIGHTED = "A “weighted” rate is not its plain ratio: tasks weigh alike, whatever their counts."
+WEIGHTED = (
+    "“Weighted” means that some tasks count more runs than others. The rate is the average of "
+    "the tasks' own rates, so it differs from the two counts divided."
+)
 
 
 def count(value: float | None) -> str:

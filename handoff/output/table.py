@@ -137,6 +137,8 @@ class Table:
     main: str = ""
     # What the address of its download calls it, if not by its title.
     name: str = ""
+    # What its CSV and JSON call a column, if not by its heading.
+    fields: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -179,7 +181,7 @@ class Table:
         rows = [[_parts(cell) for cell in row] for row in self.rows]
         columns = [
             (index, part, f"{name} ({part})" if part else name)
-            for index, name in enumerate(_distinct(self.headings))
+            for index, name in enumerate(_distinct([self.fields.get(h, h) for h in self.headings]))
             for part in dict.fromkeys(part for row in rows for part in row[index]) or [""]
         ]
         return [{name: row[index].get(part) for index, part, name in columns} for row in rows]

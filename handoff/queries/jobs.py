@@ -16,7 +16,17 @@ from handoff.readers.results import Problem
 from handoff.store import chains, verdicts
 
 STOPPED = (Job.State.FAILED, Job.State.CANCELLED)
+_FAILURES_SHOWN_FOR = timedelta(days=1)
 _STATUS = {Job.State.WAITING.value: "running"}
+
+
+def needing_a_look() -> dict[str, int]:
+    """How many jobs are under way, and how many have failed lately."""
+    lately = Q(state=Job.State.FAILED, finished__gt=timezone.now() - _FAILURES_SHOWN_FOR)
+    jobs = Job.objects.filter(state__in=[*Job.OPEN, Job.State.FAILED], parent=None)
+    return jobs.aggregate(
+        running=Count("pk", filter=Q(state__in=Job.OPEN)), failed=Count("pk", filter=lately)
+    )
 
 
 def job_report(job: Job) -> dict[str, Any]:

@@ -102,6 +102,7 @@ def _figures(scope: Scope, comparing: Comparing) -> dict[str, Any]:
     compared = differences.table(comparing) if is_asked else {}
     findings = [*compared.get("made", []), *(found.findings if found else [])]
     return summary | {
+        **overview.all_tables(scope, summary["factor"]),
         "effects": effects.summary(comparing),
         "answer": found,
         "comparing": comparing,

@@ -28,7 +28,7 @@ def test_upload_watch_the_worker_click_a_cell_and_read_the_transcript(page, tmp_
     page.wait_for_load_state()
     page.keyboard.press("j")
     expect(page.locator("#verdict")).to_have_text("fail")
-    expect(page.get_by_text("The stored verdict is wrong")).to_be_visible()
+    expect(page.get_by_text("The stored verdict disagrees")).to_be_visible()
     expect(page.locator(".stage .passage del")).to_contain_text("Friday")
     expect(page.get_by_role("link", name="Next")).to_have_count(0)
 

@@ -15,6 +15,8 @@ from handoff.queries.tables import Group, group_by, provenance, warnings
 
 MAX_ROWS = 250
 MAX_MATRIX_LEVELS = 40
+# Scripts read these names from downloads.
+_FIELDS = {"Disagreements": "Wrong claims"}
 
 Column = tuple[str, Callable[[Group], AnyCell]]
 
@@ -31,6 +33,15 @@ def figures_table(scope: Subset, by: Sequence[str], measure: Measure, most_colum
     if (hidden := len(scores[most_columns:]) + len(checks[most_columns:])) > 0:
         notes.append(f"{hidden:,} more checks and scores have no column here.")
     return _table(scope, by, groups, columns, notes)
+
+
+def brief_table(scope: Subset, by: Sequence[str], measure: Measure) -> Table:
+    """The measure and the outcomes, without the other scores, the checks or the usage."""
+    groups = group_by(scope.results, scope.rows, by)
+    lead = [] if measure.is_outcome else [_column(scope, measure)]
+    notes = warnings(groups, measure) if measure.is_in(scope.rows) else []
+    notes += rows_left_out(scope, len(groups))
+    return _table(scope, by, groups, [*lead, *_outcome_columns(scope)], notes)
 
 
 def command_table(scope: Subset, answer: dict[str, Any]) -> Table:
@@ -60,7 +71,8 @@ def _table(
         label_cells(scope, group) + [cell(group) for _, cell in columns]
         for group in groups[: scope.row_limit(MAX_ROWS)]
     ]
-    return Table(f"By {' and '.join(by)}", [*by, *(h for h, _ in columns)], rows, len(by), notes)
+    headings = [*by, *(heading for heading, _ in columns)]
+    return Table(f"By {' and '.join(by)}", headings, rows, len(by), notes, fields=_FIELDS)
 
 
 def matrix(scope: Subset, down: str, across: str, measure: Measure, title: str) -> Table | None:
@@ -184,7 +196,7 @@ def _outcome_columns(scope: Subset) -> list[Column]:
         (whole.claims and whole.on_claims < whole.claims.n, ("Claimed passes", claimed)),
         (
             whole.claims and whole.disagreements is not None,
-            ("Wrong claims", lambda g: tally(g.disagreements, g, "warn", disagrees="yes")),
+            ("Disagreements", lambda g: tally(g.disagreements, g, "warn", disagrees="yes")),
         ),
     ]
     return [column for wanted, column in columns if wanted]

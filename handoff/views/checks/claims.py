@@ -21,11 +21,11 @@ def claims(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
     disagrees = scope.results.numbers("disagrees")[scope.rows]
     page = scope.paged(disputed(scope.results, scope.rows).tolist())
-    audited, wrong = int(np.isfinite(disagrees).sum()), int(np.nansum(disagrees))
+    audited, disagreeing = int(np.isfinite(disagrees).sum()), int(np.nansum(disagrees))
     context = {
         "audited": audited,
-        "wrong": wrong,
-        "only_checks": page.paginator.count - wrong,
+        "disagreeing": disagreeing,
+        "only_checks": page.paginator.count - disagreeing,
         "unaudited": (scope.whole.claims.n if scope.whole.claims else 0) - audited,
         "crossed": _crossed(scope),
         "table": listed(scope, list(page)),
@@ -35,10 +35,10 @@ def claims(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def disputed(results: Results, rows: Codes) -> Codes:
-    """The chains with a wrong verdict, then those where only the claim for a check is wrong."""
-    wrong = results.numbers("disagrees")[rows] == 1
+    """The chains whose claimed verdict disagrees, then those where only a check's claim does."""
+    disagreeing = results.numbers("disagrees")[rows] == 1
     in_part = results.marks.having(lambda mark: mark.disagrees)[rows]
-    return np.concatenate([rows[wrong], rows[in_part & ~wrong]])
+    return np.concatenate([rows[disagreeing], rows[in_part & ~disagreeing]])
 
 
 def listed(scope: Scope, rows: list[int]) -> Table:

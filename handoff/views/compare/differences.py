@@ -41,7 +41,7 @@ def table(scope: Comparing) -> dict[str, Any]:
         "made": findings,
         "table": grid,
         "chart": forest(f"Differences by {scope.by}", plotted, links) if plotted else None,
-        "findings": in_words(scope, findings, common),
+        "findings": _in_words(scope, findings, common),
         "clear": sum(finding.is_clear for finding in findings),
         "tested": len(tested),
         "any_paired": any(finding.comparison.paired for finding in findings),
@@ -51,8 +51,8 @@ def table(scope: Comparing) -> dict[str, Any]:
     }
 
 
-def in_words(scope: Comparing, findings: list[Finding], said: list[str]) -> list[dict[str, Any]]:
-    """For parts/finding.html: the clear ones first, without the caveats already `said`."""
+def _in_words(scope: Comparing, findings: list[Finding], said: list[str]) -> list[dict[str, Any]]:
+    """For common/finding.html: the clear ones first, without the caveats already `said`."""
     return [
         {
             "is_clear": finding.is_clear,

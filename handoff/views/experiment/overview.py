@@ -4,64 +4,67 @@ from itertools import pairwise
 from typing import Any
 
 from django import forms
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.urls import path
-from django.utils.http import urlencode
 from django.views.decorators.http import require_safe
 
 from handoff.output.charts.rates import rate_bars
 from handoff.output.table import Table
 from handoff.output.tables.groups import (
     MAX_MATRIX_LEVELS,
+    brief_table,
     figures_table,
     matrix,
     point,
     value_on,
 )
 from handoff.queries.answer import Answer, answer
+from handoff.queries.comparisons import matched_on
 from handoff.queries.effects import leading_factor, numbers_of
 from handoff.queries.jobs import partly_refused
+from handoff.queries.results import is_derived
 from handoff.queries.tables import DEFAULT_FACTORS, group_by, parse_factors, warnings
-from handoff.views.common.forms import Texts
+from handoff.views.common.forms import Choice, Texts
 from handoff.views.common.scope import Link, Scope
-from handoff.views.compare.comparing import Comparing
-from handoff.views.compare.differences import in_words
 from handoff.views.facts import progress
 
 MAX_COLUMNS = 8
-MAX_FINDINGS = 6
+MAX_ACROSS = 4
+MAX_BREAKDOWNS = 6
 MAX_HOPS = 2
 
 
 class Grouping(forms.Form):
     by = Texts()
+    layout = Choice(["rows", "grid"])
 
 
 @require_safe
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
-    report_url = scope.url("report", score=scope.given["score"])
-    context = summary(scope) | {
+    context = summary(scope)
+    factor = context["factor"]
+    shown = _one_table(scope, factor)
+    # The tables that a report has can all be downloaded from this address.
+    tables = all_tables(scope, factor) if scope.is_download else {}
+    context |= tables | {
+        "table": shown,
+        "breakdowns": _breakdowns(scope),
         "facts_sentence": progress.sentence(scope),
-        "report_url": report_url,
+        "report_url": scope.url("report", score=scope.given["score"]),
     }
     return scope.render(request, "experiment/overview.html", context)
 
 
 def summary(scope: Scope, factor: str = "") -> dict[str, Any]:
+    """The answer and its figure. `factor` is then the one that they are about, if any varies."""
     results, rows, measure = scope.results, scope.rows, scope.measure
     varying = results.varying(rows)
     factor = factor or leading_factor(results, rows, measure)
     found = answer(results, rows, factor, measure)
     has_gaps = bool(found and varying)
-    by = [*([factor] if has_gaps else []), *(n for n in ("condition", "model") if n in varying)]
-    tables: list[Table | None] = [
-        figures_table(scope, [name], measure, MAX_COLUMNS)
-        for name in dict.fromkeys(by or ["model"])
-    ]
-    if {"model", "condition"} <= set(varying):
-        tables.insert(0, matrix(scope, "model", "condition", measure, "Model × condition"))
     return {
+        "factor": factor if has_gaps else "",
         "scores": results.scores.names_in(rows),
         "mean": None if measure.is_outcome else value_on(scope, scope.whole, measure),
         "pass_rate": value_on(scope, scope.whole, scope.whole.rate.measure),
@@ -71,27 +74,72 @@ def summary(scope: Scope, factor: str = "") -> dict[str, Any]:
         "onward": _onward(scope, found, factor),
         "links": _headline_links(scope),
         "constants": _constants(scope, varying),
-        "tables": list(filter(None, tables)),
-        "hops": list(filter(None, _hop_matrices(scope))),
         **(_chart(scope, factor) if has_gaps else {}),
-        **(_findings(scope, found, factor) if found and found.findings else {}),
     }
+
+
+def all_tables(scope: Scope, factor: str) -> dict[str, list[Table]]:
+    varying, measure = scope.results.varying(scope.rows), scope.measure
+    by = [*filter(None, [factor]), *(n for n in ("condition", "model") if n in varying)]
+    tables: list[Table | None] = [
+        figures_table(scope, [name], measure, MAX_COLUMNS)
+        for name in dict.fromkeys(by or ["model"])
+    ]
+    if {"model", "condition"} <= set(varying):
+        tables.insert(0, _crossed(scope, "model", "condition"))
+    hops = _hops(scope)
+    matrices = [_crossed(scope, *hop) for hop in hops[:MAX_HOPS]]
+    if len(hops) > MAX_HOPS and matrices[-1]:
+        matrices[-1].notes.append(f"The first {MAX_HOPS} of {len(hops)} hops that change model.")
+    return {"tables": list(filter(None, tables)), "hops": list(filter(None, matrices))}
 
 
 @require_safe
 def table(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
-    results = scope.results
-    texts = scope.asked(Grouping)["by"]
-    asked = [name for text in texts for name in parse_factors(results, text)]
-    by = list(dict.fromkeys(asked)) or list(DEFAULT_FACTORS)
+    results, asked = scope.results, scope.asked(Grouping)
+    named = [name for text in asked["by"] for name in parse_factors(results, text)]
+    by = list(dict.fromkeys(named)) or list(DEFAULT_FACTORS)
     offered = [*DEFAULT_FACTORS, *(name for name, _ in scope.filter_choices()), "task", *by]
+    grid = _crossed(scope, *by) if asked["layout"] == "grid" and len(by) == 2 else None
     context = {
         "by": by,
         "factors": list(dict.fromkeys(offered)),
-        "table": figures_table(scope, by, scope.measure, most_columns=40),
+        "layout": asked["layout"],
+        "is_grid": bool(grid),
+        "table": grid or figures_table(scope, by, scope.measure, most_columns=40),
     }
     return scope.render(request, "experiment/table.html", context)
+
+
+def _one_table(scope: Scope, factor: str) -> Table:
+    """The factor against a second one, where that fits beside the figure. Else the factor alone."""
+    varying = [name for name in scope.results.varying(scope.rows) if not is_derived(name)]
+    factor = factor or next(iter(varying), "model")
+    others = matched_on(scope.results, scope.rows, factor) if factor in varying else []
+    for other in sorted(others, key=lambda name: name not in DEFAULT_FACTORS):
+        is_narrow = 1 < len(scope.results.levels(other).present(scope.rows)) <= MAX_ACROSS
+        if is_narrow and (crossed := _crossed(scope, factor, other)):
+            return crossed
+    return brief_table(scope, [factor], scope.measure)
+
+
+def _crossed(scope: Scope, down: str, across: str) -> Table | None:
+    title = f"{down[:1].upper()}{down[1:]} × {across}"
+    if down.startswith("model.") and across.startswith("model."):
+        title = f"Sender {down.removeprefix('model.')} × receiver {across.removeprefix('model.')}"
+    return matrix(scope, down, across, scope.measure, title)
+
+
+def _breakdowns(scope: Scope) -> list[Link]:
+    """The Table tab, by each factor of the design and for each hop that changes model."""
+    score = scope.given["score"]
+    own = [name for name in scope.results.varying(scope.rows) if not is_derived(name)]
+    links = [Link(n, scope.url("table", by=n, score=score)) for n in own[:MAX_BREAKDOWNS]]
+    for hop in _hops(scope)[:MAX_HOPS]:
+        text = "sender {} × receiver {}".format(*(name.removeprefix("model.") for name in hop))
+        links.append(Link(text, scope.url("table", by=hop, layout="grid", score=score)))
+    return links
 
 
 def _onward(scope: Scope, found: Answer | None, factor: str) -> list[Link]:
@@ -108,24 +156,11 @@ def _onward(scope: Scope, found: Answer | None, factor: str) -> list[Link]:
     return links
 
 
-def _findings(scope: Scope, found: Answer, factor: str) -> dict[str, Any]:
-    """The comparisons in words. A long list keeps to its clear ones, where it has any."""
-    shown = found.findings
-    if len(shown) > MAX_FINDINGS:
-        shown = ([finding for finding in shown if finding.is_clear] or shown)[:MAX_FINDINGS]
-    settings = QueryDict(urlencode({"by": factor, "score": scope.given["score"]}))
-    comparing = Comparing(scope.experiment, scope.results, scope.selection, settings)
-    return {
-        "findings": in_words(comparing, shown, found.caveats),
-        "more_findings": len(found.findings) - len(shown),
-    }
-
-
 def _headline_links(scope: Scope) -> dict[str, str]:
     return {
         "chains": scope.chains_url(),
         **{name: scope.chains_url(outcome=name) for name in ("scored", "error", "unscored")},
-        "wrong": scope.chains_url(disagrees="yes"),
+        "disagreeing": scope.chains_url(disagrees="yes"),
     }
 
 
@@ -147,22 +182,14 @@ def _chart(scope: Scope, factor: str) -> dict[str, Any]:
     return {"chart": chart, "chart_notes": warnings(groups, measure)}
 
 
-def _hop_matrices(scope: Scope) -> list[Table | None]:
-    """Sender against receiver, for the first hops at which a chain changes model."""
+def _hops(scope: Scope) -> list[tuple[str, str]]:
+    """The sender's and the receiver's factor, for each hop at which a chain changes model."""
     results = scope.results
     hops: dict[tuple[str, str], None] = {}
     for item in results.factors.used_in(scope.rows):
         stages = [name for name in item if name.startswith("model.")]
         hops |= {(a, b): None for a, b in pairwise(stages) if item[a] != item[b]}
-    ordered = sorted(hops, key=lambda hop: results.factor_names.index(hop[0]))
-    matrices = []
-    for sender, receiver in ordered[:MAX_HOPS]:
-        names = (name.removeprefix("model.") for name in (sender, receiver))
-        title = "Sender {} × receiver {}".format(*names)
-        matrices.append(matrix(scope, sender, receiver, scope.measure, title))
-    if len(hops) > MAX_HOPS and matrices[-1]:
-        matrices[-1].notes.append(f"The first {MAX_HOPS} of {len(hops)} hops that change model.")
-    return matrices
+    return sorted(hops, key=lambda hop: results.factor_names.index(hop[0]))
 
 
 urlpatterns = [

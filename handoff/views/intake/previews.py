@@ -70,7 +70,7 @@ def _table(found: Preview) -> Table:
     if any(row["errors"] for row in rows):
         columns.append(("Errors", _count("errors", "warn")))
     if any(row["disagreements"] is not None for row in rows):
-        columns.append(("Wrong claims", _count("disagreements", "warn")))
+        columns.append(("Disagreements", _count("disagreements", "warn")))
     columns += [(excerpt(name, 40), _mean(name)) for name in scores[:_SCORES]]
     if any(row["tokens"] is not None for row in rows):
         columns.append(("Tokens", _count("tokens")))

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from handoff.jobs import queue
 from handoff.models import Job
+from handoff.queries.jobs import needing_a_look
 from handoff.views.common.forms import page_of
 
 
@@ -32,6 +33,11 @@ def job_list(request: HttpRequest) -> HttpResponse:
     return render(request, "site/jobs.html", context)
 
 
+@require_safe
+def link(request: HttpRequest) -> HttpResponse:
+    return render(request, "site/jobs_link.html", needing_a_look())
+
+
 @require_POST
 def cancel(_request: HttpRequest, pk: int) -> HttpResponse:
     queue.cancel(get_object_or_404(Job, pk=pk, parent=None))
@@ -46,6 +52,7 @@ def retry(_request: HttpRequest, pk: int) -> HttpResponse:
 
 urlpatterns = [
     path("jobs/", job_list, name="jobs"),
+    path("jobs/link/", link, name="jobs-link"),
     path("jobs/<int:pk>/cancel/", cancel, name="job-cancel"),
     path("jobs/<int:pk>/retry/", retry, name="job-retry"),
 ]
