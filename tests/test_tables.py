@@ -118,7 +118,9 @@ def test_every_count_on_the_overview_opens_exactly_its_chains(client):
         for model in ("org/m:7b", "<b>m</b>")
         if (task, model) != ("d", "org/m:7b")
     )
-    page = client.get("/experiments/relay/").text
+    page = "".join(
+        client.get(f"/experiments/relay/{p}").text for p in ("", "table/", "table/?by=model")
+    )
     cells = re.findall(r'<td class="n[^>]*>\s*<a href="([^"]*/chains/[^"]*)">(.*?)</a>', page, re.S)
     assert len(cells) >= 20
     for href, text in cells:

@@ -129,7 +129,8 @@ def leading_factor(results: Results, rows: Codes, measure: Measure) -> str:
     if usual == "experiment" or len(results.varying(rows)) < 2:
         return usual
     found = _effects(results, rows, measure, brief=True)
-    tested = [effect.factors[0] for effect in found.effects]
+    # A route only spells out the models, or the number of stages that a condition has.
+    tested = [effect.factors[0] for effect in found.effects if effect.factors[0] != "route"]
     tried = [name for name in tested if shares_tasks(results, rows, name)] or tested
     clear = [e.factors[0] for e in found.effects if e.is_clear and e.factors[0] in tried]
     # A factor that the usual one repeats is no news.

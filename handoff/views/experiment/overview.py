@@ -42,16 +42,16 @@ class Grouping(forms.Form):
 @require_safe
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
-    context = summary(scope)
+    context = summary(scope, scope.given["by"])
     factor = context["factor"]
-    shown = _one_table(scope, factor)
+    shown = one_table(scope, factor)
     # The tables that a report has can all be downloaded from this address.
     tables = all_tables(scope, factor) if scope.is_download else {}
     context |= tables | {
         "table": shown,
         "breakdowns": _breakdowns(scope),
         "facts_sentence": progress.sentence(scope),
-        "report_url": scope.url("report", score=scope.given["score"]),
+        "report_url": scope.url("report", **scope.given),
     }
     return scope.render(request, "experiment/overview.html", context)
 
@@ -112,20 +112,30 @@ def table(request: HttpRequest, slug: str) -> HttpResponse:
     return scope.render(request, "experiment/table.html", context)
 
 
-def _one_table(scope: Scope, factor: str) -> Table:
-    """The factor against a second one, where that fits beside the figure. Else the factor alone."""
-    varying = [name for name in scope.results.varying(scope.rows) if not is_derived(name)]
+def one_table(scope: Scope, factor: str) -> Table:
+    """The factor against a second one where that fits, else alone. In the order of the figure."""
+    results, measure = scope.results, scope.measure
+    varying = [name for name in results.varying(scope.rows) if not is_derived(name)]
     factor = factor or next(iter(varying), "model")
-    others = matched_on(scope.results, scope.rows, factor) if factor in varying else []
-    for other in sorted(others, key=lambda name: name not in DEFAULT_FACTORS):
-        is_narrow = 1 < len(scope.results.levels(other).present(scope.rows)) <= MAX_ACROSS
-        if is_narrow and (crossed := _crossed(scope, factor, other)):
-            return crossed
-    return brief_table(scope, [factor], scope.measure)
+    others = matched_on(results, scope.rows, factor) if factor in varying else []
+    narrow = [n for n in others if 1 < len(results.levels(n).present(scope.rows)) <= MAX_ACROSS]
+    across = min(narrow, key=lambda name: name not in DEFAULT_FACTORS, default=None)
+    shown = (across and _crossed(scope, factor, across)) or brief_table(scope, [factor], measure)
+    if len(shown.rows) <= MAX_MATRIX_LEVELS and _is_ranked(scope, factor):
+        groups = group_by(results, scope.rows, [factor])
+        means = [group.on(measure).estimate.mean for group in groups]
+        places = [(mean is None, -measure.sign * (mean or 0)) for mean in means]
+        shown.rows = [shown.rows[at] for at in sorted(range(len(groups)), key=places.__getitem__)]
+    return shown
+
+
+def _is_ranked(scope: Scope, factor: str) -> bool:
+    """Levels with an order of their own keep it."""
+    return not scope.results.preferences.order(factor) and numbers_of(scope.results, factor) is None
 
 
 def _crossed(scope: Scope, down: str, across: str) -> Table | None:
-    title = f"{down[:1].upper()}{down[1:]} × {across}"
+    title = f"{down.capitalize() if down in DEFAULT_FACTORS else down} × {across}"
     if down.startswith("model.") and across.startswith("model."):
         title = f"Sender {down.removeprefix('model.')} × receiver {across.removeprefix('model.')}"
     return matrix(scope, down, across, scope.measure, title)
@@ -176,7 +186,7 @@ def _chart(scope: Scope, factor: str) -> dict[str, Any]:
     groups = group_by(scope.results, scope.rows, [factor])
     measure = scope.measure
     points = [point(scope, group, measure) for group in groups if measure.is_in(group.rows)]
-    if not scope.results.preferences.order(factor) and numbers_of(scope.results, factor) is None:
+    if _is_ranked(scope, factor):
         points.sort(key=lambda point: -measure.sign * (point.estimate.mean or 0))
     chart = rate_bars(f"{measure.title} by {factor}", points, measure)
     return {"chart": chart, "chart_notes": warnings(groups, measure)}
