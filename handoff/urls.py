@@ -9,6 +9,7 @@ from handoff.views.compare import prompts
 from handoff.views.compare import tab as compare
 from handoff.views.experiment import administration, chains, overview, preferences, spellings
 from handoff.views.facts import page as facts
+from handoff.views.findings import page as findings
 from handoff.views.intake import editor, uploads
 from handoff.views.labels import reviews
 from handoff.views.site import home
@@ -35,6 +36,7 @@ urlpatterns = [
     *preferences.urlpatterns,
     *spellings.urlpatterns,
     *claims.urlpatterns,
+    *findings.urlpatterns,
     *report.urlpatterns,
     *live.urlpatterns,
     path("api/v1/", include("handoff.api.urls")),

@@ -10,6 +10,7 @@ from handoff.cli.console import Refused, say
 from handoff.cli.lookup import find_experiment
 from handoff.cli.results import selected, subset
 from handoff.queries import export as exporting
+from handoff.store import pins
 
 
 def export(arguments: Namespace) -> None:
@@ -23,10 +24,17 @@ def report(arguments: Namespace) -> None:
 
     chains = subset(arguments)
     chosen = {name: getattr(arguments, name) or "" for name in ("by", "pairs", "score", "baseline")}
+    chosen["full"] = "yes" * arguments.full
     parts = document.report(chains, QueryDict(urlencode(chosen, doseq=True)))
     try:
         with arguments.output.open("w", encoding="utf-8", newline="\n") as file:
             file.writelines(parts)
     except OSError as error:
         raise Refused(f"{arguments.output} cannot be written: {error.strerror}") from None
-    say(f"{arguments.output}: a report of {len(chains.rows):,} chains.")
+    pinned = (
+        0 if chains.selection or any(chosen.values()) else pins.on_view(chains.experiment).count()
+    )
+    subject = (
+        f"{pinned:,} finding{'s' * (pinned > 1)}" if pinned else f"{len(chains.rows):,} chains"
+    )
+    say(f"{arguments.output}: a report of {subject}.")

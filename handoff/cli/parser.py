@@ -161,6 +161,11 @@ def _add_experiment_commands(commands: Any) -> None:
     report = add_command(commands, "report", "export:report", "one HTML file that works offline")
     _add_experiment(report)
     report.add_argument("--output", metavar="FILE", type=Path, required=True)
+    report.add_argument(
+        "--full",
+        action="store_true",
+        help="the full report in place of the findings, as with a filter or a choice below",
+    )
     _add_comparison(report, "the factor that the Overview compares")
 
 

@@ -14,7 +14,17 @@ from handoff.models import Experiment, Holding, Job, Upload, UploadedFile, slug_
 from handoff.readers import reading
 from handoff.readers.results import Header, Problem, Reading
 from handoff.readers.sources import Source, check_upload
-from handoff.store import blobs, chains, experiments, following, history, reviews, sql, verdicts
+from handoff.store import (
+    blobs,
+    chains,
+    experiments,
+    following,
+    history,
+    pins,
+    reviews,
+    sql,
+    verdicts,
+)
 from handoff.store.chains import ChainRows
 from handoff.store.reports import Report
 from scoring.overrides import parse_overrides
@@ -163,7 +173,7 @@ class Import:
 
     def _store(self, name: str, batch: list[ChainRows]) -> None:
         header = self._header(name)
-        experiment = experiments.get_or_create(name, header.checks, header.extra)
+        experiment = experiments.get_or_create(name, header.checks, pins.split(header.extra)[0])
         experiment = experiments.lock(experiment.pk)
         self.upload.experiments.add(experiment)
         self.fed[name] = experiment.pk
@@ -187,6 +197,10 @@ class Import:
             history.settle(experiment, held)
             for part in sql.in_parts([] if upload.waits else self.notes[experiment.pk]):
                 reviews.adopt(experiment, dict(part))
+            for name in [name for name, pk in self.fed.items() if pk == experiment.pk]:
+                pins.adopt(
+                    experiment, [] if upload.waits else pins.split(self._header(name).extra)[1]
+                )
             if experiment.pk not in self.fed.values():
                 upload.experiments.remove(experiment)
                 experiments.drop_if_bare(experiment)

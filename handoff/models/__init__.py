@@ -17,6 +17,7 @@ from handoff.models.judge import JudgeAccount as JudgeAccount
 from handoff.models.judge import JudgeReply as JudgeReply
 from handoff.models.live import LiveRun as LiveRun
 from handoff.models.mappings import SavedMapping as SavedMapping
+from handoff.models.pins import Pin as Pin
 from handoff.models.reviews import Review as Review
 from handoff.models.segments import Segment as Segment
 from handoff.models.uploads import Blob as Blob

@@ -7,7 +7,7 @@ from handoff.models import Experiment, ScoringRun, Verdict
 from handoff.output.writers import ROW_FORMATS, known_format, stream
 from handoff.queries import reviews, rows
 from handoff.queries.results import Results
-from handoff.store import chains, sql, verdicts
+from handoff.store import chains, pins, sql, verdicts
 from handoff.store.reviews import FIELD
 from scoring import model_labels
 from scoring.format import FORMAT, parse_chain
@@ -28,6 +28,9 @@ def export(
     header |= experiment.details
     if checks := experiment.current_run.checks:
         header["checks"] = checks
+    # Findings quote figures of chains that a filter may leave out.
+    if len(picked) == len(results) and (findings := pins.exported(experiment)):
+        header[pins.FIELD] = findings
     lines = _chains(experiment.current_run, results, picked)
     return (_lines if form == "jsonl" else _document)(header, lines), form
 

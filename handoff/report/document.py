@@ -8,6 +8,7 @@ from itertools import chain as joined
 from typing import Any
 
 import numpy as np
+from django import forms
 from django.conf import settings
 from django.http import QueryDict
 from django.template.loader import render_to_string
@@ -18,20 +19,18 @@ from django.utils.safestring import mark_safe
 from handoff import __version__
 from handoff.queries import history
 from handoff.queries.answer import Answer
-from handoff.queries.results import is_derived
 from handoff.queries.subset import Subset
 from handoff.store import chains, verdicts
 from handoff.views.checks import claims
+from handoff.views.common.forms import Choice, cleaned
 from handoff.views.common.scope import Scope
 from handoff.views.compare import differences, effects
 from handoff.views.compare.comparing import SETTINGS, Comparing
 from handoff.views.experiment import overview
 from handoff.views.facts import page as facts
-from handoff.views.transcript import stages
-from handoff.views.transcript.annotations import Annotations
-from handoff.views.transcript.facts import facts_of
+from handoff.views.findings import standing
+from handoff.views.transcript import brief
 from scoring.statistics import wording
-from scoring.values import as_name
 
 MAX_TRANSCRIPTS = 300
 MAX_DISAGREEMENTS = 500
@@ -40,8 +39,15 @@ _TRANSCRIPTS, _SCRIPTS = "<!-- transcripts -->", "<!-- scripts -->"
 _STYLES = ("base", "tables", "reading", "compare", "facts", "transcript", "report")
 
 
+class _Extent(forms.Form):
+    full = Choice(["yes"])
+
+
 def report(subset: Subset, asked: QueryDict) -> Iterator[str]:
-    """Of what is `asked`, it follows the settings of the Compare tab."""
+    """The findings, if there are any and nothing is `asked` or filtered. Else the full report.
+
+    That follows the settings of the Compare tab.
+    """
     from plotly.offline import get_plotlyjs
 
     chosen = [(name, value) for name in SETTINGS for value in asked.getlist(name) if value]
@@ -60,11 +66,23 @@ def report(subset: Subset, asked: QueryDict) -> Iterator[str]:
         "styles": mark_safe(styles),
         "script_hashes": list(hashes),
     }
-    body = _body(scope) if len(scope.rows) else {}
+    is_full = chosen or scope.selection or cleaned(_Extent, asked)["full"]
+    body = ({} if is_full else _findings(scope)) or (_body(scope) if len(scope.rows) else {})
     page, _, end = render_to_string("report/page.html", context | body).rpartition(_SCRIPTS)
     before, _, after = page.rpartition(_TRANSCRIPTS)
     transcripts = _transcripts(scope, body.get("transcripts", []))
     return joined([before], transcripts, [after], map("<script>{}</script>".format, scripts), [end])
+
+
+def _findings(scope: Scope) -> dict[str, Any]:
+    if not (findings := standing.in_order(scope.experiment)):
+        return {}
+    exhibits = [finding.exhibit for finding in findings if finding.exhibit]
+    return {
+        "pinned": findings,
+        "methods": {name for exhibit in exhibits for name in exhibit.methods},
+        "tests": wording.methods([made for exhibit in exhibits for made in exhibit.comparisons]),
+    }
 
 
 def _body(scope: Scope) -> dict[str, Any]:
@@ -77,9 +95,12 @@ def _body(scope: Scope) -> dict[str, Any]:
     failing = rows[results.has("outcome", "fail")[rows]]
     # Evenly spaced, since files often run through one model or condition after another.
     spaced = np.linspace(0, len(failing) - 1, min(len(failing), MAX_TRANSCRIPTS)).astype(int)
-    return _figures(scope, comparing) | {
+    shown = _figures(scope, comparing) | facts.for_report(scope)
+    used = {"rates": True, "unscored": scope.whole.unscored}
+    used |= {name: shown[name] for name in ("effects", "found", "checks")}
+    return shown | {
         "onward": [],
-        **facts.for_report(scope),
+        "methods": {name for name, is_used in used.items() if is_used},
         "disputed": len(disputed),
         "disagreements": claims.listed(scope, disputed[:MAX_DISAGREEMENTS].tolist()),
         "failing": len(failing),
@@ -116,16 +137,5 @@ def _transcripts(scope: Scope, pks: list[int]) -> Iterator[str]:
     added = run.overrides
     stored = {row.chain_id: row for row in run.verdicts.filter(chain__in=pks)}
     for pk, chain in chains.stream(sorted(stored), chains.load):
-        verdict = verdicts.from_row(stored[pk])
-        notes = Annotations(verdict, facts_of(chain, verdict, added))
-        window = stages.windows(chain.stages())[0]
-        factors = chain.all_factors().items()
-        shown = {
-            "name": chain.task or chain.id or f"chain {pk}",
-            "levels": [as_name(level) for name, level in factors if not is_derived(name)],
-            "verdict": verdict,
-            "stages": stages.lay_out(chain, window, notes, ""),
-            "more_calls": len(chain.calls) - window.stop,
-            "answer": chain.answer and notes.shown(chain.answer, (None, "answer")),
-        }
-        yield render_to_string("report/transcript.html", {"offline": True, "chain": shown})
+        shown = brief.from_the_start(chain, verdicts.from_row(stored[pk]), added)
+        yield render_to_string("transcript/brief.html", {"offline": True, "chain": shown})

@@ -7,15 +7,16 @@ task is known only by its file. Where this leaves a doubt, the review waits for 
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 
-from handoff.models import Chain, Review
+from handoff.models import Chain, Pin, Review
 from handoff.store import sql
 
 # A chain's id, and the review's check and author.
 Place = tuple[int, str | None, str]
+Anchored = TypeVar("Anchored", Review, Pin)
 
 
 def anchor_of(chain: Chain) -> dict[str, Any]:
@@ -67,7 +68,16 @@ def count_on(chains: QuerySet[Chain]) -> int:
     return sum(pk in pks for pk, _, _ in places)
 
 
-def _heirs(reviews: list[Review], chains: QuerySet[Chain]) -> Iterator[tuple[int, Review]]:
+def chain_of(pin: Pin) -> Chain | None:
+    """A pinned transcript finds its chain as a review does."""
+    chains = Chain.objects.filter(experiment=pin.experiment_id).defer("answer", "details")
+    if same := chains.filter(fingerprint=pin.fingerprint).first():
+        return same
+    heirs = _heirs([pin], chains.filter(identity=pin.identity, nth=pin.nth))
+    return chains.filter(pk__in=[pk for pk, _ in heirs]).first()
+
+
+def _heirs(reviews: list[Anchored], chains: QuerySet[Chain]) -> Iterator[tuple[int, Anchored]]:
     in_file, named = defaultdict(list), defaultdict(list)
     columns = ("pk", "origin", "label", "task", "experiment_id", "identity", "nth")
     for pk, origin, label, task, *key in sql.fetch(chains, *columns):

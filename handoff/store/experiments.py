@@ -48,8 +48,9 @@ def lock_all(upload: Upload) -> list[Experiment]:
 
 
 def drop_if_bare(experiment: Experiment) -> None:
-    """One with checks, notes, preferences or a scoring history stays until it is deleted."""
-    kept = (Chain.stored.filter(experiment=experiment), experiment.uploads, experiment.reviews)
+    """One with checks, notes, pins, preferences or a scoring history stays until it is deleted."""
+    chains = Chain.stored.filter(experiment=experiment)
+    kept = (chains, experiment.uploads, experiment.reviews, experiment.pins)
     checks = list(experiment.runs.values_list("checks", flat=True)[:2])
     is_plain = Preferences.of(experiment.details) == Preferences()
     if checks == [[]] and is_plain and not any(rows.exists() for rows in kept):

@@ -1,16 +1,20 @@
-"""Notes follow their record when an upload is read again, to whatever chain it then becomes."""
+"""Notes and pins follow their record when an upload is read again, to the chain that it becomes."""
 
 from collections import defaultdict
 
-from handoff.models import Chain, Holding, Review, Upload
-from handoff.store import anchors, chains, history, sql
+from handoff.models import Chain, Holding, Pin, Review, Upload
+from handoff.store import anchors, chains, history, pins, sql
 
 State = Holding.State
 
 
 def pin(upload: Upload) -> None:
     """A note whose own chain is gone is tied to the upload's chain that shows it."""
-    for (pk, _, _), review in anchors.placed(anchors.near(upload.chains.all())).items():
+    placed = anchors.placed(anchors.near(upload.chains.all()))
+    shown: list[tuple[int, Review | Pin]] = [(pk, review) for (pk, _, _), review in placed.items()]
+    pinned = Pin.objects.filter(experiment__uploads=upload).exclude(fingerprint="")
+    shown += [(found.pk, each) for each in pinned if (found := anchors.chain_of(each))]
+    for pk, review in shown:
         own = Chain.stored.filter(experiment=review.experiment_id, fingerprint=review.fingerprint)
         if not own.exists() and (chain := upload.chains.filter(pk=pk).first()):
             _move(review, chain)
@@ -35,11 +39,12 @@ def follow(upload: Upload) -> None:
                     _move(review, heir)
 
 
-def _noted(upload: Upload) -> dict[int, list[Review]]:
+def _noted(upload: Upload) -> dict[int, list[Review | Pin]]:
     """By chain, the notes on those that only former readings hold."""
     noted = defaultdict(list)
     for experiment in upload.experiments.all():
-        for reviews in sql.in_parts(list(experiment.reviews.order_by("pk"))):
+        anchored: list[Review | Pin] = [*experiment.reviews.order_by("pk"), *experiment.pins.all()]
+        for reviews in sql.in_parts(anchored):
             written_on = Chain.stored.filter(
                 experiment=experiment, fingerprint__in=[review.fingerprint for review in reviews]
             )
@@ -61,8 +66,11 @@ def _heir(pk: int, old: set[int], new: set[int]) -> Chain | None:
     return Chain.stored.get(pk__in=new) if len(new) == 1 else None
 
 
-def _move(review: Review, chain: Chain) -> None:
+def _move(review: Review | Pin, chain: Chain) -> None:
     """Never onto one that its author has already written there."""
+    if isinstance(review, Pin):
+        Pin.objects.filter(pk=review.pk).update(**pins.anchor_of(chain))
+        return
     there = Review.objects.filter(experiment=chain.experiment_id, fingerprint=chain.fingerprint)
     if not there.filter(author=review.author, check_name=review.check_name).exists():
         Review.objects.filter(pk=review.pk).update(**anchors.anchor_of(chain))

@@ -20,6 +20,7 @@ from handoff.queries.results import MISSING, load
 from handoff.queries.selection import ALSO, OPTIONS, Selection
 from handoff.queries.subset import Subset
 from handoff.queries.tables import Group
+from handoff.store import pins
 from handoff.views.common.downloads import DownloadForm, page_or_file
 from handoff.views.common.forms import Text, cleaned, page_of
 from handoff.views.common.tabs import TABS
@@ -114,6 +115,10 @@ class Scope(Subset):
 
     def report_url(self) -> str:
         return self.url("report")
+
+    @cached_property
+    def has_findings(self) -> bool:
+        return pins.on_view(self.experiment).exists()
 
     def tabs(self) -> list[tuple[str, Link]]:
         """Each page's name and link. A page that the data cannot fill has no tab."""

@@ -9,6 +9,7 @@ from handoff.models import Experiment
 from handoff.queries import reviews, survival
 from handoff.queries.facts.stored import has_texts
 from handoff.queries.results import Results
+from handoff.store import pins
 
 
 @dataclass(frozen=True)
@@ -33,4 +34,5 @@ TABS = [
     ),
     Tab("checks", "Checks"),
     Tab("reviews", "Notes", reviews.has_any),
+    Tab("findings", "Findings", lambda experiment, _: pins.on_view(experiment).exists()),
 ]

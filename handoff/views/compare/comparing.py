@@ -65,9 +65,12 @@ class Comparing(Scope):
 
     @classmethod
     def of(cls, request: HttpRequest, slug: str) -> "Comparing":
-        experiment = experiments.find(slug)
-        results = load(experiment, *_others(request.GET))
-        return cls(experiment, results, Selection.from_query(results, request.GET), request.GET)
+        return cls.asking(experiments.find(slug), request.GET)
+
+    @classmethod
+    def asking(cls, experiment: Experiment, query: QueryDict) -> "Comparing":
+        results = load(experiment, *_others(query))
+        return cls(experiment, results, Selection.from_query(results, query), query)
 
     @classmethod
     def beside(cls, scope: Scope) -> "Comparing":

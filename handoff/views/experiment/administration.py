@@ -37,6 +37,7 @@ def settings(request: HttpRequest, slug: str) -> HttpResponse:
         "name": typed["name"] if is_renaming else experiment.name,
         "longest": administration.MAX_NAME,
         "chains": experiment.chains.count(),
+        "pins": experiment.pins.count(),
         "reviews": experiment.reviews.count(),
     }
     return render(request, "experiment/settings.html", context, status=400 if problem else 200)

@@ -97,19 +97,22 @@ def all_tables(scope: Scope, factor: str) -> dict[str, list[Table]]:
 @require_safe
 def table(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
+    return scope.render(request, "experiment/table.html", grouped(scope))
+
+
+def grouped(scope: Scope) -> dict[str, Any]:
     results, asked = scope.results, scope.asked(Grouping)
     named = [name for text in asked["by"] for name in parse_factors(results, text)]
     by = list(dict.fromkeys(named)) or list(DEFAULT_FACTORS)
     offered = [*DEFAULT_FACTORS, *(name for name, _ in scope.filter_choices()), "task", *by]
     grid = _crossed(scope, *by) if asked["layout"] == "grid" and len(by) == 2 else None
-    context = {
+    return {
         "by": by,
         "factors": list(dict.fromkeys(offered)),
         "layout": asked["layout"],
         "is_grid": bool(grid),
         "table": grid or figures_table(scope, by, scope.measure, most_columns=40),
     }
-    return scope.render(request, "experiment/table.html", context)
 
 
 def one_table(scope: Scope, factor: str) -> Table:

@@ -52,7 +52,7 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     chosen = phrase.through(chain) if phrase else carried.get(name) or found.get(name)
     sought, is_relay = list_state(scope)["q"], followed.work != Work.SOLVING
     notes = Annotations(verdict, carried, found, chosen, sought, texts_url, is_relay)
-    laid_out = _stages(asked, chain, notes, json_url)
+    laid_out = laid_out_stages(asked, chain, notes, json_url)
     claims = {f"claimed.{name}": v for name, v in chain.claimed.items() if name != "passed"}
     context = {
         "row": row.chain,
@@ -110,7 +110,7 @@ def _listing(scope: Scope) -> Listing:
     return Listing("chains", "Chains", list_state(scope), listed_rows(scope), PAGE_SIZE)
 
 
-def _stages(
+def laid_out_stages(
     asked: dict[str, Any], chain: Chain, notes: Annotations, json_url: str
 ) -> dict[str, Any]:
     all_stages = chain.stages()

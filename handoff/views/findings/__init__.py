@@ -1,0 +1,1 @@
+"""Findings: what was on view, pinned with a sentence."""

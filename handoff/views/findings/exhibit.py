@@ -1,0 +1,80 @@
+"""What a pin shows, and how its figures differ from those that it was pinned with."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+from urllib.parse import urlsplit
+
+from handoff.output import display
+from handoff.output.charts.figure import Chart
+from handoff.output.table import AnyCell, Table, Value
+from scoring.statistics.comparison import Comparison
+
+# An id, a name and a text. The id holds no display name, so that renaming a level changes nothing.
+Figure = list[str]
+
+
+@dataclass
+class Exhibit:
+    """`state` is its page's query with the defaults filled in, which new data could else move."""
+
+    title: str
+    state: str
+    href: str
+    filters: list[str] = field(default_factory=list)
+    # What the page itself said, and what to beware of.
+    summary: str = ""
+    caveats: list[str] = field(default_factory=list)
+    chart: Chart | None = None
+    tables: list[Table] = field(default_factory=list)
+    # Where the chart says the same as its table, the table is folded away.
+    is_table_folded: bool = False
+    transcript: dict[str, Any] | None = None
+    other_figures: list[Figure] = field(default_factory=list)
+    anchor: dict[str, Any] = field(default_factory=dict)
+    # For the report's methods: the names of their paragraphs, and the tests that ran.
+    methods: set[str] = field(default_factory=set)
+    comparisons: list[Comparison] = field(default_factory=list)
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        found = [*self.other_figures]
+        for number, table in enumerate(self.tables):
+            prefix = f"{table.title}: " * (len(self.tables) > 1)
+            found += [[f"{number} {key}", prefix + name, text] for key, name, text in _cells(table)]
+        seen: Counter[str] = Counter()
+        for figure in found:
+            seen[figure[0]] += 1
+            figure[0] += f" {seen[figure[0]]}"
+        return found
+
+
+def changes(then: list[Figure], now: list[Figure]) -> list[tuple[str, str, str]]:
+    """The name and the two texts of each figure that differs, came or went."""
+    old, new = ({key: (name, text) for key, name, text in each} for each in (then, now))
+    absent = ("", display.DASH)
+    return [
+        (name, before, after)
+        for key, (name, _) in (old | new).items()
+        if (before := old.get(key, absent)[1]) != (after := new.get(key, absent)[1])
+    ]
+
+
+def _cells(table: Table) -> Iterator[Figure]:
+    for row in table.rows:
+        labels = row[: table.labels]
+        names = " · ".join(cell.text for cell in labels)
+        for heading, cell in list(zip(table.headings, row, strict=True))[table.labels :]:
+            if cell.text == display.DASH and not cell.note:
+                continue
+            column = (_query(cell) if isinstance(cell, Value) else "") or heading
+            key = " ".join([*(_query(each) or each.text for each in labels), column])
+            notes = "; ".join(filter(None, [cell.note, cell.basis]))
+            yield [key, f"{names} · {heading}", cell.text + f" ({notes})" * bool(notes)]
+
+
+def _query(cell: AnyCell) -> str:
+    """The chains that it opens, by their levels and without the experiment's address."""
+    return urlsplit(cell.href).query

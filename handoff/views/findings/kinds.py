@@ -1,0 +1,162 @@
+"""What can be pinned. Each kind draws its page's exhibit from a query, or raises BadQuery."""
+
+import hashlib
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+from django.utils.http import urlencode
+
+from handoff.errors import BadQuery
+from handoff.models import Chain, Experiment, Pin
+from handoff.output import display
+from handoff.output.tables.groups import basis_notes
+from handoff.queries.comparisons import ALL_PAIRS
+from handoff.queries.results import load
+from handoff.queries.selection import Selection
+from handoff.store import anchors, chains, pins, verdicts
+from handoff.views.common.forms import Whole, cleaned
+from handoff.views.common.scope import Scope
+from handoff.views.compare import differences, effects
+from handoff.views.compare.comparing import Comparing
+from handoff.views.experiment import overview
+from handoff.views.findings.exhibit import Exhibit, Figure
+from handoff.views.transcript import brief
+from scoring.values import to_json
+from scoring.verdicts import Verdict
+
+# What a transcript's address says about the chain, rather than about the list that led to it.
+_READING = ("follow", "phrase", "way", "before", "after", "call", "layout", "text", "strip")
+
+
+class _Which(forms.Form):
+    chain = Whole()
+
+
+def on_page(experiment: Experiment, kind: str, query: QueryDict) -> Exhibit:
+    if kind == "transcript":
+        chain = experiment.chains.filter(pk=cleaned(_Which, query)["chain"]).first()
+        return _transcript(experiment, chain, query)
+    # Drawn again from its state, just as the pin will be.
+    return _drawn(experiment, kind, QueryDict(_drawn(experiment, kind, query).state))
+
+
+def of_pin(pin: Pin) -> Exhibit:
+    if pin.kind == "transcript":
+        return _transcript(pin.experiment, anchors.chain_of(pin), QueryDict(pin.state))
+    return _drawn(pin.experiment, pin.kind, QueryDict(pin.state))
+
+
+def _drawn(experiment: Experiment, kind: str, query: QueryDict) -> Exhibit:
+    if kind not in KINDS:
+        raise BadQuery(f"This version cannot show a finding of the kind “{kind}”.")
+    return KINDS[kind](Comparing.asking(experiment, query))
+
+
+def _answer(scope: Comparing) -> Exhibit:
+    shown = overview.summary(_filled(scope), scope.given["by"])
+    table, found = overview.one_table(scope, scope.given["by"] or shown["factor"]), shown["answer"]
+    factor = scope.given["by"] or shown["factor"]
+    title = scope.measure.title + f" by {factor}" * bool(factor)
+    return replace(
+        _exhibit(scope, title, "experiment", by=factor),
+        summary=f"{found.headline} {found.detail}" if found else "",
+        caveats=[*(found.caveats if found else []), *basis_notes(scope, scope.measure)],
+        chart=shown.get("chart"),
+        tables=[table],
+        comparisons=[finding.comparison for finding in found.findings] if found else [],
+    )
+
+
+def _table(scope: Comparing) -> Exhibit:
+    shown = overview.grouped(_filled(scope))
+    state = {"by": shown["by"], "layout": shown["layout"]}
+    return replace(_exhibit(scope, shown["table"].title, "table", **state), tables=[shown["table"]])
+
+
+def _comparison(scope: Comparing) -> Exhibit:
+    if not (shown := differences.table(_filled(scope))):
+        raise BadQuery(f"There are not two levels of {scope.by} to compare.")
+    baseline = scope.baseline or ("" if scope.typed_pairs() else ALL_PAIRS)
+    state = scope.settings() | {"by": scope.by, "baseline": baseline}
+    title = f"{scope.measure.title}: differences by {scope.by}"
+    return replace(
+        _exhibit(scope, title, "compare", "differences", **state),
+        summary=shown["findings"][0]["sentence"] if len(shown["findings"]) == 1 else "",
+        chart=shown["chart"],
+        tables=[shown["table"]],
+        caveats=list(dict.fromkeys(note for f in shown["findings"] for note in f["caveats"])),
+        comparisons=[finding.comparison for finding in shown["made"]],
+    )
+
+
+def _effects(scope: Comparing) -> Exhibit:
+    state = {"with": scope.given["with"], "score": _filled(scope).measure.name}
+    # Its links would else carry the settings of the comparison below it.
+    scope = replace(scope, query=QueryDict(urlencode(state, doseq=True)))
+    if not (shown := effects.summary(scope)):
+        raise BadQuery("Fewer than two factors vary among these chains.")
+    exhibit = _exhibit(scope, f"{scope.measure.title}: which factors matter", "compare", **state)
+    exhibit.methods.add("effects")
+    return replace(
+        exhibit, summary=shown["sentence"], chart=shown["chart"], tables=[shown["table"]]
+    )
+
+
+KINDS: dict[str, Callable[[Comparing], Exhibit]] = {
+    "answer": _answer,
+    "table": _table,
+    "comparison": _comparison,
+    "effects": _effects,
+}
+
+
+def _filled(scope: Comparing) -> Comparing:
+    if not len(scope.rows):
+        raise BadQuery("No chain matches its filter." if scope.selection else "There is no chain.")
+    return scope
+
+
+def _exhibit(scope: Scope, title: str, page: str, *part: str, **state: Any) -> Exhibit:
+    href = scope.url(page, *part, **state | {"score": scope.measure.name})
+    filters = [text for text, _ in scope.selection.parts()]
+    filters += [f"with {slug}" for slug in scope.results.slugs[1:]]
+    methods = {"rates", "unscored"} if scope.whole.unscored else {"rates"}
+    return Exhibit(title, href.partition("?")[2], href, filters, methods=methods)
+
+
+def _transcript(experiment: Experiment, row: Chain | None, query: QueryDict) -> Exhibit:
+    stored = row and experiment.current_run.verdicts.filter(chain=row).first()
+    if not row or not stored:
+        raise BadQuery("Its chain is no longer in this experiment.")
+    results = load(experiment)
+    scope = Scope(experiment, results, Selection(), query)
+    # The filter only says which chains come before and after it, so the pin outlasts it.
+    with suppress(BadQuery):
+        filtered = replace(scope, selection=Selection.from_query(results, query))
+        scope = filtered if len(filtered.rows) else scope
+    chain = chains.load(experiment.chains.filter(pk=row.pk))[row.pk]
+    verdict = verdicts.from_row(stored)
+    shown = brief.as_on_view(scope, chain, verdict, query)
+    href = scope.url("transcript", row.pk, **{name: query.get(name) for name in _READING})
+    texts = [chain.answer, *([call.input, call.output, call.handoff] for call in chain.calls)]
+    digest = hashlib.sha256(to_json(texts).encode()).hexdigest()[:6]
+    figures = [
+        ["labels", "Labels", " · ".join(filter(None, shown["levels"])) or display.DASH],
+        ["text", "Text", f"{len(chain.calls):,} calls, version {digest}"],
+        *_verdict_figures(verdict),
+    ]
+    title, anchor = f"Transcript: {shown['name']}", pins.anchor_of(row)
+    state = href.partition("?")[2]
+    return Exhibit(title, state, href, transcript=shown, other_figures=figures, anchor=anchor)
+
+
+def _verdict_figures(verdict: Verdict) -> list[Figure]:
+    return [
+        ["outcome", "Outcome", verdict.outcome],
+        *([f"check {c.name}", f"Check {c.name}", c.outcome] for c in verdict.checks),
+        *([f"score {name}", name, display.number(value)] for name, value in verdict.scores.items()),
+    ]
