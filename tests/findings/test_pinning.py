@@ -25,8 +25,8 @@ def test_a_pin_keeps_the_filter_and_the_defaults_that_were_on_view(client):
     assert kept.state.split("&") == [
         "where=model%3Dlarge",
         "by=condition",
-        "baseline=%2A",
-        "score=outcome",
+        "baseline=%28all+pairs%29",
+        "score=chain.outcome",
     ]
 
 
