@@ -36,7 +36,7 @@ def test_pages_lead_with_the_factor_that_matters_and_draw_the_interaction(client
     assert client.get(PAGE).context["answer"].headline.startswith("careful has the highest")
     shown = client.get(PAGE + "compare/").context["effects"]
     assert shown["sentence"].startswith("reader matters most to quality")
-    assert [line["name"] for line in shown["chart"].figure["data"]] == ["careful", "hasty"]
+    assert list(shown["chart"].colour.labels) == ["careful", "hasty"]
 
 
 def test_a_sample_chooses_the_leading_factor_and_all_chains_give_its_figures(

@@ -102,7 +102,7 @@ def test_an_unknown_measure_is_refused_with_the_known_ones(client, relay, addres
 
 def test_many_levels_are_ranked_a_page_at_a_time(client):
     store([costly(task, f"c{n}", True, 1000 - n) for n in range(210) for task in range(2)])
-    for part in ("", "charts/", "differences/"):
+    for part in ("", "differences/"):
         page = client.get(f"{PAGE}compare/{part}", {"score": "tokens", "page": 2}).context
         assert [cell.text for cell in page["table"].rows[0]] == ["c169", "41", "832"]
     tasks = client.get(PAGE + "compare/tasks/", {"score": "tokens", "levels": 2}).context["table"]

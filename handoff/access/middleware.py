@@ -12,9 +12,9 @@ from django.utils.encoding import escape_uri_path
 from handoff.access.exposure import client_address
 from handoff.errors import BadQuery, storage_fault
 
-# Plotly needs inline styles, and blob: images to save a chart. Nothing needs inline scripts.
+# Plotly needs inline styles, and data: images for a heat map. Nothing needs inline scripts.
 CONTENT_SECURITY_POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 

@@ -8,6 +8,7 @@ from typing import Any
 from handoff import __version__
 from handoff.cli.options import FORMATS, add_command, add_format
 from handoff.cli.team_parser import add_team_commands
+from handoff.output.charts.spec import BY_VALUE, MARKS
 
 _EXAMPLES = """examples:
   handoff serve --demo
@@ -158,6 +159,8 @@ def _add_experiment_commands(commands: Any) -> None:
         "--format", choices=(*FORMATS, "jsonl"), help="json or jsonl; with --rows any, default csv"
     )
 
+    _add_figure(commands)
+
     report = add_command(commands, "report", "export:report", "one HTML file that works offline")
     _add_experiment(report)
     report.add_argument("--output", metavar="FILE", type=Path, required=True)
@@ -167,6 +170,21 @@ def _add_experiment_commands(commands: Any) -> None:
         help="the full report in place of the findings, as with a filter or a choice below",
     )
     _add_comparison(report, "the factor that the Overview compares")
+
+
+def _add_figure(commands: Any) -> None:
+    figure = add_command(commands, "figure", "figure:figure", "a figure for print, and its caption")
+    _add_experiment(figure)
+    along = "a factor, or stage, k, tokens, cost or latency_ms"
+    figure.add_argument("--x", metavar="FACTOR", required=True, help=along)
+    figure.add_argument("--colour", "--color", metavar="FACTOR", help="in a heat map, its rows")
+    figure.add_argument("--panel", metavar="FACTOR")
+    _add_measure(figure)
+    figure.add_argument("--mark", choices=MARKS, help="default: the fittest")
+    figure.add_argument("--sort", choices=[BY_VALUE], help="best first along x")
+    figure.add_argument("--columns", type=int, choices=(1, 2), help="its width on a page")
+    kinds = "a .pdf, .svg or .png, or its data as .csv or .json"
+    figure.add_argument("--output", metavar="FILE", type=Path, required=True, help=kinds)
 
 
 def _add_comparison(parser: argparse.ArgumentParser, default_factor: str) -> None:

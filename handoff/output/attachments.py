@@ -18,7 +18,7 @@ def attachment(parts: Iterable[str], name: str, form: str) -> StreamingHttpRespo
 def saved_as(name: str, form: str) -> dict[str, str | None]:
     kind = FILE_TYPES[form]
     return {
-        "Content-Type": f"{kind.media_type}; charset=utf-8",
+        "Content-Type": kind.media_type + "; charset=utf-8" * (form not in ("pdf", "png")),
         "Content-Disposition": content_disposition_header(True, f"{slug_of(name)}.{kind.suffix}"),
     }
 

@@ -139,6 +139,8 @@ class Table:
     name: str = ""
     # What its CSV and JSON call a column, if not by its heading.
     fields: Mapping[str, str] = field(default_factory=dict)
+    # The address that opens it as a figure.
+    builder: str = ""
 
     @cached_property
     def columns(self) -> list[Column]:

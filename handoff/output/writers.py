@@ -33,6 +33,10 @@ FILE_TYPES = {
     "latex": FileType("LaTeX", "tex", "application/x-latex"),
     "booktabs": FileType("booktabs", "tex", "application/x-latex"),
     "html": FileType("HTML", "html", "text/html"),
+    "txt": FileType("Caption", "txt", "text/plain"),
+    "pdf": FileType("PDF", "pdf", "application/pdf"),
+    "svg": FileType("SVG", "svg", "image/svg+xml"),
+    "png": FileType("PNG", "png", "image/png"),
 }
 
 

@@ -5,6 +5,7 @@ import os
 import time
 import weakref
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import IO, Any
 from urllib.parse import quote
 
@@ -96,6 +97,40 @@ class Client:
         listed = [f"{a}:{b}" for a, b in pairs]
         return self._frame(slug, "compare", "comparisons", where, pairs=listed, **query)
 
+    def figure(
+        self,
+        slug: str,
+        x: str,
+        colour: str | None = None,
+        panel: str | None = None,
+        score: str | None = None,
+        where: Where = None,
+        *,
+        mark: str | None = None,
+        sort: str | None = None,
+        output: PathLike | None = None,
+        columns: int | None = None,
+    ) -> pd.DataFrame:
+        """Its points, with `attrs["caption"]`. `output` is a .pdf, .svg or .png to write too."""
+        spec = {
+            "x": x,
+            "colour": colour,
+            "panel": panel,
+            "score": score,
+            "mark": mark,
+            "sort": sort,
+        }
+        query: dict[str, Any] = {name: value for name, value in spec.items() if value}
+        query |= {"where": _settings(where)} | ({"columns": columns} if columns else {})
+        reply = self._request("GET", _route(slug, "figure"), params=query)
+        if output is not None:
+            form = Path(output).suffix.lower().removeprefix(".") or "(none)"
+            picture = self._send("GET", _route(slug, "figure"), params=query | {"format": form})
+            Path(output).write_bytes(picture.content)
+        points = frame(reply["rows"])
+        points.attrs |= {name: reply[name] for name in ("caption", "warnings")}
+        return points
+
     def facts(self, slug: str, by: str | Sequence[str] = (), where: Where = None) -> pd.DataFrame:
         """What each stage kept, changed, lost and invented. It waits until that is worked out."""
         return self._frame(slug, "facts", "rows", where, by=_joined(by))
@@ -133,16 +168,22 @@ class Client:
         return report
 
     def _request(self, method: str, route: str, **options: Any) -> dict[str, Any]:
+        response = self._send(method, route, **options)
+        if not _is_json(response):
+            raise HandoffError(f"{response.reason_phrase} (HTTP {response.status_code})")
+        reply: dict[str, Any] = response.json()
+        return reply
+
+    def _send(self, method: str, route: str, **options: Any) -> httpx.Response:
         try:
             response = self._http.request(method, route, **options)
         except httpx.TransportError as error:
             raise HandoffError(f"{self._http.base_url} cannot be reached: {error}") from None
-        is_json = response.headers.get("Content-Type", "").startswith("application/json")
-        reply: dict[str, Any] = response.json() if is_json else {}
-        if not response.is_success or not is_json:
+        if not response.is_success:
+            reply = response.json() if _is_json(response) else {}
             cause = reply.get("detail") or reply or response.reason_phrase
             raise HandoffError(f"{cause} (HTTP {response.status_code})")
-        return reply
+        return response
 
 
 class _Streamed(io.RawIOBase):
@@ -157,6 +198,10 @@ class _Streamed(io.RawIOBase):
         if not (data := self._stream.read(size)):
             self._stream.close()
         return data
+
+
+def _is_json(response: httpx.Response) -> bool:
+    return "application/json" in response.headers.get("Content-Type", "")
 
 
 def _route(slug: str, name: str) -> str:

@@ -1,8 +1,9 @@
 """The chains of a selection: what a table is made of, on a page or by a command."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, Self
 
 from handoff.models import Experiment
 from handoff.queries import measures
@@ -27,9 +28,16 @@ class Subset:
     def whole(self) -> Group:
         return Group(self.results, self.rows, {})
 
+    def within(self, levels: dict[str, str]) -> Self:
+        return replace(self, selection=self.selection.narrowed(levels))
+
     def row_limit(self, on_a_page: int) -> int:
         """Only a page leaves rows out."""
         return sys.maxsize
+
+    def url(self, page: str, /, *args: Any, **more: Any) -> str:
+        """Only a page has links."""
+        return ""
 
     def chains_url(self, group: Group | None = None, **options: str) -> str:
         """Only a page has links."""

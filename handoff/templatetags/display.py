@@ -7,13 +7,17 @@ from django import template
 from django.utils.html import format_html, format_html_join
 
 from handoff.output import display
+from handoff.output.charts.page import drawing
 from handoff.output.table import AnyCell, Column
+from handoff.views.common.downloads import exports
 
 register = template.Library()
 for _name in ("count", "percent", "number", "points", "duration"):
     register.filter(_name, getattr(display, _name))
 register.filter("percent_range", display.percent_range)
 register.filter("number_range", display.number_range)
+register.filter("drawing", drawing)
+register.filter("exports", exports)
 
 
 @register.filter

@@ -1,6 +1,6 @@
-// Draws each figure.chart in the page's colours. A point's customdata is the page that it opens.
+// Draws each plot of a figure.chart in the page's colours. A point's customdata is the page that it opens.
 
-const charts = () => [...document.querySelectorAll("figure.chart")];
+const plots = () => [...document.querySelectorAll("figure.chart .plot")];
 
 function colour(name) {
   const probe = document.body.appendChild(document.createElement("span"));
@@ -10,8 +10,8 @@ function colour(name) {
   return value;
 }
 
-async function draw(chart) {
-  const { data, layout } = JSON.parse(chart.querySelector("script").textContent);
+async function draw(plot) {
+  const { data, layout } = JSON.parse(plot.nextElementSibling.textContent);
   const [ink, card, line, edge] = ["ink", "card", "line", "edge"].map(colour);
   const axis = { gridcolor: line, zerolinecolor: edge, linecolor: edge };
   layout.template = {
@@ -24,10 +24,6 @@ async function draw(chart) {
       yaxis: axis,
     },
   };
-  for (const trace of data.filter((trace) => trace.meta === "ink")) {
-    trace.marker = { ...trace.marker, color: ink };
-  }
-  const plot = chart.querySelector(".plot");
   await Plotly.react(plot, data, layout, { displayModeBar: false, responsive: true });
   if ("offline" in document.body.dataset || plot.isLinked) return;
   plot.isLinked = true;
@@ -43,21 +39,15 @@ async function draw(chart) {
 let loading;
 
 async function drawAll() {
-  if (!charts().length) return;
+  if (!plots().length) return;
   loading ??= window.Plotly ?? new Promise((onload) => {
-    const src = charts()[0].dataset.plotly;
+    const src = plots()[0].closest(".chart").dataset.plotly;
     document.head.append(Object.assign(document.createElement("script"), { src, onload }));
   });
   await loading;
-  charts().forEach(draw);
+  plots().forEach(draw);
 }
 
-document.addEventListener("click", ({ target }) => {
-  const [format, chart] = [target.dataset?.save, target.closest(".chart")];
-  if (!format || !chart) return;
-  const options = { format, filename: chart.dataset.title, scale: format === "png" ? 2 : 1 };
-  Plotly.downloadImage(chart.querySelector(".plot"), options);
-});
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);
 document.addEventListener("refreshed", drawAll);
 drawAll();

@@ -33,15 +33,15 @@ def test_upload_watch_the_worker_click_a_cell_and_read_the_transcript(page, tmp_
     expect(page.get_by_role("link", name="Next")).to_have_count(0)
 
 
-def test_a_bar_opens_its_chains(page, server):
+def test_a_point_opens_its_chains(page, server):
     server.upload(relay(), experiment="bars")
     page.goto("/experiments/bars/")
-    bar = page.locator(".barlayer .point").first
-    bar.scroll_into_view_if_needed()
-    box = bar.bounding_box()
-    page.mouse.move(box["x"] + 20, box["y"] + box["height"] / 2)
+    point = page.locator(".scatterlayer .point").first
+    point.scroll_into_view_if_needed()
+    box = point.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     page.wait_for_selector(".hovertext")
-    page.mouse.click(box["x"] + 20, box["y"] + box["height"] / 2)
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     page.wait_for_url("**/chains/?where=condition%3Dtemplate&outcome=scored")
     expect(page.locator("#count")).to_have_text("2 chains")
 

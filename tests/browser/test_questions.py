@@ -36,16 +36,6 @@ def test_a_check_is_added_previewed_run_and_taken_back(page, server):
     expect(page.get_by_role("group", name="Checks in force")).not_to_contain_text("brief")
 
 
-def test_a_chart_is_saved_as_svg_and_png(page, server):
-    server.upload(as_lines([chain("a", "x"), chain("a", "y", False)]), experiment="pictures")
-    page.goto("/experiments/pictures/")
-    page.wait_for_selector(".barlayer .point")
-    for name, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
-        with page.expect_download() as saved:
-            page.get_by_role("button", name=name).click()
-        assert saved.value.path().read_bytes().startswith(start)
-
-
 def test_the_report_works_offline_with_its_charts_and_failing_transcripts(page, product, tmp_path):
     (tmp_path / "relay.jsonl").write_bytes(as_lines([chain("a", "x"), chain("a", "y", False)]))
     product.run("import", tmp_path / "relay.jsonl")
@@ -53,7 +43,7 @@ def test_the_report_works_offline_with_its_charts_and_failing_transcripts(page, 
     requested = []
     page.on("request", lambda request: requested.append(request.url))
     page.goto((tmp_path / "report.html").as_uri())
-    expect(page.locator(".barlayer .point")).to_have_count(2)
+    expect(page.locator(".scatterlayer .point")).to_have_count(2)
     expect(page.get_by_role("heading", name="Methods")).to_be_visible()
     page.locator(".failing > summary").click()
     expect(page.get_by_text("The model dropped it: B received it")).to_be_visible()

@@ -1,1 +1,1 @@
-"""Plotly figures. static/js/charts.js draws them in the page's colours, and follows their links."""
+"""A `Spec` is built into a `Figure` of values, which is drawn for a page or for paper."""

@@ -1,86 +1,213 @@
-"""What all charts share. A point's `customdata` is the address that a click on it opens."""
+"""A figure as values. Its picture on a page, its print, its table and its caption come from it."""
 
-import html
-import textwrap
-from dataclasses import dataclass
-from typing import Any
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
 
-# Told apart with the common kinds of colour blindness, on a light page and on a dark one.
-PALETTE = ["#4c78d9", "#e08a1e", "#1f9e89", "#c4569d", "#8a6fd6", "#a3752f", "#52b3e0", "#888f9b"]
-_SYMBOLS = ["circle", "square", "diamond", "triangle-up", "x", "triangle-down", "cross", "star"]
-LEGEND = {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"}
+from handoff.output import display
+from handoff.output.charts.spec import DISTRIBUTION, HEAT, POINTS, SCATTER, Spec
+from handoff.output.display import Unit
+from handoff.output.table import AnyCell, Cell, Record, Table, Value, label, pooled
+from scoring.preferences import Better
 
 
 @dataclass(frozen=True)
-class Chart:
-    """For templates/parts/chart.html. `title` is read out, and names a downloaded picture."""
+class Axis:
+    """`labels` has each level's display name, in the order drawn. An unused axis has one, ""."""
 
-    title: str
-    figure: dict[str, Any]
+    name: str = ""
+    labels: dict[str, str] = field(default_factory=lambda: {"": ""})
+    # Where each level stands, if all are numbers.
+    numbers: dict[str, float] | None = None
+    # Such as "highest 40 of 210", where levels were left out.
+    cut: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.name)
 
     @property
-    def height(self) -> int:
-        return int(self.figure["layout"]["height"])
+    def title(self) -> str:
+        return f"{self.name} ({self.cut})" if self.cut else self.name
 
 
-def trace(kind: str, **properties: Any) -> dict[str, Any]:
-    """As plain JSON. Plotly's own classes would slow the server's start and every page."""
-    return {"type": kind} | {name: value for name, value in properties.items() if value is not None}
+class Spread(NamedTuple):
+    """How some chains' scores lie. `counts` are of the bins between the figure's `edges`."""
+
+    minimum: float
+    q1: float
+    median: float
+    q3: float
+    maximum: float
+    counts: list[int]
 
 
-def chart(title: str, traces: list[dict[str, Any]], height: int, **layout: Any) -> Chart:
-    """An axis's `title` may be given as text."""
-    defaults = {"colorway": PALETTE, "margin": {"l": 8, "r": 16, "t": 8, "b": 8}, "dragmode": False}
-    layout = {**defaults, "height": height, "xaxis": {}, "yaxis": {}, **layout}
-    for name in layout:
-        if name.startswith(("xaxis", "yaxis")):
-            axis = layout[name]
-            named = {"title": {"text": axis["title"]}} if "title" in axis else {}
-            layout[name] = axis | named | {"automargin": True, "fixedrange": True}
-    return Chart(title, {"data": traces, "layout": layout})
+@dataclass(frozen=True)
+class Point:
+    """`x`, `colour` and `panel` are levels of those axes. The value's link opens its chains."""
+
+    value: Value
+    x: str = ""
+    colour: str = ""
+    panel: str = ""
+    method: str = ""
+    spread: Spread | None = None
+    # A scatter's other quantity.
+    across: Value | None = None
+    # Shown when it is pointed at, in place of its figures.
+    words: str = ""
+
+    @property
+    def cell(self) -> AnyCell:
+        if not (s := self.spread):
+            return self.value
+        unit = self.value.unit
+        note = f"n={self.value.n:,} · quartiles {unit.write_range(s.q1, s.q3)}"
+        return Cell(unit.write(s.median), note, self.value.href, values={"": s.median})
 
 
-def label(text: str, width: int = 24, lines: int = 3) -> str:
-    """Plotly reads HTML in labels, so users' text is escaped.
+@dataclass
+class Figure:
+    """It is false where there is nothing to draw."""
 
-    Long names wrap. The longest lose their middle, since names often differ only at the end.
-    """
-    text = " ".join(text.split())
-    wrapped = textwrap.wrap(text[: 2 * width * lines], width)
-    if len(wrapped) > lines:
-        tail = width // 2 if lines == 1 else width - 1
-        wrapped[lines - 1 :] = [f"{wrapped[lines - 1][: width - 1 - tail]}…{text[-tail:]}"]
-    return "<br>".join(html.escape(line, quote=False) for line in wrapped)
+    title: str
+    # What the value axis shows, such as "Pass rate".
+    quantity: str
+    unit: Unit
+    points: list[Point]
+    x: Axis
+    colour: Axis = field(default_factory=Axis)
+    panel: Axis = field(default_factory=Axis)
+    mark: str = POINTS
+    # Those that fit it.
+    marks: tuple[str, ...] = ()
+    better: Better | None = None
+    # What each n counts.
+    counted: str = "chains"
+    edges: list[float] = field(default_factory=list)
+    has_zero_line: bool = False
+    # Warnings stand under the picture. The caption has them and the notes.
+    warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    # With its defaults filled in, and the address that opens it in the builder.
+    spec: Spec | None = None
+    builder: str = ""
+
+    def __bool__(self) -> bool:
+        return bool(self.drawn)
+
+    @cached_property
+    def drawn(self) -> list[Point]:
+        return [point for point in self.points if point.value.value is not None]
+
+    @property
+    def key(self) -> str:
+        """What the address of its download calls it."""
+        return hashlib.sha256(f"{self.title} {self.builder}".encode()).hexdigest()[:10]
+
+    @property
+    def basis(self) -> str:
+        return pooled(point.value.basis for point in self.drawn)
+
+    @property
+    def value_title(self) -> str:
+        """A picture is seen away from its caption, so its axis says what the verdicts rest on."""
+        asides = [
+            self.unit.suffix.strip(),
+            self.basis,
+            "lower is better" * (self.better == "lower"),
+        ]
+        return f"{self.quantity} ({', '.join(filter(None, asides))})".removesuffix(" ()")
+
+    @property
+    def caption(self) -> str:
+        if not self:
+            return ""
+        sizes = [point.value.n for point in self.drawn]
+        n = f"{min(sizes):,}" + f" to {max(sizes):,}" * (min(sizes) < max(sizes))
+        each = "cell" if self.mark == HEAT else "mark"
+        parts = [f"{self.title}.", f"n = {n} {self.counted} for each {each}.", *self._key()]
+        parts += [f"These verdicts are {self.basis}."] if self.basis else []
+        return " ".join([*parts, *self.notes, *self.warnings])
+
+    def _key(self) -> list[str]:
+        is_open = any(point.value.is_open for point in self.drawn)
+        span = "runs from every unscored chain failing to every one passing"
+        methods = dict.fromkeys(p.method for p in self.drawn if p.value.low is not None)
+        weighed = ["Each task weighs the same."] * any("by task" in m for m in methods)
+        if self.mark == DISTRIBUTION:
+            return [
+                "Marks are medians, and bars join the quartiles.",
+                "Shapes are histograms of the chains, each scaled to its fullest bin.",
+            ]
+        if self.mark == HEAT:
+            darker = f"Darker is {'better' if self.better else 'higher'}."
+            has_gaps = len(self.drawn) < len(self.x.labels) * len(self.colour.labels) * len(
+                self.panel.labels
+            )
+            gaps = ["A dash is a cell with no result."] * has_gaps
+            return [darker, *weighed, *gaps, *[f"A span {span}."] * is_open]
+        key = [f"Intervals are 95% ({'; '.join(methods)})."] if methods else []
+        if methods and any(point.value.low is None for point in self.drawn):
+            key.append("A mark without one has a single value, or values that do not vary.")
+        hollow = f"A hollow mark has unscored chains: its thick bar {span}."
+        return [*key, *weighed, *[hollow] * is_open]
+
+    @cached_property
+    def table(self) -> Table:
+        """Laid out like the picture. Its CSV has a row for each point."""
+        roles = (
+            ["panel", "colour", "x"] if self.mark in (HEAT, SCATTER) else ["panel", "x", "colour"]
+        )
+        *downs, across = (getattr(self, role) for role in roles)
+        at = {tuple(getattr(point, role) for role in roles): point for point in self.points}
+        filled = {key[:2] for key in at}
+        rows: list[list[AnyCell]] = []
+        for levels in ((a, b) for a in downs[0].labels for b in downs[1].labels):
+            if levels in filled:
+                names = [label(d.labels[v]) for d, v in zip(downs, levels, strict=True) if d]
+                found = [at.get((*levels, top)) for top in across.labels]
+                others = [p.across for p in found if p and p.across]
+                rows.append([*names, *others, *(p.cell if p else Cell() for p in found)])
+        quantity = f"{self.quantity}, median" if self.mark == DISTRIBUTION else self.quantity
+        tops = list(across.labels.values()) if across else [quantity]
+        headings = [axis.name for axis in downs if axis]
+        if self.mark == SCATTER:
+            tops = [self.x.name, quantity]
+        records = list(map(self._record, self.points))
+        notes = [*self.notes, *self.warnings]
+        return Table(self.title, headings + tops, rows, len(headings), notes, records=records)
+
+    def as_json(self) -> dict[str, Any]:
+        about = {"title": self.title, "caption": self.caption, "mark": self.mark}
+        return about | {"marks": self.marks, "rows": self.table.records, "warnings": self.warnings}
+
+    def _record(self, point: Point) -> Record:
+        value, known = point.value, point.value.values
+        figures: Record = {"value": known[""], "n": value.n, "low": value.low, "high": value.high}
+        figures |= {name: figure for name, figure in known.items() if name}
+        figures |= {"method": point.method, "basis": value.basis or None}
+        if point.spread:
+            figures |= {k: v for k, v in point.spread._asdict().items() if k != "counts"}
+        if point.across:
+            figures |= {"x": point.across.value, "x_n": point.across.n}
+        axes = (self.panel, point.panel), (self.colour, point.colour), (self.x, point.x)
+        # A factor may be named like one of the figures.
+        levels = {a.name + "'" * (a.name in _FIELDS): level for a, level in axes if a and level}
+        return levels | figures
+
+    def hover(self, point: Point) -> list[str]:
+        axes = (self.panel, point.panel), (self.colour, point.colour), (self.x, point.x)
+        lines = [axis.labels[level] for axis, level in axes if level]
+        lines.append(f"{'median ' * bool(point.spread)}{point.cell.text} · {point.cell.note}")
+        if point.across:
+            lines.append(
+                f"{self.x.name}: {display.number(point.across.value)}, {point.across.note}"
+            )
+        return [point.words] if point.words else lines
 
 
-def marker(index: int) -> dict[str, Any]:
-    """A series' look: its shape differs as well as its colour."""
-    look = index % len(PALETTE)
-    return {"color": PALETTE[look], "symbol": _SYMBOLS[look], "size": 9}
-
-
-def category_axis(names: list[str]) -> dict[str, Any]:
-    """For points placed at 0, 1, 2..., so that no name is taken for a number or a date."""
-    return {
-        "tickvals": list(range(len(names))),
-        "ticktext": [label(name) for name in names],
-        "range": [len(names) - 0.5, -0.5],
-        "showgrid": False,
-        "zeroline": False,
-        "ticks": "",
-        "ticklabelstandoff": 8,
-    }
-
-
-def error_bars(points: list[tuple[float | None, float | None, float | None]]) -> dict[str, Any]:
-    """From each point's (value, low, high). A point with no interval gets no bar."""
-
-    def gap(upper: float | None, lower: float | None) -> float | None:
-        return None if upper is None or lower is None else upper - lower
-
-    return {
-        "array": [gap(high, value) for value, _, high in points],
-        "arrayminus": [gap(value, low) for value, low, _ in points],
-        "thickness": 1.5,
-        "width": 4,
-    }
+_FIELDS = {
+    *("value", "n", "low", "high", "count", "least", "most", "error", "unscored"),
+    *("method", "basis", "x", "x_n", *Spread._fields),
+}

@@ -1,65 +1,36 @@
 """Differences with their intervals, a row each."""
 
-from handoff.output.charts.figure import (
-    LEGEND,
-    PALETTE,
-    Chart,
-    category_axis,
-    chart,
-    error_bars,
-    label,
-    trace,
-)
+from handoff.output.charts.figure import Axis, Figure, Point
+from handoff.output.display import SHARE, Unit
+from handoff.output.table import Value
 from handoff.queries.comparisons import Finding
 
-_KINDS = (
-    (True, "Clear after Holm", {"color": PALETTE[0], "symbol": "circle", "size": 10}),
-    (False, "Not clear", {"color": PALETTE[-1], "symbol": "circle-open", "size": 9}),
-)
+_CLEAR = {"clear": "Clear after Holm", "not clear": "Not clear"}
 
 
-def forest(title: str, findings: list[Finding], links: list[str]) -> Chart:
+def forest(title: str, findings: list[Finding], links: list[str], basis: str) -> Figure:
     """The findings are of one measure, and each has a difference."""
     measure = findings[0].measure
-    scale = measure.unit.scale
-
-    def scaled(value: float | None) -> float | None:
-        return None if value is None else value * scale
-
-    traces = []
-    for is_clear, name, marker in _KINDS:
-        rows = [row for row, finding in enumerate(findings) if finding.is_clear == is_clear]
-        found = [findings[row].comparison for row in rows]
-        bounds = [(scaled(c.difference), scaled(c.low), scaled(c.high)) for c in found]
-        traces.append(
-            trace(
-                "scatter",
-                x=[difference for difference, _, _ in bounds],
-                y=rows,
-                name=name,
-                mode="markers",
-                marker=marker,
-                error_x=error_bars(bounds),
-                customdata=[links[row] for row in rows],
-                hovertext=[label(findings[row].sentence, 60, lines=5) for row in rows],
-                hoverinfo="text",
-            )
-        )
-    sides = [[label(name, 26, lines=1) for name in (f.b, f.a)] for f in findings]
-    is_long = any(len(b + a) > 22 for b, a in sides)
-    names = [("<br>− " if is_long else " − ").join(pair) for pair in sides]
-    unit = "points" if scale == 100 else label(measure.noun, 40)
-    return chart(
+    of = measure.unit
+    unit = Unit(of.write_gap, of.write_gaps, of.write_gap, of.scale, of.suffix)
+    points = []
+    for finding, href in zip(findings, links, strict=True):
+        c, name = finding.comparison, f"{finding.b} − {finding.a}"
+        n = c.pairs if c.paired else c.n_a + c.n_b
+        value = Value(c.difference, unit, n or 0, low=c.low, high=c.high, basis=basis, href=href)
+        clear = "clear" if finding.is_clear else "not clear"
+        method = f"{'paired' if c.paired else 'unpaired'}, with the {c.test} test"
+        points.append(Point(value, name, clear, method=method, words=finding.sentence))
+    kinds = {"pairs" if finding.comparison.paired else "chains" for finding in findings}
+    return Figure(
         title,
-        traces,
-        height=100 + (36 if is_long else 26) * len(findings),
-        showlegend=True,
-        legend=LEGEND,
-        xaxis={
-            "title": f"Difference in {unit}, 95% interval",
-            "ticksuffix": measure.unit.suffix,
-            "rangemode": "tozero",
-            "zerolinewidth": 2,
-        },
-        yaxis=category_axis([""] * len(names)) | {"ticktext": names},
+        f"Difference in {measure.statistic}" + ", in points" * (of is SHARE),
+        unit,
+        points,
+        Axis("comparison", {point.x: point.x for point in points}),
+        Axis("finding", _CLEAR),
+        better=measure.better,
+        counted=" or ".join(sorted(kinds)),
+        has_zero_line=True,
+        notes=list(dict.fromkeys(note for finding in findings for note in finding.caveats))[:5],
     )

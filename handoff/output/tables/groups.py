@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from handoff.output import display
-from handoff.output.charts.rates import Point
+from handoff.output.charts.spec import HEAT, Spec, builder_url
 from handoff.output.table import AnyCell, Cell, Table, Value, count_cell, label
 from handoff.output.tables.commands import without_levels
 from handoff.queries import measures
@@ -100,7 +100,8 @@ def matrix(scope: Subset, down: str, across: str, measure: Measure, title: str) 
     headings = [f"{down} ↓  {across} →", *names]
     if not measured:
         return Table(f"{title}, in chains", headings, rows)
-    return Table(title, headings, rows, notes=warnings(groups, measure))
+    builder = builder_url(scope, Spec(across, down, score=measure.name, mark=HEAT))
+    return Table(title, headings, rows, notes=warnings(groups, measure), builder=builder)
 
 
 def label_cells(scope: Subset, group: Group) -> list[AnyCell]:
@@ -121,16 +122,6 @@ def basis_notes(scope: Subset, measure: Measure | None = None) -> list[str]:
     if (unscored := whole.on(measure).unscored) and measure.is_in(scope.rows):
         notes.append(f"Chains that are unscored: {unscored:,} of {whole.chains:,}.")
     return notes
-
-
-def point(scope: Subset, group: Group, measure: Measure) -> Point:
-    """A group's figure for a chart, with the words and the link of its cell in a table."""
-    cell, summary = value_on(scope, group, measure), group.on(measure)
-    estimate, caption = summary.estimate, f"{cell.text} · {cell.note}"
-    if isinstance(cell, Value) and cell.is_open:
-        estimate = replace(estimate, low=cell.low, high=cell.high)
-        caption += "" if cell.left_out else f" · {summary.unscored:,} unscored"
-    return Point(group, estimate, caption, cell.href, cell.text, summary.unscored)
 
 
 def value_on(scope: Subset, group: Group, measure: Measure, tinted: bool = False) -> AnyCell:

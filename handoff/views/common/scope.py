@@ -143,7 +143,7 @@ class Scope(Subset):
 
     @cached_property
     def is_download(self) -> bool:
-        return all(self.asked(DownloadForm).values())
+        return "table" in self.query and all(self.asked(DownloadForm).values())
 
     @cached_property
     def _chains_page(self) -> str:

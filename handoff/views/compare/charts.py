@@ -1,78 +1,114 @@
-"""The Compare tab's pictures: rates, the heat map, quality against usage, and reliability."""
+"""The figure builder: its choices, its presets, and the figure that the address asks for."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
-from handoff.output.charts import rates, tradeoffs
-from handoff.output.charts.reliability import reliability_curves
-from handoff.output.table import Table
-from handoff.output.tables.groups import (
-    MAX_MATRIX_LEVELS,
-    MAX_ROWS,
-    basis_notes,
-    label_cells,
-    point,
-    reliability_cell,
-    reliability_value,
-    rows_left_out,
+from handoff.errors import BadQuery
+from handoff.output.charts import axes, courses
+from handoff.output.charts.build import build, x_named
+from handoff.output.charts.figure import Figure
+from handoff.output.charts.spec import (
+    DISTRIBUTION,
+    HEAT,
+    MARKS,
+    OTHER_X,
+    POINTS,
+    STAGE,
+    TRIES,
+    USAGE,
+    Misfit,
+    Spec,
+    builder_url,
 )
-from handoff.queries.tables import group_by, warnings
+from handoff.queries import measures
+from handoff.views.common.figures import spec_of
+from handoff.views.common.scope import Link
 from handoff.views.compare.comparing import Comparing
-
-MAX_DOTS = 120
-MAX_K_COLUMNS = 10
 
 
 def charts(scope: Comparing) -> dict[str, Any]:
-    results, by, measure, series = scope.results, scope.by, scope.measure, scope.series
-    if series and len(results.levels(series).present(scope.rows)) > MAX_MATRIX_LEVELS:
-        series = None
-    groups = group_by(results, scope.rows, [series, by] if series else [by])
-    points = [point(scope, group, measure) for group in groups if measure.is_in(group.rows)]
-    if not points:
-        return {}
-    if not series:
-        wide = [rates.rate_bars(f"{measure.title} by {by}", points, measure)]
-    else:
-        wide = [rates.heat_map(f"{measure.title}: {series} × {by}", points, scope.labels, measure)]
-        if len(points) <= MAX_DOTS and len(scope.levels) <= rates.MAX_SERIES:
-            title = f"{measure.title} by {by}, for each {series}"
-            wide.insert(0, rates.grouped_rates(title, points, scope.labels, measure))
-    return {
-        "wide": wide,
-        "tradeoffs": tradeoffs.against_usage(points, scope.labels, measure),
-        "notes": [*basis_notes(scope, measure), *warnings(groups, measure)],
-    }
-
-
-def reliability(scope: Comparing) -> dict[str, Any]:
-    """pass^k and pass@k for each level, and for each model where there are several."""
-    by = list(dict.fromkeys([*(["model"] if "model" in scope.varying else []), scope.by]))
-    groups = [group for group in group_by(scope.results, scope.rows, by) if group.most_tries]
-    most = max((group.most_tries for group in groups), default=0)
-    if most < 2:
-        return {}
-    ks = sorted({*range(1, min(most, MAX_K_COLUMNS) + 1), most})
-
-    def grid(title: str, heading: str, figure: str) -> Table:
-        rows = [
-            [*label_cells(scope, group), *(reliability_cell(scope, group, k, figure) for k in ks)]
-            for group in groups[: scope.row_limit(MAX_ROWS)]
-        ]
-        notes = rows_left_out(scope, len(groups))
-        return Table(title, [*by, *(f"{heading}{k}" for k in ks)], rows, len(by), notes)
-
-    curves = [
-        (
-            group.label,
-            [reliability_value(scope, group, k + 1) for k in range(group.most_tries)],
-        )
-        for group in groups[: rates.MAX_SERIES + 1]
+    """A refusal is shown beside the form, where it can be put right."""
+    asked = _asked(scope)
+    try:
+        asked, figure = _nearest(scope, asked)
+    except BadQuery as error:
+        return _controls(scope, asked) | {"problem": str(error)}
+    spec = figure.spec or asked
+    marks = [
+        (mark, Link(title, builder_url(scope, replace(spec, mark=mark))))
+        for mark, title in MARKS.items()
+        if mark in figure.marks
     ]
-    return {
-        "tables": [
-            grid("pass^k: all of k tries pass", "pass^", "pass_all"),
-            grid("pass@k: at least one of k tries passes", "pass@", "pass_any"),
-        ],
-        "chart": reliability_curves(curves) if len(curves) <= rates.MAX_SERIES else None,
-        "notes": [*basis_notes(scope), *warnings(groups)],
+    return _controls(scope, replace(spec, mark=asked.mark)) | {
+        "chart": figure,
+        "table": figure.table if figure else None,
+        "marks": marks,
+        "can_sort": spec.x not in OTHER_X and not figure.x.numbers and len(figure.x.labels) > 2,
     }
+
+
+def _asked(scope: Comparing) -> Spec:
+    """Without an `x`, it is the factor that the tab compares, in a colour for each model."""
+    spec = spec_of(scope.query)
+    if not spec.x:
+        series = scope.series or ""
+        is_apart = scope.given["series"] or _is_crossed(scope, scope.by, series)
+        spec = replace(spec, x=scope.by, colour=spec.colour or (series if is_apart else ""))
+    return replace(spec, x=x_named(scope.results, spec.x))
+
+
+def _is_crossed(scope: Comparing, first: str, second: str) -> bool:
+    """Whether the second has few levels, and is no mere part of the first."""
+    if not second or axes.count(scope.results, scope.rows, second) > axes.MAX_COLOURS:
+        return False
+    a, b = (scope.results.levels(name).codes[scope.rows] for name in (first, second))
+    return len(set(zip(a.tolist(), b.tolist(), strict=True))) > len(set(a.tolist()))
+
+
+def _nearest(scope: Comparing, spec: Spec) -> tuple[Spec, Figure]:
+    """The form changes a field at a time, so one that no longer fits goes back to its default."""
+    try:
+        return spec, build(scope, spec)
+    except Misfit as misfit:
+        return _nearest(scope, replace(spec, **{misfit.field: ""}))
+
+
+def _controls(scope: Comparing, spec: Spec) -> dict[str, Any]:
+    results, rows = scope.results, scope.rows
+    of_chains = dict(measures.choices(results, rows))
+    of_stages = courses.choices(scope)
+    others = [STAGE] * bool(of_stages) + [TRIES] * (len(scope.whole.reliability) > 1)
+    others += [name for name in USAGE if scope.whole.usage(name.partition(".")[2])]
+    factors = [*scope.factor_choices(), *(name for name, _ in scope.filter_choices())]
+    factors += [name for name in (spec.x, spec.colour, spec.panel) if name and name not in OTHER_X]
+    scores = {STAGE: of_stages, TRIES: {measures.OUTCOME: "Pass rate"}}.get(spec.x, of_chains)
+    if spec.score:
+        scores = scores | {spec.score: scores.get(spec.score, spec.score)}
+    presets = dict(_presets(scope, spec, others))
+    return {
+        "spec": spec,
+        "scores": list(scores.items()),
+        "factors": list(dict.fromkeys(factors)),
+        "other_x": [(name, title) for name, title in OTHER_X.items() if name in (*others, spec.x)],
+        "presets": [Link(title, builder_url(scope, preset)) for title, preset in presets.items()],
+    }
+
+
+def _presets(scope: Comparing, spec: Spec, others: list[str]) -> Iterator[tuple[str, Spec]]:
+    """They keep the figure's leading factor and, where it is one of whole chains, its measure."""
+    by = (spec.colour or scope.by) if spec.x in OTHER_X else spec.x
+    score = "" if spec.x in (STAGE, TRIES) else spec.score
+    yield "Ranked", Spec(by, score=score, mark=POINTS, sort="value")
+    if {"model", "condition"} <= set(scope.varying):
+        yield "Model × condition", Spec("condition", "model", score=score, mark=HEAT)
+    senders = [name for name in scope.factor_choices() if name.startswith("model.")]
+    for sender, receiver in pairwise(senders[:2]):
+        yield "Sender × receiver", Spec(receiver, sender, score=score, mark=HEAT)
+    if score and score != measures.OUTCOME and not score.startswith(measures.CHECK):
+        yield "Distribution", Spec(by, score=score, mark=DISTRIBUTION)
+    for x in others:
+        title = {STAGE: "From stage to stage", TRIES: "Over k tries"}.get(x)
+        against = f"Against {x.partition('.')[2].removesuffix('_ms')}"
+        yield title or against, Spec(x, by, score="" if title else score)

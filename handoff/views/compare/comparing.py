@@ -12,6 +12,7 @@ from django.utils.http import urlencode
 
 from handoff.errors import BadQuery
 from handoff.models import Experiment
+from handoff.output.charts.spec import STAGE
 from handoff.output.tables.groups import MAX_MATRIX_LEVELS
 from handoff.queries import comparisons, experiments
 from handoff.queries.effects import leading_factor
@@ -33,6 +34,7 @@ class CompareForm(ScopeForm):
     baseline = Text()
     pairs = Texts()
     series = Text()
+    x = Text()
     # Two levels, a task, and two of its chains by their numbers.
     a = Text()
     b = Text()
@@ -123,7 +125,9 @@ class Comparing(Scope):
         return others[0] if others else None
 
     def settings(self) -> dict[str, Any]:
-        return {name: self.given[name] for name in SETTINGS if self.given[name]}
+        """A figure's measure at each stage may be none of whole chains, so it stays behind."""
+        kept = [n for n in SETTINGS if n != "score" or self.given["x"] not in (STAGE, "stage")]
+        return {name: self.given[name] for name in kept if self.given[name]}
 
     def setting_inputs(self) -> list[tuple[str, str]]:
         return parse_qsl(urlencode(self.settings(), doseq=True))

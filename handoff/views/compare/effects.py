@@ -3,13 +3,12 @@
 from functools import partial
 from typing import Any
 
-from handoff.output.charts.figure import Chart
-from handoff.output.charts.interaction import interaction
-from handoff.output.charts.rates import MAX_SERIES
+from handoff.output.charts import axes
+from handoff.output.charts.build import build
+from handoff.output.charts.figure import Figure
+from handoff.output.charts.spec import LINES, Spec
 from handoff.output.tables.effects import effects_table
-from handoff.output.tables.groups import MAX_MATRIX_LEVELS, point
-from handoff.queries.effects import Analysis, numbers_of
-from handoff.queries.tables import group_by
+from handoff.queries.effects import Analysis
 from handoff.views.compare.comparing import Comparing
 from scoring.statistics.terms import Term
 
@@ -36,20 +35,16 @@ def summary(scope: Comparing) -> dict[str, Any] | None:
     }
 
 
-def _chart(scope: Comparing, term: Term) -> Chart | None:
+def _chart(scope: Comparing, term: Term) -> Figure | None:
     """A numeric factor, or else the one with the shorter names, runs along the axis."""
-    results, rows, measure = scope.results, scope.rows, scope.measure
-    for name in term:
-        rows = rows[results.levels(name).codes[rows] >= 0]
-    counts = {name: len(results.levels(name).present(rows)) for name in term}
-    numbers = {name: numbers_of(results, name) for name in term}
-    longest = {name: max(map(len, results.levels(name).names)) for name in term}
-    *series, x = sorted(
-        term, key=lambda n: (counts[n] > MAX_SERIES, numbers[n] is not None, -longest[n])
-    )
-    if counts[x] > MAX_MATRIX_LEVELS or any(counts[name] > MAX_SERIES for name in series):
+    results = scope.results
+    counts = {name: axes.count(results, scope.rows, name) for name in term}
+
+    def fitness(name: str) -> tuple[bool, bool, int]:
+        longest = max(map(len, results.levels(name).names))
+        return counts[name] > axes.MAX_COLOURS, axes.is_numeric(results, name), -longest
+
+    *colour, x = sorted(term, key=fitness)
+    if counts[x] > axes.MAX_LEVELS or any(counts[name] > axes.MAX_COLOURS for name in colour):
         return None
-    groups = group_by(results, rows, [*series, x])
-    points = [point(scope, group, measure) for group in groups if measure.is_in(group.rows)]
-    title = f"{measure.title} by {x}" + "".join(f", for each {name}" for name in series)
-    return interaction(title, points, x, numbers[x], measure)
+    return build(scope, Spec(x, "".join(colour), score=scope.measure.name, mark=LINES))

@@ -1,14 +1,15 @@
 """A factor with too many levels to draw at once: its levels in order, a page at a time."""
 
+from dataclasses import replace
 from typing import Any
 
-from handoff.output.charts.rates import rate_bars
+from handoff.output.charts.build import build
+from handoff.output.charts.spec import BY_VALUE, POINTS, Spec
 from handoff.output.table import AnyCell, Table, count_cell
 from handoff.output.tables.groups import (
     MAX_MATRIX_LEVELS,
     basis_notes,
     label_cells,
-    point,
     value_on,
 )
 from handoff.queries.ranking import groups_of, places
@@ -34,9 +35,11 @@ def ranking(scope: Comparing) -> dict[str, Any]:
         notes.append("The unscored chains could change this order.")
     headings = [by, "Rank among the scored" if is_open else "Rank", measure.title]
     title = f"Levels of {by}, {measure.extreme} first"
-    points = [point(scope, group, measure) for group in groups[:MAX_MATRIX_LEVELS]]
+    these = {by: tuple(group.levels[by] for group in groups[:MAX_MATRIX_LEVELS])}
+    on_page = replace(scope.selection, where={**scope.selection.where, **these})
+    spec = Spec(by, score=measure.name, mark=POINTS, sort=BY_VALUE)
     return {
         "table": Table(title, headings, rows, notes=notes),
-        "chart": rate_bars(f"{measure.title} by {by}", points, measure),
+        "chart": build(replace(scope, selection=on_page), spec),
         "page": page,
     }

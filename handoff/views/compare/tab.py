@@ -12,8 +12,15 @@ from django.views.decorators.http import require_safe
 from handoff.errors import BadQuery
 from handoff.queries.comparisons import ALL_PAIRS, MAX_PAIRS
 from handoff.views.common.scope import Link
-from handoff.views.compare import charts as compare_charts
-from handoff.views.compare import differences, effects, fate, ranking, side_by_side
+from handoff.views.compare import (
+    charts,
+    differences,
+    effects,
+    fate,
+    ranking,
+    reliability,
+    side_by_side,
+)
 from handoff.views.compare import tasks as compare_tasks
 from handoff.views.compare.comparing import Comparing
 
@@ -57,7 +64,7 @@ def _part_for(scope: Comparing, asked: str) -> str:
     if not scope.has_many_levels:
         return asked
     is_untestable = len(scope.levels) > MAX_PAIRS + 1 and not scope.typed_pairs()
-    is_too_wide = asked in ("charts", "reliability", "fate")
+    is_too_wide = asked in ("reliability", "fate")
     return "ranking" if is_too_wide or (asked == "differences" and is_untestable) else asked
 
 
@@ -66,8 +73,8 @@ PARTS = {
     "differences": Part(
         differences.table, "Differences", ("baseline", "pairs", "score"), _has_gaps
     ),
-    "charts": Part(compare_charts.charts, "Charts", ("score",), _has_few_levels),
-    "reliability": Part(compare_charts.reliability, "Reliability", (), _has_repeats),
+    "charts": Part(charts.charts, "Figures"),
+    "reliability": Part(reliability.reliability, "Reliability", (), _has_repeats),
     "tasks": Part(compare_tasks.task_grid, "Tasks", ("score",), _has_tasks),
     "fate": Part(fate.table, "Fate", ("field",), _has_fates),
     "flips": Part(compare_tasks.flips, under="differences"),
@@ -85,7 +92,8 @@ def compare(request: HttpRequest, slug: str, part: str = "") -> HttpResponse:
     # A baseline or pairs ask for their differences, however many levels there are.
     if not part and (scope.given["baseline"] or scope.typed_pairs()) and _has_gaps(scope):
         part = "differences"
-    name = _part_for(scope, part or next(iter(offered), "differences"))
+    first = next((each for each in offered if each != "charts"), "differences")
+    name = _part_for(scope, part or first)
     shown = PARTS[name]
     context: dict[str, Any] = {
         "part": shown,
@@ -99,14 +107,15 @@ def compare(request: HttpRequest, slug: str, part: str = "") -> HttpResponse:
         ],
     }
     try:
-        context["baseline"] = scope.baseline
+        context["baseline"] = "" if name == "charts" else scope.baseline
         context |= shown.context(scope) if len(scope.rows) else {}
         if name in ("ranking", "differences"):
             context["effects"] = effects.summary(scope)
     except BadQuery as error:
         # Shown beside the form, where it can be put right.
         return scope.render(request, "compare/frame.html", context | {"problem": str(error)}, 400)
-    return scope.render(request, f"compare/{name}.html", context)
+    status = 400 if "problem" in context else 200
+    return scope.render(request, f"compare/{name}.html", context, status)
 
 
 urlpatterns = [

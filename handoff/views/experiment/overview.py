@@ -8,14 +8,14 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_safe
 
-from handoff.output.charts.rates import rate_bars
+from handoff.output.charts.build import build
+from handoff.output.charts.spec import BY_VALUE, POINTS, Spec
 from handoff.output.table import Table
 from handoff.output.tables.groups import (
     MAX_MATRIX_LEVELS,
     brief_table,
     figures_table,
     matrix,
-    point,
     value_on,
 )
 from handoff.queries.answer import Answer, answer
@@ -23,7 +23,7 @@ from handoff.queries.comparisons import matched_on
 from handoff.queries.effects import leading_factor, numbers_of
 from handoff.queries.jobs import partly_refused
 from handoff.queries.results import is_derived
-from handoff.queries.tables import DEFAULT_FACTORS, group_by, parse_factors, warnings
+from handoff.queries.tables import DEFAULT_FACTORS, group_by, parse_factors
 from handoff.views.common.forms import Choice, Texts
 from handoff.views.common.scope import Link, Scope
 from handoff.views.facts import progress
@@ -186,13 +186,8 @@ def _constants(scope: Scope, varying: list[str]) -> list[tuple[str, Any]]:
 def _chart(scope: Scope, factor: str) -> dict[str, Any]:
     if len(scope.results.levels(factor).present(scope.rows)) > MAX_MATRIX_LEVELS:
         return {}
-    groups = group_by(scope.results, scope.rows, [factor])
-    measure = scope.measure
-    points = [point(scope, group, measure) for group in groups if measure.is_in(group.rows)]
-    if _is_ranked(scope, factor):
-        points.sort(key=lambda point: -measure.sign * (point.estimate.mean or 0))
-    chart = rate_bars(f"{measure.title} by {factor}", points, measure)
-    return {"chart": chart, "chart_notes": warnings(groups, measure)}
+    sort = BY_VALUE if _is_ranked(scope, factor) else ""
+    return {"chart": build(scope, Spec(factor, score=scope.measure.name, mark=POINTS, sort=sort))}
 
 
 def _hops(scope: Scope) -> list[tuple[str, str]]:

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-from handoff.output import display
-from handoff.output.charts.curves import Curve
-from handoff.output.table import AnyCell, Cell, Table, Value, count_cell, label, pooled
+from handoff.output.charts import courses
+from handoff.output.table import AnyCell, Cell, Table, count_cell, label, pooled
 from handoff.output.tables.groups import MAX_ROWS, rows_left_out
-from handoff.queries.survival import Carried, Tally, key_of, model_labelled
+from handoff.queries.survival import Carried, Tally
 from handoff.views.common.scope import Scope
-from handoff.views.facts.stages import MAX_GROUPS, by_level, name_of, stage_table, within
+from handoff.views.facts.stages import MAX_GROUPS, by_level, name_of, stage_table
 from scoring.survival import CAUSES, Event
 from scoring.survival_words import event_name
 
@@ -21,12 +20,11 @@ def view(scope: Scope, chosen: Carried, by: str) -> dict[str, Any]:
     parts = chosen.by_factors([by])
     shown = parts[:MAX_GROUPS]
     held = event_name(Event.HELD, chosen.is_forbidding)
-    subject = f"{chosen.fact or 'Carried checks'}: {held}"
-    curves = [(group, _held(scope, part)) for group, part in shown]
+    curves = [(group, courses.held(scope, part)) for group, part in shown]
     levels = {name_of(group, len(parts)): part for group, part in shown}
     lost = event_name(Event.FIRST_LOST, chosen.is_forbidding)
     of_levels = f"by {by}: {chosen.fact or 'all facts'}"
-    view = by_level(scope, subject, by, curves, len(parts))
+    view = by_level(scope, courses.of_checks(scope, chosen), by, curves, len(parts))
     if table := view["by_level"]:
         table.name = f"{held.capitalize()}, {of_levels}"
     return view | {
@@ -38,7 +36,7 @@ def view(scope: Scope, chosen: Carried, by: str) -> dict[str, Any]:
 
 def overview(scope: Scope, carried: Carried) -> Table:
     """Each check at each stage."""
-    curves = {name: _held(scope, check) for name, check in _each(carried).items()}
+    curves = {name: courses.held(scope, check) for name, check in _each(carried).items()}
     held = f"{event_name(Event.HELD, carried.is_forbidding)} after each stage"
     table = stage_table(scope, f"Carried checks, {held}", "fact", curves)
     table.name = held.capitalize()
@@ -47,36 +45,11 @@ def overview(scope: Scope, carried: Carried) -> Table:
     return table
 
 
-def list_url(scope: Scope, carried: Carried, stage: str, event: Event = Event.REACHED) -> str:
-    return within(scope, carried.levels).url(
-        "survival-chains", fact=carried.fact, stage=stage, show=key_of(event)
-    )
-
-
 def _each(carried: Carried) -> dict[str, Carried]:
     return {
         check.fact + " (kept out)" * check.is_forbidding: check
         for check in carried.by_fact()[:MAX_CHECKS]
     }
-
-
-def _held(scope: Scope, carried: Carried) -> Curve:
-    basis = _basis(carried)
-    return {
-        tally.stage: Value(
-            *(e.mean, display.SHARE, tally.n, tally.count(Event.HELD), e.low, e.high),
-            basis=basis,
-            href=list_url(scope, carried, tally.stage),
-            tinted=True,
-        )
-        for tally in carried.tallies
-        for e in [tally.estimate]
-    }
-
-
-def _basis(carried: Carried) -> str:
-    judged = model_labelled(carried)
-    return "partly " * (len(judged) < len(carried.facts)) + "model-labelled" if judged else ""
 
 
 def _lead(scope: Scope, carried: Carried) -> dict[str, Any]:
@@ -123,10 +96,10 @@ def _losses(scope: Scope, title: str, heading: str, parts: dict[str, Carried]) -
         for name, tally in shown
     ]
     headings = [heading, "stage", *(event_name(event, forbidding) for event in columns)]
-    basis = pooled(map(_basis, parts.values()))
+    basis = pooled(map(courses.carried_basis, parts.values()))
     return Table(title, headings, rows, 2, rows_left_out(scope, len(changed)), basis)
 
 
 def _count(scope: Scope, tally: Tally, event: Event) -> Cell:
-    href = list_url(scope, tally.carried, tally.stage, event)
+    href = courses.carried_url(scope, tally.carried, tally.stage, event)
     return count_cell(tally.count(event), href, "warn" * (event == Event.FIRST_LOST))

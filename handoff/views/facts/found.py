@@ -3,12 +3,13 @@
 from typing import Any
 
 from handoff.output import display
+from handoff.output.charts import courses
 from handoff.output.table import AnyCell, Cell, Table, Value, count_cell, label
 from handoff.output.tables.groups import MAX_ROWS, rows_left_out
 from handoff.queries.facts.spots import Spot
 from handoff.queries.facts.tallies import CAVEATS, Found, HopTally, Tally
 from handoff.views.common.scope import Scope
-from handoff.views.facts.stages import by_level, within
+from handoff.views.facts.stages import by_level
 from scoring.facts.counting import Count
 
 MAX_CHANGES = 10
@@ -25,10 +26,10 @@ _HARMS: tuple[Count, ...] = ("dropped", "cut", "altered")
 def view(scope: Scope, found: Found, by: str) -> dict[str, Any]:
     parts = found.by_factors([by])
     curves = [
-        (group, {hop.name: _kept(within(scope, group.levels), hop) for hop in part.hops})
+        (group, {hop.name: _kept(scope.within(group.levels), hop) for hop in part.hops})
         for group, part in parts[: scope.row_limit(MAX_ROWS)]
     ]
-    return by_level(scope, "Source facts still there", by, curves, len(parts)) | {
+    return by_level(scope, courses.of_facts(scope, found.stored), by, curves, len(parts)) | {
         "lead": lead(scope, found),
         "table": _by_hop(scope, found),
         "kinds": _by_kind(scope, found),
@@ -85,11 +86,7 @@ def _spot(tally: Tally, name: Count) -> Spot:
 
 
 def _kept(scope: Scope, tally: Tally) -> Value:
-    e, n = tally.estimate, tally.count("followed")
-    href = list_url(scope, _spot(tally, "followed")) if n else ""
-    return Value(
-        e.mean, display.SHARE, n, tally.count("kept"), e.low, e.high, href=href, tinted=True
-    )
+    return courses.kept(tally, list_url(scope, _spot(tally, "followed")))
 
 
 def _count(scope: Scope, tally: Tally, name: Count) -> Cell:

@@ -1,6 +1,5 @@
 """The Facts tab: what each hop kept, changed, lost and invented, and how graded scores drift."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from django import forms
@@ -9,19 +8,18 @@ from django.urls import path
 from django.views.decorators.http import require_safe
 
 from handoff.jobs.on_demand import with_facts
-from handoff.output import display
-from handoff.output.charts.curves import Curve
-from handoff.output.table import Table, Value
+from handoff.output.charts import courses
+from handoff.output.table import Table
 from handoff.queries import drift
 from handoff.queries.facts.stored import Stored, so_far, whole
 from handoff.queries.facts.tallies import Found
 from handoff.queries.results import is_derived
 from handoff.queries.survival import Carried
-from handoff.queries.tables import Group, group_by
+from handoff.queries.tables import group_by
 from handoff.views.common.forms import Text, cleaned
 from handoff.views.common.scope import Scope
 from handoff.views.facts import carried, found, found_list, progress, survival_lists
-from handoff.views.facts.stages import MAX_GROUPS, by_level, name_of, stage_table, within
+from handoff.views.facts.stages import MAX_GROUPS, by_level, name_of, stage_table
 
 MAX_CHECK_CHOICES = 500
 # As `fact`, unless a check has this name.
@@ -89,6 +87,9 @@ def summary(scope: Scope, stored: Stored | None) -> dict[str, Any]:
 def _mark_partial(view: dict[str, Any], share: str) -> None:
     """A download is read away from its page, so each table says so itself."""
     view["title"] += " (partial)"
+    if chart := view["chart"]:
+        chart.quantity += ", partial"
+        chart.notes.append(f"Partial: {share} have been followed.")
     for table in view.values():
         if isinstance(table, Table):
             table.notes.append(f"Partial: {share} have been followed.")
@@ -100,16 +101,11 @@ def _drift(scope: Scope, by: str, asked: str) -> dict[str, Any] | None:
         return None
     # A filter may leave no chain with the score that was chosen before it.
     score = asked if asked in names else names[0]
-    groups = group_by(results, drift.rows_with(results, scope.rows, score), [by])
-
-    def means(group: Group) -> Iterator[tuple[str, Value]]:
-        for point in drift.points(results, group.rows, score):
-            href = within(scope, group.levels).url("drift-chains", score=score, stage=point.stage)
-            yield point.stage, Value.of(point.estimate, display.NUMBER, href=href)
-
-    parts: list[tuple[Group, Curve]] = [(g, dict(means(g))) for g in groups[:MAX_GROUPS]]
+    course = courses.of_score(scope, score)
+    groups = group_by(results, course.rows, [by])
+    parts = [(group, course.curve(group)) for group in groups[:MAX_GROUPS]]
     curves = {name_of(group, len(groups)): curve for group, curve in parts}
-    return by_level(scope, f"Mean {score}", by, parts, len(groups)) | {
+    return by_level(scope, course, by, parts, len(groups)) | {
         "names": names,
         "score": score,
         "title": f"Drift of {score}",

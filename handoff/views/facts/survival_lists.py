@@ -9,6 +9,7 @@ from django.urls import path
 from django.views.decorators.http import require_safe
 
 from handoff.errors import BadQuery
+from handoff.output.charts.courses import carried_url
 from handoff.queries import chains, drift
 from handoff.queries.results import is_derived
 from handoff.queries.survival import Carried, Tally, key_of
@@ -16,7 +17,6 @@ from handoff.store import chains as stored_chains
 from handoff.store import verdicts
 from handoff.views.common.forms import Choice, Text, page_of
 from handoff.views.common.scope import Scope
-from handoff.views.facts.carried import list_url
 from handoff.views.transcript.facts import Fact, facts_of
 from handoff.views.transcript.neighbours import Listing
 from handoff.views.transcript.threads import anchor
@@ -65,7 +65,7 @@ def fact_list(request: HttpRequest, slug: str) -> HttpResponse:
             {
                 "name": event_name(event, carried.is_forbidding),
                 "count": tally.count(event),
-                "href": list_url(scope, carried, tally.stage, event),
+                "href": carried_url(scope, carried, tally.stage, event),
                 "is_current": event == shown,
             }
             for event in Event

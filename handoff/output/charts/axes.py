@@ -1,0 +1,98 @@
+"""A factor as an axis of a figure, and the marks that fit some axes."""
+
+import numpy as np
+
+from handoff.output.charts.figure import Axis
+from handoff.output.charts.spec import DISTRIBUTION, HEAT, LINES, MARKS, POINTS, Misfit, Spec
+from handoff.queries.effects import numbers_of
+from handoff.queries.measures import Measure
+from handoff.queries.ranking import places
+from handoff.queries.results import MISSING, Results
+from scoring.statistics.units import Codes
+
+MAX_LEVELS = 40
+MAX_COLOURS = 8
+MAX_PANELS = 12
+# Of a numeric factor, along a line.
+MAX_NUMBERS = 200
+# Past this many rows of points, a heat map comes first.
+_MAX_ROWS = 120
+# Their numbers are names, and no quantity.
+_NAMING = ("task", "id", "repeat")
+
+
+def count(results: Results, rows: Codes, factor: str) -> int:
+    return len(results.levels(factor).present(rows)) if factor else 1
+
+
+def is_numeric(results: Results, factor: str) -> bool:
+    return factor not in _NAMING and numbers_of(results, factor) is not None
+
+
+def axis_of(
+    results: Results,
+    rows: Codes,
+    factor: str,
+    most: int,
+    measure: Measure | None = None,
+    by_value: bool = False,
+) -> Axis:
+    """In the experiment's order. Of too many levels it keeps the best or, unranked, the first."""
+    if not factor:
+        return Axis()
+    levels = results.levels(factor)
+    codes = [int(code) for code in levels.present(rows)]
+    cut = f"{measure.extreme if measure else 'first'} {most} of {len(codes):,}" * (
+        len(codes) > most
+    )
+    if measure and (cut or by_value):
+        codes = list(dict.fromkeys([*places(results, rows, factor, measure)[0].tolist(), *codes]))
+    names = map(levels.name, codes[:most])
+    return Axis(factor, {name: results.preferences.label(factor, name) for name in names}, cut=cut)
+
+
+def along_numbers(axis: Axis) -> Axis:
+    """A chain without the factor has no place on a line."""
+    numbers = {level: float(level) for level in axis.labels if level != MISSING}
+    labels = {level: axis.labels[level] for level in sorted(numbers, key=numbers.__getitem__)}
+    return Axis(axis.name, labels, numbers)
+
+
+def rows_on(results: Results, rows: Codes, *axes: Axis) -> Codes:
+    keep = np.ones(len(rows), bool)
+    for axis in filter(None, axes):
+        keep &= results.levels(axis.name).among(list(axis.labels), rows)
+    return rows[keep]
+
+
+def cut_notes(*axes: Axis) -> list[str]:
+    return [f"Only the {a.cut} levels of {a.name} are drawn." for a in axes if a.cut]
+
+
+def fitting(results: Results, rows: Codes, spec: Spec, measure: Measure) -> tuple[str, ...]:
+    """For a factor along x. The fittest comes first."""
+    across, colours = count(results, rows, spec.x), count(results, rows, spec.colour)
+    is_numbers = is_numeric(results, spec.x)
+    fits = {
+        POINTS: True,
+        LINES: 1 < across <= (MAX_NUMBERS if is_numbers else MAX_LEVELS),
+        HEAT: bool(spec.colour),
+        DISTRIBUTION: not measure.is_binary,
+    }
+    is_hop = all(name.startswith("model.") for name in (spec.x, spec.colour))
+    is_whole = bool((results.levels(spec.x).codes[rows] >= 0).all())
+    wanted = [
+        (HEAT, is_hop or colours > MAX_COLOURS),
+        (LINES, is_numbers and is_whole and not spec.sort),
+        (HEAT, across * colours > _MAX_ROWS),
+        (DISTRIBUTION, across == colours == 1),
+    ]
+    order = [*(mark for mark, is_wanted in wanted if is_wanted), *fits]
+    return tuple(mark for mark in dict.fromkeys(order) if fits[mark])
+
+
+def chosen(marks: tuple[str, ...], asked: str) -> str:
+    if asked and asked not in marks:
+        fit = ", ".join(mark for mark in MARKS if mark in marks)
+        raise Misfit("mark", f"The mark “{asked}” does not fit this figure. These do: {fit}.")
+    return asked or marks[0]

@@ -1,0 +1,234 @@
+"""Where a figure's marks stand and how they look, the same on a page and on paper."""
+
+import math
+import textwrap
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
+from typing import NamedTuple
+
+from handoff.output.charts.figure import Figure, Point
+from handoff.output.charts.spec import DISTRIBUTION, LINES, POINTS, SCATTER
+from handoff.output.display import NUMBER, SHARE
+
+# Past this many places on a line, intervals are bands rather than bars.
+_FEW_PLACES = 12
+
+
+class Look(NamedTuple):
+    """A series differs in shape and dash as well as in colour, so that it reads in grey."""
+
+    colour: str
+    # The same shape: in text, for Plotly and for matplotlib.
+    glyph: str
+    symbol: str
+    marker: str
+    # Lengths on and off, in line widths.
+    dash: tuple[int, ...]
+
+
+# The colours are told apart with the common kinds of colour blindness, on light and on dark.
+LOOKS = (
+    Look("#4c78d9", "●", "circle", "o", ()),
+    Look("#e08a1e", "■", "square", "s", (4, 2)),
+    Look("#1f9e89", "◆", "diamond", "D", (1, 2)),
+    Look("#c4569d", "▲", "triangle-up", "^", (5, 2, 1, 2)),
+    Look("#8a6fd6", "▼", "triangle-down", "v", (8, 2)),
+    Look("#a3752f", "✚", "cross", "P", (2, 4)),
+    Look("#52b3e0", "★", "star", "*", (5, 2, 1, 2, 1, 2)),
+    Look("#888f9b", "⬟", "pentagon", "p", (8, 2, 3, 2)),
+)
+
+
+class Mark(NamedTuple):
+    """In the axes' units. Without a result its figures are NaN, which breaks a line."""
+
+    point: Point
+    place: float
+    value: float
+    low: float
+    high: float
+    least: float
+    most: float
+
+
+class Series(NamedTuple):
+    look: Look
+    marks: list[Mark]
+
+
+@dataclass
+class Geometry:
+    figure: Figure
+
+    @property
+    def is_rows(self) -> bool:
+        """Levels run down the side, where long names have room, and values across."""
+        return self.figure.mark in (POINTS, DISTRIBUTION)
+
+    @property
+    def has_bands(self) -> bool:
+        return self.figure.mark == LINES and len(self.places) > _FEW_PLACES
+
+    @property
+    def suffix(self) -> str:
+        return "%" * (self.figure.unit is SHARE)
+
+    @property
+    def panels(self) -> list[tuple[str, str]]:
+        """Each level, with its heading."""
+        panel = self.figure.panel
+        return [
+            (level, f"{panel.name}: {text}" * bool(panel)) for level, text in panel.labels.items()
+        ]
+
+    @property
+    def legend(self) -> list[tuple[str, Look]]:
+        """A scatter of too many colours has none: they share a look, and are named one by one."""
+        labels = self.figure.colour.labels
+        is_shown = bool(self.figure.colour) and len(labels) <= len(LOOKS)
+        return list(zip(labels.values(), LOOKS, strict=False)) if is_shown else []
+
+    @cached_property
+    def is_log(self) -> bool:
+        """For doses such as 10, 100, 1000, which would crowd one end of a plain axis."""
+        numbers = list((self.figure.x.numbers or {}).values())
+        if self.figure.mark != LINES or len(numbers) < 3 or min(numbers) <= 0:
+            return False
+        return max(numbers) >= 30 * min(numbers) and median(numbers) < max(numbers) / 5
+
+    @property
+    def x_title(self) -> str:
+        return self.figure.x.title + " (log scale)" * self.is_log
+
+    @cached_property
+    def places(self) -> dict[str, float]:
+        x = self.figure.x
+        if self.figure.mark == LINES and x.numbers:
+            return {v: math.log10(x.numbers[v]) if self.is_log else x.numbers[v] for v in x.labels}
+        return {level: float(place) for place, level in enumerate(x.labels)}
+
+    def ticks(self, most: int = _FEW_PLACES) -> dict[float, str]:
+        """Along numbers or very many stages, those too close to the last are not named."""
+        x, places = self.figure.x, self.places
+        is_thinned = self.figure.mark == LINES and (x.numbers or len(places) > 40)
+        gap = self._width / most if is_thinned else 0
+        named: dict[float, str] = {}
+        for level, place in places.items():
+            if not named or place - next(reversed(named)) >= gap:
+                named[place] = x.labels[level]
+        return named
+
+    @cached_property
+    def lanes(self) -> int:
+        """How many marks stand side by side at one level."""
+        points = self.figure.points
+        is_shared = len({(point.panel, point.x) for point in points}) < len(points)
+        return len(self.figure.colour.labels) if is_shared else 1
+
+    def series(self, panel: str) -> list[Series]:
+        own: dict[str, list[Point]] = {level: [] for level in self.figure.colour.labels}
+        for point in self.figure.points:
+            if point.panel == panel:
+                own[point.colour].append(point)
+        step = 0.8 / self.lanes
+        if not self.is_rows:
+            # Set a little apart, so that equal points do not hide each other.
+            step = 0 if self.has_bands else min(0.02 * self._width, 0.4 * self._gap / self.lanes)
+        return [
+            Series(
+                LOOKS[lane if len(own) <= len(LOOKS) else 0],
+                sorted((self._mark(point, nudge) for point in points), key=lambda m: m.place),
+            )
+            for lane, points in enumerate(own.values())
+            for nudge in [(lane - (self.lanes - 1) / 2) * step * (self.lanes > 1)]
+        ]
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """Of the value axis, which all panels share. A share's is always whole."""
+        figure = self.figure
+        ends = [end for point in figure.drawn for end in self._mark(point, 0)[2:]]
+        ends += [edge * figure.unit.scale for edge in figure.edges]
+        ends += [0, 100] if figure.unit is SHARE else [0] * figure.has_zero_line
+        return _padded([end for end in ends if not math.isnan(end)], 0.03)
+
+    @cached_property
+    def place_span(self) -> tuple[float, float]:
+        if self.is_rows:
+            return len(self.places) - 0.5, -0.5
+        if self.figure.mark == SCATTER:
+            return _padded([0, *(self._mark(p, 0).place for p in self.figure.points)], 0.06)
+        return _padded(list(self.places.values()), 0.03 if self.has_bands else 0.08)
+
+    def outline(self, mark: Mark) -> list[tuple[float, float]]:
+        """A histogram, mirrored about the mark's row, as (value, place) corners."""
+        counts = mark.point.spread.counts if mark.point.spread else []
+        edges = [edge * self.figure.unit.scale for edge in self.figure.edges]
+        side = [
+            (edge, 0.38 / self.lanes * count / (max(counts) or 1))
+            for bin_, count in enumerate(counts)
+            for edge in edges[bin_ : bin_ + 2]
+        ]
+        return [(v, mark.place + h) for v, h in side] + [(v, mark.place - h) for v, h in side[::-1]]
+
+    def cells(self, panel: str) -> list[list[Point | None]]:
+        """Of a heat map: a row for each colour."""
+        figure = self.figure
+        at = {(p.colour, p.x): p for p in figure.drawn if p.panel == panel}
+        return [[at.get((row, x)) for x in figure.x.labels] for row in figure.colour.labels]
+
+    def written(self, point: Point) -> str:
+        """A cell's text. Plain numbers all get the same decimals, as in a printed table."""
+        value = point.value
+        return (
+            f"{value.value:.{self._decimals}f}".replace("-", "−") if self._decimals else value.text
+        )
+
+    @cached_property
+    def _decimals(self) -> int:
+        largest = max(abs(point.value.value or 0) for point in self.figure.drawn)
+        if self.figure.unit is not NUMBER or not 0.01 <= largest < 100:
+            return 0
+        return 3 - math.ceil(math.log10(largest))
+
+    def shade(self, point: Point | None) -> float:
+        """Where verdicts are open, a cell is shaded by the least that it can be."""
+        mark = point and self._mark(point, 0)
+        return math.nan if not mark else mark.least if mark.point.value.is_open else mark.value
+
+    @cached_property
+    def shade_span(self) -> tuple[float, float]:
+        return _padded([0, 100] if self.suffix else list(map(self.shade, self.figure.drawn)), 0)
+
+    @property
+    def _width(self) -> float:
+        return max(self.places.values()) - min(self.places.values())
+
+    @property
+    def _gap(self) -> float:
+        return self._width / max(len(self.places) - 1, 1)
+
+    def _mark(self, point: Point, nudge: float) -> Mark:
+        v, s = point.value, point.spread
+        figures = [s.median, s.q1, s.q3] if s else [v.value, v.low, v.high]
+        figures += [v.least, v.most] if v.is_open else [None, None]
+        place = (point.across.value or 0) if point.across else self.places[point.x] + nudge
+        scale = self.figure.unit.scale
+        return Mark(point, place, *(math.nan if f is None else f * scale for f in figures))
+
+
+def _padded(values: list[float], share: float) -> tuple[float, float]:
+    low, high = min(values), max(values)
+    pad = high * share - low * share if high > low else abs(low) / 10 or 1
+    return low - pad, high + pad
+
+
+def wrapped(text: str, width: int, lines: int) -> list[str]:
+    """Long names wrap. The longest lose their middle, since names often differ only at the end."""
+    text = " ".join(text.split())
+    parts = textwrap.wrap(text[: 2 * width * lines], width)
+    if len(parts) > lines:
+        tail = width // 2 if lines == 1 else width - 1
+        parts[lines - 1 :] = [f"{parts[lines - 1][: width - 1 - tail]}…{text[-tail:]}"]
+    return parts
