@@ -28,7 +28,11 @@ from handoff.views.common.scope import Scope
 from scoring.overrides import Override
 from scoring.rules.table import all_rules
 
-_TITLES = {"again": "Rescore as it stands", "off": "Turn off", "remove": "Undo the changes to"}
+_TITLES = {
+    "again": "Score again with the same checks",
+    "off": "Turn off",
+    "remove": "Undo the changes to",
+}
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

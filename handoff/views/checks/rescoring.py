@@ -119,7 +119,7 @@ def _listed(
 ) -> dict[str, Any]:
     rules = [_rule(version) for version in added.versions()] if added else []
     if own and not (added and added.rule and not added.amend and not added.where):
-        source = "from the files" + "; it differs between chains, and this is one" * own.varies
+        source = "one example; the files’ rule varies by chain" if own.varies else "from the files"
         rules.append(_rule(own.example) | {"source": source})
     is_scored = name in scope.results.marks.names
     return {

@@ -97,6 +97,10 @@ class Comparing(Scope):
         return {name: self.results.preferences.label(self.by, name) for name in self.levels}
 
     @property
+    def is_chosen(self) -> bool:
+        return any(map(self.given.get, ("by", "baseline", "pairs")))
+
+    @property
     def has_many_levels(self) -> bool:
         return self.by in self.results.groupable and len(self.levels) > MAX_MATRIX_LEVELS
 

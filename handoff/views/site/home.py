@@ -11,9 +11,11 @@ from handoff.queries import experiments, uploads
 
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
+    stamp, listed = experiments.stamp(), experiments.overview()
     context = {
-        "stamp": experiments.stamp(),
-        "experiments": experiments.overview(),
+        "stamp": stamp,
+        "experiments": listed,
+        "has_errors": any(row["errors"] for row in listed),
         "uploads": uploads.summaries(uploads.newest_first()[:8]),
         "mappings": SavedMapping.objects.order_by("name").values_list("name", flat=True),
     }
