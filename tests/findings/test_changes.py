@@ -1,5 +1,8 @@
 """A pin says when its own data has changed, and outlasts whatever is done to uploads."""
 
+import html
+import re
+
 import pytest
 
 from handoff.jobs import administration
@@ -18,7 +21,11 @@ def remove(client, upload):
 
 
 @pytest.mark.parametrize(
-    ("page", "nth"), [("?", 0), ("compare/?", 0), ("compare/?", 1), ("table/?layout=grid&", 0)]
+    ("page", "nth"),
+    [
+        *(("?", 0), ("compare/?", 0), ("compare/?", 1), ("table/?layout=grid&", 0)),
+        *(("compare/charts/?", 0), ("compare/charts/?x=each.stage&", 0), ("facts/?fact=day&", 0)),
+    ],
 )
 def test_only_its_own_data_changes_a_pin(client, page, nth):
     store(design() + design((5, 5), model="large"))
@@ -41,10 +48,11 @@ def test_a_comparison_across_experiments_starts_unchanged(client):
 def test_a_display_name_changes_no_figure(client):
     store(design() + design((5, 5), model="large"))
     pin(client, "s")
+    pin(client, "t", "compare/charts/?x=condition&colour=model")
     names = {"condition": {"x": "Full"}, "model": {"large": "Big"}}
     experiments.set_details(Experiment.objects.get(), {"level_names": names})
     assert ">Full</a>" in client.get(TAB).text
-    assert changes(client) == [[]]
+    assert changes(client) == [[], []]
 
 
 def test_it_shows_the_figures_then_and_now_until_they_are_accepted(client):
@@ -86,8 +94,9 @@ def test_a_pin_says_that_its_factor_is_gone(client):
     upload = store(design(factors={"hops": 1}) + design(factors={"hops": 2}))
     pin(client, "s", "compare/?by=hops")
     pin(client, "t", "?by=hops")
+    pin(client, "u", "compare/charts/?x=condition&colour=hops")
     remove(client, upload)
-    assert ["hops" in gone for gone in changes(client)] == [True, True]
+    assert ["hops" in gone for gone in changes(client)] == [True, True, True]
 
 
 def test_pins_keep_an_emptied_experiment_and_come_back_with_its_chains(client):
@@ -100,3 +109,13 @@ def test_pins_keep_an_emptied_experiment_and_come_back_with_its_chains(client):
     assert "x · Pass rate 87.5% (7/8 · 53–98%)" in report(client)
     store(design())
     assert changes(client) == [[], []]
+
+
+def test_each_findings_figure_exports_its_own_data(client):
+    store(design() + design((5, 5), model="large"))
+    for page in ("compare/?where=model=small", "compare/?where=model=large", "", "compare/charts/"):
+        pin(client, "s", page)
+    links = re.findall(r'href="([^"]*figure=[^"]*download=csv)"', client.get(TAB).text)
+    replies = [client.get(html.unescape(link)) for link in links]
+    assert [reply.status_code for reply in replies] == [200] * 4
+    assert len({reply.content for reply in replies}) == 4

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, TypeVar
 
 from django import forms
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 
 from handoff.output.attachments import saved_as
@@ -48,13 +48,14 @@ def page_or_file(
     return render(request, template, context, status=status)
 
 
-def exports(figure: Figure, request: HttpRequest) -> list[tuple[str, list[tuple[str, str]]]]:
-    """The rows of a figure's own menu."""
-    query = request.GET.copy()
+def exports(figure: Figure, page: str) -> list[tuple[str, list[tuple[str, str]]]]:
+    """The rows of a figure's own menu. `page` is the address of the page that draws it."""
+    path, _, asked = page.partition("?")
+    query = QueryDict(asked, mutable=True)
     query["figure"] = figure.key
 
     def links(formats: tuple[str, ...], more: str = "") -> list[tuple[str, str]]:
-        address = f"{request.path}?{query.urlencode()}{more}"
+        address = f"{path}?{query.urlencode()}{more}"
         return [(FILE_TYPES[form].title, f"{address}&download={form}") for form in formats]
 
     return [

@@ -45,6 +45,7 @@ def charts(scope: Comparing) -> dict[str, Any]:
         "chart": figure,
         "table": figure.table if figure else None,
         "marks": marks,
+        "pin_query": figure.builder.partition("?")[2],
         "can_sort": spec.x not in OTHER_X and not figure.x.numbers and len(figure.x.labels) > 2,
     }
 

@@ -8,12 +8,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from handoff.output import display
-from handoff.output.charts.figure import Chart
+from handoff.output.charts.figure import Figure
 from handoff.output.table import AnyCell, Table, Value
 from scoring.statistics.comparison import Comparison
 
-# An id, a name and a text. The id holds no display name, so that renaming a level changes nothing.
-Figure = list[str]
+# A figure's id, name and text. The id holds no display name, so renaming a level changes nothing.
+Written = list[str]
 
 
 @dataclass
@@ -27,19 +27,19 @@ class Exhibit:
     # What the page itself said, and what to beware of.
     summary: str = ""
     caveats: list[str] = field(default_factory=list)
-    chart: Chart | None = None
+    chart: Figure | None = None
     tables: list[Table] = field(default_factory=list)
-    # Where the chart says the same as its table, the table is folded away.
-    is_table_folded: bool = False
+    # The chart leads, with its caption, and the tables are folded away.
+    is_figure: bool = False
     transcript: dict[str, Any] | None = None
-    other_figures: list[Figure] = field(default_factory=list)
+    other_figures: list[Written] = field(default_factory=list)
     anchor: dict[str, Any] = field(default_factory=dict)
     # For the report's methods: the names of their paragraphs, and the tests that ran.
     methods: set[str] = field(default_factory=set)
     comparisons: list[Comparison] = field(default_factory=list)
 
     @cached_property
-    def figures(self) -> list[Figure]:
+    def figures(self) -> list[Written]:
         found = [*self.other_figures]
         for number, table in enumerate(self.tables):
             prefix = f"{table.title}: " * (len(self.tables) > 1)
@@ -51,7 +51,7 @@ class Exhibit:
         return found
 
 
-def changes(then: list[Figure], now: list[Figure]) -> list[tuple[str, str, str]]:
+def changes(then: list[Written], now: list[Written]) -> list[tuple[str, str, str]]:
     """The name and the two texts of each figure that differs, came or went."""
     old, new = ({key: (name, text) for key, name, text in each} for each in (then, now))
     absent = ("", display.DASH)
@@ -62,15 +62,16 @@ def changes(then: list[Figure], now: list[Figure]) -> list[tuple[str, str, str]]
     ]
 
 
-def _cells(table: Table) -> Iterator[Figure]:
+def _cells(table: Table) -> Iterator[Written]:
     for row in table.rows:
         labels = row[: table.labels]
         names = " · ".join(cell.text for cell in labels)
         for heading, cell in list(zip(table.headings, row, strict=True))[table.labels :]:
             if cell.text == display.DASH and not cell.note:
                 continue
-            column = (_query(cell) if isinstance(cell, Value) else "") or heading
-            key = " ".join([*(_query(each) or each.text for each in labels), column])
+            key = " ".join([*(_query(each) or each.text for each in labels), heading])
+            if isinstance(cell, Value) or not any(map(_query, labels)):
+                key = _query(cell) or key
             notes = "; ".join(filter(None, [cell.note, cell.basis]))
             yield [key, f"{names} · {heading}", cell.text + f" ({notes})" * bool(notes)]
 

@@ -10,7 +10,7 @@ from django import forms
 from django.http import QueryDict
 from django.utils.http import urlencode
 
-from handoff.errors import BadQuery
+from handoff.errors import BadQuery, Unfollowed
 from handoff.models import Chain, Experiment, Pin
 from handoff.output import display
 from handoff.output.tables.groups import basis_notes
@@ -18,12 +18,14 @@ from handoff.queries.comparisons import ALL_PAIRS
 from handoff.queries.results import load
 from handoff.queries.selection import Selection
 from handoff.store import anchors, chains, pins, verdicts
+from handoff.views.common.figures import figure_of
 from handoff.views.common.forms import Whole, cleaned
 from handoff.views.common.scope import Scope
 from handoff.views.compare import differences, effects
 from handoff.views.compare.comparing import Comparing
 from handoff.views.experiment import overview
-from handoff.views.findings.exhibit import Exhibit, Figure
+from handoff.views.facts import page as facts
+from handoff.views.findings.exhibit import Exhibit, Written
 from handoff.views.transcript import brief
 from scoring.values import to_json
 from scoring.verdicts import Verdict
@@ -81,7 +83,7 @@ def _comparison(scope: Comparing) -> Exhibit:
     if not (shown := differences.table(_filled(scope))):
         raise BadQuery(f"There are not two levels of {scope.by} to compare.")
     baseline = scope.baseline or ("" if scope.typed_pairs() else ALL_PAIRS)
-    state = scope.settings() | {"by": scope.by, "baseline": baseline}
+    state = scope.settings() | {"by": scope.by, "baseline": baseline, "score": scope.measure.name}
     title = f"{scope.measure.title}: differences by {scope.by}"
     return replace(
         _exhibit(scope, title, "compare", "differences", **state),
@@ -106,11 +108,46 @@ def _effects(scope: Comparing) -> Exhibit:
     )
 
 
+def _figure(scope: Comparing) -> Exhibit:
+    figure = figure_of(_filled(scope), scope.query)
+    if not figure or not figure.spec:
+        raise BadQuery("None of these chains has a result to draw.")
+    state = figure.spec.parameters() | {"with": scope.given["with"]}
+    exhibit = _exhibit(scope, figure.title, "compare", "charts", **state)
+    # Its caption states its method.
+    return replace(exhibit, chart=figure, tables=[figure.table], is_figure=True, methods=set())
+
+
+def _facts(scope: Comparing) -> Exhibit:
+    shown = facts.for_report(_filled(scope))
+    if "unfollowed" in shown:
+        raise Unfollowed([scope.experiment.pk])
+    found, carried, asked = shown["found"], shown["carried"], scope.query.get("fact", "")
+    if asked and asked not in (facts.ALL_CHECKS, *shown["check_names"]):
+        raise BadQuery(f"These chains have no carried check “{asked}”.")
+    if not (lead := found or carried):
+        raise BadQuery("These chains have no fact to follow.")
+    state = {"by": shown["by"], "fact": asked or facts.ALL_CHECKS * bool(carried), "score": ""}
+    tables = [lead["table"] if found else shown["checks"], lead["by_level"]]
+    return replace(
+        _exhibit(scope, lead["title"], "facts", **state),
+        caveats=[
+            *(f"In {each['count']:,} chains {each['text']}." for each in shown.get("caveats", [])),
+            *lead["notes"],
+        ],
+        chart=lead["chart"],
+        tables=list(filter(None, tables)),
+        methods={"found" if found else "checks"},
+    )
+
+
 KINDS: dict[str, Callable[[Comparing], Exhibit]] = {
     "answer": _answer,
     "table": _table,
     "comparison": _comparison,
     "effects": _effects,
+    "figure": _figure,
+    "facts": _facts,
 }
 
 
@@ -121,7 +158,9 @@ def _filled(scope: Comparing) -> Comparing:
 
 
 def _exhibit(scope: Scope, title: str, page: str, *part: str, **state: Any) -> Exhibit:
-    href = scope.url(page, *part, **state | {"score": scope.measure.name})
+    if "score" not in state:
+        state["score"] = scope.measure.name
+    href = scope.url(page, *part, **state)
     filters = [text for text, _ in scope.selection.parts()]
     filters += [f"with {slug}" for slug in scope.results.slugs[1:]]
     methods = {"rates", "unscored"} if scope.whole.unscored else {"rates"}
@@ -154,7 +193,7 @@ def _transcript(experiment: Experiment, row: Chain | None, query: QueryDict) -> 
     return Exhibit(title, state, href, transcript=shown, other_figures=figures, anchor=anchor)
 
 
-def _verdict_figures(verdict: Verdict) -> list[Figure]:
+def _verdict_figures(verdict: Verdict) -> list[Written]:
     return [
         ["outcome", "Outcome", verdict.outcome],
         *([f"check {c.name}", f"Check {c.name}", c.outcome] for c in verdict.checks),
