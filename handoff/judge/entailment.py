@@ -12,7 +12,7 @@ from handoff.judge.ledger import Ledger
 from scoring.rules.asking import NO_ENTAILMENT, NoModel, Pair
 from scoring.values import excerpt, storable, to_json
 
-DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-xsmall"
+DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-base"
 BATCH_PAIRS = 16
 MAX_TOKENS = 512
 

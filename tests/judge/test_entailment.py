@@ -48,6 +48,7 @@ def test_where_words_do_not_show_the_sentence_the_model_picks_it():
         (SEATS, "The hall seats 60.", 0),
         ("The venue is wheelchair accessible.", "The venue is not wheelchair accessible.", 0),
         ("Ticket prices rose in the spring.", "Ticket prices fell in the spring.", 0),
+        (SEATS, "It is untrue that the hall seats 90.", 0),
         (SEATS, "", 0),
     ],
 )

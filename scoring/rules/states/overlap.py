@@ -15,6 +15,7 @@ from scoring.rules.states.vocabulary import LIGHT
 MAX_SENTENCES = 3
 # In terms. Beyond these, a text's length says no more about a chance match.
 _SHORT, _LONG = 12, 300
+_LOG_LENGTH_OF_A_NOTE = 4
 _LIGHT_WEIGHT = 0.2
 _LEAST_SHARE = 0.4
 _NAMED_WORDS = 4
@@ -34,8 +35,8 @@ class Sentence:
         self.denied = frozenset(key for clause in self.clauses for key in clause.denied)
 
     @cached_property
-    def neighbours(self) -> set[frozenset[str]]:
-        return {frozenset((a.key, b.key)) for a, b in pairwise(self.terms)}
+    def in_a_row(self) -> str:
+        return f" {' '.join(term.key for term in self.terms)} "
 
     @cached_property
     def names(self) -> dict[frozenset[str], set[tuple[str, str]]]:
@@ -125,23 +126,19 @@ class Overlap:
 
     @property
     def features(self) -> dict[str, float]:
-        wanted, pairs = self.statement.keys, self.statement.neighbours
-        together = {pair for sentence in self.nearest for pair in sentence.neighbours}
-        share = self.statement.share_in(self.held)
+        """What the weights apply to. The longer a text, the more of it matches by chance."""
+        statement, length = self.statement, math.log(min(max(self.length, _SHORT), _LONG))
         return {
             "base": 1,
-            "share": share,
-            "best": max((self.statement.share_in(s.keys) for s in self.nearest), default=0),
-            "pairs": len(pairs & together) / len(pairs) if pairs else share,
-            "length": math.log(min(max(self.length, _SHORT), _LONG)),
-            "size": math.log(len(wanted)),
-            "missed": math.log1p(len(wanted - self.held)),
-            "no_name": any(not name & self.held for name in self.statement.names),
-            "subj": self.is_slight(),
-            "value": bool(self.wrong_value()),
-            "sense": bool(self.wrong_sense()),
-            "rival": bool(self.nearest and self.wrong_name()),
+            "share": statement.share_in(self.held),
+            "best": max((statement.share_in(each.keys) for each in self.nearest), default=0),
+            "no_name": any(not name & self.held for name in statement.names),
+            "length": length,
+            "article": min(max(length - _LOG_LENGTH_OF_A_NOTE, 0), 1),
         }
+
+    def is_copied(self) -> bool:
+        return any(self.statement.in_a_row in each.in_a_row for each in self.nearest)
 
     def lacking(self) -> str | None:
         words = [quote(term.written) for term in self.missing[:_NAMED_WORDS]]

@@ -13,7 +13,12 @@ from scoring.values import as_text
 MAX_STATEMENT_CHARACTERS = 1_000
 # Log odds that people find the statement in the text. `python -m benchmarks.statements` fits them.
 WORD_WEIGHTS = {"base": -0.06, "share": 2.39, "best": 1.77, "length": -0.52, "no_name": -0.84}
-MODEL_WEIGHTS = {"base": 0.4, "entailed": 0.27, "share": 2, "best": 2, "length": -0.7}
+MODEL_WEIGHTS = {
+    **{"base": -0.14, "entailed": 0.2, "sure": 1.0},
+    **{"best": 0.8, "copied": 1.5, "article": -1.5},
+}
+# The model gives high odds freely where the words match, so the very highest count for more.
+_SURE_LOG_ODDS = 5
 _QUESTION = (
     "Does the text say what the statement says, in any words? Another number, name or date is a "
     "no. If it does, quote the sentence that says it in your reason."
@@ -78,8 +83,11 @@ def by_judge(statement: Statement, text: Text) -> Finding:
 
 
 def model_features(overlap: Overlap) -> dict[str, float]:
-    pair = Pair(overlap.premise, overlap.statement.text)
-    return overlap.features | {"entailed": entailment_of(pair)}
+    odds = entailment_of(Pair(overlap.premise, overlap.statement.text))
+    # A sentence can hold all the words in a row and yet deny them.
+    copied = odds > 0 and overlap.is_copied()
+    sure = max(odds - _SURE_LOG_ODDS, 0)
+    return overlap.features | {"entailed": odds, "sure": sure, "copied": copied}
 
 
 def weighed(weights: dict[str, float], features: dict[str, float]) -> float:
