@@ -11,7 +11,7 @@ from handoff.views.experiment import administration, chains, overview, preferenc
 from handoff.views.facts import page as facts
 from handoff.views.findings import page as findings
 from handoff.views.intake import editor, uploads
-from handoff.views.labels import reviews
+from handoff.views.labels import files, queue, reviews
 from handoff.views.site import home
 from handoff.views.site import status as site
 from handoff.views.tracks import live
@@ -32,6 +32,8 @@ urlpatterns = [
     *transcript.urlpatterns,
     *rescoring.urlpatterns,
     *reviews.urlpatterns,
+    *queue.urlpatterns,
+    *files.urlpatterns,
     *administration.urlpatterns,
     *preferences.urlpatterns,
     *spellings.urlpatterns,

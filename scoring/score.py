@@ -61,6 +61,11 @@ def checks_in_force(chain: Chain, added_checks: Sequence[Override]) -> list[Chec
     return list(checks.values())
 
 
+def text_read_by(chain: Chain, check: Check) -> tuple[int | None, str | None]:
+    """The position of the call (None for the answer), and its text if the chain has it."""
+    return _CheckScorer(chain, ())._read_by(check.stage)
+
+
 def acting_stages(chain: Chain) -> list[Stage]:
     """The stages that facts travel through: the models', and never a grader's."""
     stages = [stage for stage in chain.stages() if not stage.is_grading]

@@ -17,7 +17,7 @@ from handoff.queries import export as exporting
 
 
 class ExportQuery(ListQuery):
-    rows = optional_text("`chains`, `checks` or `facts`, for tidy rows instead of `handoff/1`.")
+    rows = optional_text("`chains`, `checks`, `facts` or `labels`: tidy rows, not `handoff/1`.")
     format = optional_text(
         "`json` or `jsonl`; with `rows` also `csv` (its default), `md`, `latex`, `booktabs`."
     )

@@ -17,6 +17,7 @@ _OPTION_HELP = {
     "has_score": "Only chains that record this score, whatever its name.",
     "tag": "Only chains with this tag, on themselves or on a check.",
     "review": "A reviewer's verdict, or whether it `agrees` with the one on view or `differs`.",
+    "labelled": "People against the grader, as in `both pass` or `only people fail on CHECK`.",
     "hosted": "Whether the run was played on this server's live tracks.",
     "upload": "Only chains that this upload added.",
 }

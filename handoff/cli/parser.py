@@ -31,6 +31,7 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for add in (_add_server_commands, _add_file_commands, _add_experiment_commands):
         add(commands)
+    _add_label_commands(commands)
     add_team_commands(commands)
     return parser
 
@@ -154,7 +155,9 @@ def _add_experiment_commands(commands: Any) -> None:
 
     export = add_command(commands, "export", "export:export", "everything, as handoff/1")
     _add_experiment(export)
-    export.add_argument("--rows", choices=("chains", "checks", "facts"), help="tidy rows instead")
+    export.add_argument(
+        "--rows", choices=("chains", "checks", "facts", "labels"), help="tidy rows instead"
+    )
     export.add_argument(
         "--format", choices=(*FORMATS, "jsonl"), help="json or jsonl; with --rows any, default csv"
     )
@@ -185,6 +188,24 @@ def _add_figure(commands: Any) -> None:
     figure.add_argument("--columns", type=int, choices=(1, 2), help="its width on a page")
     kinds = "a .pdf, .svg or .png, or its data as .csv or .json"
     figure.add_argument("--output", metavar="FILE", type=Path, required=True, help=kinds)
+
+
+def _add_label_commands(commands: Any) -> None:
+    label = add_command(commands, "label", "labels:label", "store people's verdicts from CSV")
+    _add_experiment(label)
+    columns = "columns id, check, verdict, author, and any factors"
+    label.add_argument("file", metavar="FILE", type=_existing_path, help=columns)
+    label.add_argument("--random", action="store_true", help="its chains were drawn at random")
+    label.add_argument("--remove", action="store_true", help="take these labels away instead")
+
+    agreement = add_command(
+        commands, "agreement", "labels:agreement", "a grader against people, and corrected rates"
+    )
+    _add_experiment(agreement)
+    agreement.add_argument("--check", metavar="NAME", help="'*' pools all; default: whole chains")
+    agreement.add_argument("--by", metavar="FACTORS", help="default: condition")
+    agreement.add_argument("--claimed", action="store_true", help="the grader is the file's claims")
+    add_format(agreement)
 
 
 def _add_comparison(parser: argparse.ArgumentParser, default_factor: str) -> None:

@@ -28,6 +28,13 @@ class Review(models.Model):
     # Null for the chain as a whole.
     check_name = models.TextField(null=True)
     verdict = models.CharField(max_length=4, null=True)
+    # "pass", "fail" or "skip", as answered when the chain was drawn at random. Only this corrects a
+    # rate: `verdict` may be a second thought, on a chain that its author chose to look at again.
+    sampled = models.CharField(max_length=4, null=True)
+    # A hash of the texts that were judged. Empty for notes from version 0.1.0.
+    seen = models.CharField(max_length=32, default="")
+    # It was tied to its chain after it was saved, so the texts may be others.
+    is_moved = models.BooleanField(default=False)
     tags = JSONText(default=list)
     note = models.TextField(default="")
 
@@ -36,3 +43,15 @@ class Review(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["identity", "experiment"], name="review_identity")]
+
+    @property
+    def opinion(self) -> str | None:
+        return self.verdict or (None if self.sampled == "skip" else self.sampled)
+
+    @property
+    def may_be_outdated(self) -> bool:
+        return self.is_inherited or self.is_moved
+
+    def is_outdated(self, texts: str) -> bool:
+        """`texts` is the hash of those that its chain has now."""
+        return self.may_be_outdated and self.seen != texts if self.seen else self.is_inherited

@@ -144,6 +144,41 @@ class Client:
     ) -> pd.DataFrame:
         return self._frame(slug, "survival", "rows", where, by=_joined(by))
 
+    def label(
+        self,
+        slug: str,
+        path: PathLike,
+        random: bool = False,
+        remove: bool = False,
+        where: Where = None,
+    ) -> dict[str, Any]:
+        """Stores people's verdicts from a CSV file. Each row that is refused gives a warning."""
+        (source,) = from_paths(existing([path]))
+        report = self._request(
+            "POST",
+            _route(slug, "labels"),
+            params={"where": _settings(where)},
+            data={"random": random, "remove": remove},
+            files={"file": (source.name, _Streamed(source))},
+        )
+        warn_of(report["problems"])
+        return report
+
+    def labels(self, slug: str, where: Where = None) -> pd.DataFrame:
+        return self._frame(slug, "export", "rows", where, rows="labels", format="json")
+
+    def agreement(
+        self,
+        slug: str,
+        check: str | None = None,
+        by: str | Sequence[str] = (),
+        where: Where = None,
+        claimed: bool = False,
+    ) -> pd.DataFrame:
+        """The corrected rates. `kappa`, `compared` and the rest of the reply are in `attrs`."""
+        query = {"check": check, "by": _joined(by), "grader": "claims" * claimed}
+        return self._frame(slug, "agreement", "rows", where, **query)
+
     def chains(self, slug: str, where: Where = None) -> pd.DataFrame:
         return self._frame(slug, "export", "rows", where, rows="chains", format="json")
 
@@ -159,7 +194,7 @@ class Client:
             for row in reply[key]:
                 row.pop("levels", None)
         table = frame(reply[key])
-        table.attrs["warnings"] = reply.get("warnings", [])
+        table.attrs = {"warnings": []} | {name: reply[name] for name in reply.keys() - {key}}
         return table
 
     def _finished(self, route: str) -> dict[str, Any]:

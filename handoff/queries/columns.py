@@ -126,6 +126,11 @@ class Named(Generic[T]):
             wanted.take(self._codes(name)) if wanted.any() else np.zeros(len(self._runs.ends), bool)
         )
 
+    def entries(self, *reads: Callable[[T], Any]) -> tuple[Codes, Codes, list[Floats]]:
+        """Every entry's row, the place of its name in `names`, and each of `reads` of its value."""
+        rows = self._runs.rows_of(np.arange(len(self._name.codes)))
+        return rows, self._name.codes, [self._read(read)[self._value.codes] for read in reads]
+
     def by_name(self, rows: Codes) -> tuple[list[str], Codes, Codes, Codes]:
         """The rows' names and where each one's entries start; then each entry's row and code."""
         entries, sizes = self._runs.entries_of(rows)

@@ -1,4 +1,4 @@
-"""Reviewers' notes, tags and verdicts, beside the verdicts on view. They are in no rate."""
+"""Reviewers' notes, tags and verdicts, beside the verdicts on view."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -43,6 +43,14 @@ class Reviewed:
     version: str = ""
     # It was written on another version of the chain.
     inherited: bool = False
+    # The answer in the random sample, if the chain was drawn.
+    sampled: str | None = None
+    # The texts that were judged are not those that the chain has now.
+    outdated: bool = False
+
+    @property
+    def is_label(self) -> bool:
+        return bool(self.verdict or self.sampled)
 
     @property
     def standing(self) -> str | None:
@@ -69,11 +77,14 @@ class Reviewed:
         return {"check": self.check, "verdict": self.verdict, "tags": self.tags, "note": self.note}
 
     def exported(self) -> dict[str, Any]:
-        return self.own_parts() | ({"author": self.author} if self.author else {})
+        outdated = self.outdated and self.is_label
+        more = {"author": self.author, "sampled": self.sampled, "outdated": outdated}
+        return self.own_parts() | {name: value for name, value in more.items() if value}
 
 
-def has_any(experiment: Experiment, _results: Results) -> bool:
-    return experiment.reviews.exists()
+def has_any(experiment: Experiment, results: Results) -> bool:
+    """Or a model's verdicts, which call for some."""
+    return bool(results.has("basis", "model-labelled").any()) or experiment.reviews.exists()
 
 
 def listed(results: Results, rows: Codes) -> list[Reviewed]:
@@ -85,8 +96,10 @@ def listed(results: Results, rows: Codes) -> list[Reviewed]:
         stored = anchors.near(Chain.objects.filter(pk__in=results.pks[rows].tolist()))
     wanted = np.zeros(len(results), bool)
     wanted[rows] = True
-    found = []
-    for (pk, check, author), review in anchors.placed(stored).items():
+    found, places = [], anchors.placed(stored)
+    doubtful = tuple({pk: 0 for (pk, _, _), review in places.items() if review.may_be_outdated})
+    texts = results.kept.get(("texts", doubtful), lambda: anchors.texts_of(doubtful))
+    for (pk, check, author), review in places.items():
         row = results.row_of(pk)
         if row is None or not wanted[row]:
             continue
@@ -94,9 +107,10 @@ def listed(results: Results, rows: Codes) -> list[Reviewed]:
         if check is not None:
             mark = results.marks.at(row).get(check)
             outcome, basis = (mark.outcome, mark.basis) if mark else (None, None)
-        said = (review.verdict, review.tags, review.note)
+        said = (review.opinion, review.tags, review.note)
         marks = (author or None, version_of(review), review.is_inherited)
-        found.append(Reviewed(row, check, *said, outcome, basis, *marks))
+        label = (review.sampled, review.is_outdated(texts.get(pk, "")))
+        found.append(Reviewed(row, check, *said, outcome, basis, *marks, *label))
     return sorted(found, key=lambda review: (review.row, review.check or "", review.author or ""))
 
 

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from handoff.errors import BadQuery
 from handoff.queries import chains, reviews
 from handoff.queries.facts import stored as facts
@@ -77,7 +79,22 @@ def fact_rows(results: Results, rows: Codes) -> Tidy:
     return Tidy(_columns(results, list(FactRow._fields)), made())
 
 
-KINDS = {"chains": chain_rows, "checks": check_rows, "facts": fact_rows}
+def label_rows(results: Results, rows: Codes) -> Tidy:
+    """As `handoff label` reads them. One on a text that has since changed is left out."""
+    found = reviews.by_row(results, rows)
+
+    def made() -> Iterator[Row]:
+        for row, names in _labels(results, rows[np.isin(rows, list(found))]):
+            for review in (review for review in found[row] if not review.outdated):
+                if review.sampled:
+                    yield (*names, review.check, review.sampled, review.author, True)
+                if review.verdict not in (None, review.sampled):
+                    yield (*names, review.check, review.verdict, review.author, False)
+
+    return Tidy(_columns(results, ["check", "verdict", "author", "random"]), made())
+
+
+KINDS = {"chains": chain_rows, "checks": check_rows, "facts": fact_rows, "labels": label_rows}
 
 
 def tidy(results: Results, rows: Codes, kind: str) -> Tidy:

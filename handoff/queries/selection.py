@@ -9,7 +9,7 @@ from django.http import QueryDict
 from django.utils.http import urlencode
 
 from handoff.errors import BadQuery
-from handoff.queries import reviews
+from handoff.queries import labels, reviews
 from handoff.queries.facts import spots
 from handoff.queries.results import MISSING, Results
 from scoring.statistics.units import Codes, Mask
@@ -35,6 +35,7 @@ OPTIONS: dict[str, tuple[str, ...] | None] = {
     "upload": None,
     "tag": None,
     "review": reviews.KINDS,
+    "labelled": None,
     "hosted": ("yes", "no"),
 }
 # The parameter for a further filter, which is itself written as a query string.
@@ -105,14 +106,16 @@ class Selection:
             also.append(further)
         return Selection(where, own, tuple(also))
 
+    def without(self, option: str) -> "Selection":
+        return replace(self, options={n: v for n, v in self.options.items() if n != option})
+
     def parts(self) -> Iterator[tuple[str, "Selection"]]:
         """Each condition in words, with the selection that is left without it."""
         for name, levels in self.where.items():
             text = f"{name}: {' or '.join(level or MISSING for level in levels)}"
             yield text, replace(self, where={n: v for n, v in self.where.items() if n != name})
         for name, value in self.options.items():
-            rest = {n: v for n, v in self.options.items() if n != name}
-            yield f"{name.replace('_', ' ')}: {value}", replace(self, options=rest)
+            yield f"{name.replace('_', ' ')}: {value}", self.without(name)
         for further in self.also:
             text = ", ".join(text for text, _ in further.parts())
             yield f"and {text}", replace(self, also=tuple(f for f in self.also if f != further))
@@ -163,6 +166,8 @@ class Selection:
             matches = results.has("upload_id", int(value[:19]) if value.isdecimal() else value)
         elif option == "hosted":
             matches = results.has("upload_id", None) == (value == "yes")
+        elif option == "labelled":
+            matches = labels.having(results, value)
         elif option in ("tag", "review"):
             matches = reviews.having(results, option, value)
         return np.asarray(matches)

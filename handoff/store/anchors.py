@@ -5,13 +5,14 @@ and count: the one from a file of the same name, or else the only one. A chain w
 task is known only by its file. Where this leaves a doubt, the review waits for its chain's return.
 """
 
+import hashlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
 
-from handoff.models import Chain, Pin, Review
+from handoff.models import Call, Chain, Pin, Review
 from handoff.store import sql
 
 # A chain's id, and the review's check and author.
@@ -28,6 +29,18 @@ def anchor_of(chain: Chain) -> dict[str, Any]:
     names = [chain.label or chain.task, *own]
     title = " · ".join(str(name) for name in names if name is not None)
     return {name: getattr(chain, name) for name in copied} | {"title": title}
+
+
+def texts_of(chain_ids: Sequence[int]) -> dict[int, str]:
+    """For each chain, a hash of what a person judges. Its factors, checks and claims may change."""
+    hashes = {}
+    for part in sql.in_parts(chain_ids):
+        for pk, answer in sql.fetch(Chain.stored.filter(pk__in=part), "pk", "answer"):
+            hashes[pk] = hashlib.sha256(sql.canonical(answer))
+        calls = Call.objects.filter(chain__in=part).order_by("chain", "position")
+        for pk, *texts in calls.values_list("chain", "input", "output", "handoff").iterator(100):
+            hashes[pk].update(sql.canonical(texts))
+    return {pk: found.hexdigest()[:32] for pk, found in hashes.items()}
 
 
 def placed(reviews: QuerySet[Review]) -> dict[Place, Review]:

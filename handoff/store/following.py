@@ -73,4 +73,4 @@ def _move(review: Review | Pin, chain: Chain) -> None:
         return
     there = Review.objects.filter(experiment=chain.experiment_id, fingerprint=chain.fingerprint)
     if not there.filter(author=review.author, check_name=review.check_name).exists():
-        Review.objects.filter(pk=review.pk).update(**anchors.anchor_of(chain))
+        Review.objects.filter(pk=review.pk).update(**anchors.anchor_of(chain), is_moved=True)

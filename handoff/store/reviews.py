@@ -43,7 +43,9 @@ def parse(data: Any) -> dict[str, Any]:
 
 def version_of(review: Review | None) -> str:
     """Stands for what it says. No review has the empty version."""
-    said = review and sql.canonical([getattr(review, name) for name in _SAID])
+    said = review and sql.canonical(
+        [review.opinion, review.tags, review.note, *filter(None, [review.sampled])]
+    )
     return hashlib.sha256(said).hexdigest()[:16] if said else ""
 
 
@@ -70,12 +72,18 @@ def save(experiment: Experiment, chain_id: int, data: Any, author: str = LOCAL_R
     if check is not None and check not in verdict.marks and not stored:
         known = ", ".join(list(verdict.marks)[:20]) or "none"
         raise BadQuery(f"The chain has no check “{check}”. Its checks are: {known}.")
-    new = _row(anchors.anchor_of(chains.get()), review | {"author": author})
+    texts = anchors.texts_of([chain_id])[chain_id]
+    new = _row(anchors.anchor_of(chains.get()), review | {"author": author}, texts)
+    if stored and says_something(review) and not stored.is_outdated(texts):
+        new.sampled = stored.sampled
+        new.verdict = None if new.verdict == new.sampled else new.verdict
     if stored and seen is not None and version_of(stored) not in (seen, version_of(new)):
         raise Stale("The review was not saved: it would replace one that you have not seen.")
-    if stored:
+    # An answer in the sample waits for the chain that it was given on.
+    waits = stored and stored.sampled and stored.is_inherited and stored.is_outdated(texts)
+    if stored and not (waits and says_something(review)):
         stored.delete()
-    if _says_something(review):
+    if says_something(review):
         new.save()
 
 
@@ -90,7 +98,7 @@ def take_from(chain: dict[str, Any]) -> list[dict[str, Any]]:
         chain[FIELD] = clean(chain[FIELD], mask=True)
         return []
     chain.pop(FIELD, None)
-    return list(filter(_says_something, reviews))
+    return list(filter(says_something, reviews))
 
 
 def adopt(experiment: Experiment, by_fingerprint: Mapping[str, list[dict[str, Any]]]) -> None:
@@ -99,8 +107,11 @@ def adopt(experiment: Experiment, by_fingerprint: Mapping[str, list[dict[str, An
         return
     reviewed = experiment.chains.filter(fingerprint__in=list(by_fingerprint))
     stored = anchors.placed(anchors.near(reviewed))
+    texts = anchors.texts_of(list(reviewed.values_list("pk", flat=True)))
     new = {
-        (chain.pk, review["check"], review["author"]): _row(anchors.anchor_of(chain), review)
+        (chain.pk, review["check"], review["author"]): _row(
+            anchors.anchor_of(chain), review, texts[chain.pk]
+        )
         for chain in reviewed.order_by("pk").defer("answer", "details")
         for review in by_fingerprint[chain.fingerprint]
     }
@@ -110,13 +121,23 @@ def adopt(experiment: Experiment, by_fingerprint: Mapping[str, list[dict[str, An
 def _exported(item: Any) -> dict[str, Any]:
     data = dict(as_object(item, "review"))
     author = as_name(data.pop("author", None)) or LOCAL_REVIEWER
-    return parse(data) | {"author": author}
+    sampled, outdated = (
+        data.pop("sampled", None),
+        as_verdict(data.pop("outdated", None), "outdated"),
+    )
+    if sampled not in (None, "pass", "fail", "skip"):
+        raise InvalidValue("sampled: expected pass, fail or skip")
+    review = parse(data) | {"author": author, "sampled": sampled, "outdated": outdated}
+    return review | ({"verdict": None} if review["verdict"] == sampled else {})
 
 
-def _says_something(review: dict[str, Any]) -> bool:
-    return any(review[name] for name in _SAID)
+def says_something(review: Mapping[str, Any]) -> bool:
+    return any(review.get(name) for name in (*_SAID, "sampled"))
 
 
-def _row(anchor: dict[str, Any], review: dict[str, Any]) -> Review:
-    parts = {name: review[name] for name in ("author", *_SAID)}
+def _row(anchor: dict[str, Any], review: dict[str, Any], texts: str) -> Review:
+    parts = {name: review.get(name) for name in ("author", "sampled", *_SAID)}
+    parts |= (
+        {"is_moved": True, "seen": "other texts"} if review.get("outdated") else {"seen": texts}
+    )
     return Review(check_name=review["check"], **anchor, **parts)

@@ -33,6 +33,6 @@ TABS = [
         "claims", "Claims", lambda _, results: bool(np.isfinite(results.numbers("disagrees")).any())
     ),
     Tab("checks", "Checks"),
-    Tab("reviews", "Notes", reviews.has_any),
+    Tab("reviews", "Labels", reviews.has_any),
     Tab("findings", "Findings", lambda experiment, _: pins.on_view(experiment).exists()),
 ]

@@ -19,6 +19,7 @@ from handoff.queries.comparisons import (
 )
 from handoff.queries.tables import group_by
 from handoff.views.compare.comparing import Comparing
+from handoff.views.labels.agreement import corrected_differences
 
 MAX_PLOTTED = 60
 _TESTS = {"mcnemar": "McNemar", "fisher": "Fisher"}
@@ -41,6 +42,7 @@ def table(scope: Comparing) -> dict[str, Any]:
     return {
         "made": findings,
         "table": grid,
+        "corrected": corrected_differences(scope, scope.by, [(f.a, f.b) for f in findings]),
         "chart": forest(f"Differences by {scope.by}", plotted, links, basis) if plotted else None,
         "findings": _in_words(scope, findings, common),
         "clear": sum(finding.is_clear for finding in findings),

@@ -27,6 +27,7 @@ from handoff.queries.tables import DEFAULT_FACTORS, group_by, parse_factors
 from handoff.views.common.forms import Choice, Texts
 from handoff.views.common.scope import Link, Scope
 from handoff.views.facts import progress
+from handoff.views.labels.agreement import corrected_rates
 
 MAX_COLUMNS = 8
 MAX_ACROSS = 4
@@ -97,7 +98,9 @@ def all_tables(scope: Scope, factor: str) -> dict[str, list[Table]]:
 @require_safe
 def table(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
-    return scope.render(request, "experiment/table.html", grouped(scope))
+    context = grouped(scope)
+    context["corrected"] = corrected_rates(scope, context["by"])
+    return scope.render(request, "experiment/table.html", context)
 
 
 def grouped(scope: Scope) -> dict[str, Any]:

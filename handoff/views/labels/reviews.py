@@ -1,4 +1,4 @@
-"""The Notes tab, and saving a review from a transcript."""
+"""The Labels tab, and saving a review from a transcript."""
 
 from typing import Any
 
@@ -13,7 +13,7 @@ from handoff.errors import BadQuery, Stale
 from handoff.models import Experiment
 from handoff.models.reviews import LOCAL_REVIEWER
 from handoff.output import display
-from handoff.output.table import AnyCell, Cell, Table, Value, count_cell, label
+from handoff.output.table import Cell, Table
 from handoff.queries import experiments, reviews
 from handoff.queries.results import Results, load
 from handoff.queries.reviews import Reviewed
@@ -21,6 +21,7 @@ from handoff.store.reviews import MAX_NOTE, save
 from handoff.views.common.forms import Choice, Given, Text, cleaned
 from handoff.views.common.scope import Scope
 from handoff.views.experiment.chains import chain_cells, own_factors
+from handoff.views.labels import agreement
 
 WHOLE = "whole chain"
 MAX_TAG_LINKS = 60
@@ -54,7 +55,11 @@ class ReviewForm(forms.Form):
 def notes(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
     found = reviews.listed(scope.results, scope.rows)
-    shown, title = found, "Notes"
+    # The sample's answers are counted above, and would bury what people wrote.
+    shown = [
+        r for r in found if r.tags or r.note or r.outdated or r.verdict not in (None, r.sampled)
+    ]
+    title = "Notes"
     asked = scope.asked(Listing)
     if standing := asked["standing"]:
         key = (asked["on"] or None, asked["basis"] or None, standing)
@@ -63,7 +68,8 @@ def notes(request: HttpRequest, slug: str) -> HttpResponse:
     page = scope.paged(shown)
     tags = list(reviews.tag_counts(found).items())[:MAX_TAG_LINKS]
     context = {
-        "agreement": _agreement(scope, found),
+        "agreement": None if standing else agreement.section(scope, found),
+        "downloads": [("Labels", [("CSV", scope.url("api-export", rows="labels"))])],
         "tags": [(tag, count, scope.chains_url(tag=tag)) for tag, count in tags],
         "table": _list(scope, title, list(page)),
         "page": page,
@@ -129,32 +135,6 @@ def panel(
     }
 
 
-def _agreement(scope: Scope, found: list[Reviewed]) -> Table | None:
-    if not (tallies := reviews.agreement(found)):
-        return None
-    shown = [s for s in _STANDINGS if s != "undecided" or any(tally[s] for tally in tallies)]
-    rows = []
-    for tally in tallies:
-        check, basis, compared = tally["check"], tally["basis"], tally["compared"]
-        row: list[AnyCell] = [label(check or WHOLE), label(basis or display.DASH)]
-        agrees = tally["agrees"]
-        row.append(
-            Value(agrees / compared, display.SHARE, compared, agrees) if compared else Cell()
-        )
-        for standing in shown:
-            href = scope.url("reviews", on=check, basis=basis, standing=standing)
-            row.append(count_cell(tally[standing], href))
-        rows.append(row)
-    headings = ["On", "The verdict on view is", "Agreement", *(_STANDINGS[s] for s in shown)]
-    caveats = ["These are the chains that reviewers chose, so the others may agree more or less."]
-    judged = [review for review in found if review.verdict]
-    if len({(review.row, review.check) for review in judged}) < len(judged):
-        caveats.append("Where several people judged one chain, each verdict counts.")
-    if inherited := sum(review.inherited for review in judged):
-        caveats.append(f"Verdicts given on another version of their chain: {inherited:,}.")
-    return Table("Reviewers against the verdicts on view", headings, rows, 2, caveats)
-
-
 def _list(scope: Scope, title: str, found: list[Reviewed]) -> Table:
     factors = own_factors(scope.results)
     is_team = any(review.author for review in found)
@@ -169,7 +149,11 @@ def _list(scope: Scope, title: str, found: list[Reviewed]) -> Table:
                 *[Cell(review.by, kind="text")] * is_team,
                 Cell(review.verdict or display.DASH, "differs" * review.differs, kind="text"),
                 Cell(", ".join(review.tags), kind="text"),
-                Cell(review.note, "on another version" * review.inherited, kind="text note"),
+                Cell(
+                    review.note,
+                    "on another version" * (review.inherited or review.outdated),
+                    kind="text note",
+                ),
             ]
         )
     people = ["By", "Their verdict"] if is_team else ["Reviewer"]
@@ -183,7 +167,7 @@ def _set_aside(scope: Scope) -> Table | None:
     rows = []
     for review in found[: scope.row_limit(MAX_SET_ASIDE)]:
         about = (review.check_name or WHOLE, review.author or reviews.UNNAMED)
-        said = (review.verdict or display.DASH, ", ".join(review.tags))
+        said = (review.opinion or review.sampled or display.DASH, ", ".join(review.tags))
         rows.append(
             [
                 Cell(review.title or review.origin, kind="label"),

@@ -126,8 +126,8 @@ def test_errors_are_found_to_differ_only_where_they_do(flatters, least, most):
 
 def test_a_draw_takes_as_many_of_each_stratum_and_keeps_its_sample_when_more_arrive():
     strata = np.repeat([0, 1, 0], [900, 100, 900])
-    before = draw(lots(np.arange(1000), 7), strata[:1000])
-    after = draw(lots(np.arange(1900), 7), strata)[:80]
+    before = draw(lots(np.arange(1000)), strata[:1000])
+    after = draw(lots(np.arange(1900)), strata)[:80]
     assert np.bincount(strata[before[:80]]).tolist() == [40, 40]
     assert sorted(before) == list(range(1000))
     assert set(after[after < 1000]) < set(before[:80])

@@ -1,0 +1,74 @@
+"""The grader against people on the Labels tab, and corrected figures for the other tabs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+
+from handoff.output.table import Table
+from handoff.output.tables import agreement as tables
+from handoff.queries.agreement import agreement, correcting
+from handoff.queries.labels import ALL_CHECKS, Subject, labelled_checks
+from handoff.queries.results import Results
+from handoff.queries.reviews import Reviewed
+from handoff.views.common.forms import Choice, Text
+from handoff.views.common.scope import Scope
+from scoring.statistics.distributions import ALPHA
+
+MAX_CHOICES = 300
+# In an address, where no `on` would mean whatever has labels.
+WHOLE = "(whole chains)"
+
+
+class Asked(forms.Form):
+    on = Text()
+    grader = Choice(["verdicts", "claims"])
+
+
+def subject_choices(results: Results, subject: Subject) -> list[tuple[str, str]]:
+    names = results.marks.names[:MAX_CHOICES]
+    offered = [*[ALL_CHECKS] * (len(names) > 1), *names, *filter(None, [subject.check])]
+    return [(name, Subject(name).words) for name in dict.fromkeys(offered)]
+
+
+def section(scope: Scope, reviews: list[Reviewed]) -> dict[str, Any]:
+    asked, results = scope.asked(Asked), scope.results
+    check = None if asked["on"] == WHOLE else asked["on"] or _usual_check(results, reviews)
+    subject = Subject(check, asked["grader"] == "claims")
+    found = agreement(results, scope.rows, subject, scope.given["by"])
+    counts, by = found.whole.counts, ",".join(found.by)
+    return {
+        "found": found,
+        "whole": WHOLE,
+        "choices": subject_choices(results, subject),
+        "by": by,
+        "factors": list(dict.fromkeys([*results.varying(scope.rows), by])),
+        "has_claims": subject.claimed
+        or (scope.whole.disagreements is not None and scope.whole.claims),
+        "kappa": tables.kappa_text(counts),
+        "errors_differ": found.errors_p is not None and found.errors_p < ALPHA,
+        "counts": tables.counts_table(scope, found) if counts.compared else None,
+        "rates": tables.rates_table(scope, found) if found.whole.drawn else None,
+        "differences": tables.differences_table(found, found.differences()),
+        "people": tables.people_table(found),
+    }
+
+
+def corrected_rates(scope: Scope, by: Sequence[str]) -> Table | None:
+    """Out of sight until some group has enough random labels."""
+    found = correcting(scope.results, scope.rows, scope.measure, by)
+    return found and tables.rates_table(scope, found)
+
+
+def corrected_differences(scope: Scope, by: str, pairs: list[tuple[str, str]]) -> Table | None:
+    found = correcting(scope.results, scope.rows, scope.measure, [by])
+    return found and tables.differences_table(found, found.differences(pairs))
+
+
+def _usual_check(results: Results, reviews: list[Reviewed]) -> str | None:
+    """What has the most labels; all checks together, if several have some."""
+    labels = [review for review in reviews if review.is_label]
+    checks = list(filter(None, labelled_checks(results, labels)))
+    if not checks or 2 * sum(review.check is None for review in labels) >= len(labels):
+        return None
+    return checks[0] if len(checks) == 1 else ALL_CHECKS
