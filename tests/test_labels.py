@@ -227,6 +227,19 @@ def test_tables_and_comparisons_show_the_corrected_figures_beside_the_raw(client
     assert client.get(f"{PAGES}/table/?score=check.day").context["corrected"] is None
 
 
+def test_a_figure_has_the_corrected_rates_beside_the_raw(client, labelled):
+    assert client.get(f"{PAGES}/compare/charts/?x=condition").context["can_correct"]
+    rows = client.get(f"{API}/figure/?x=condition&rates=corrected&format=json").json()["rows"]
+    assert [
+        (row["rate"], row["value"], row["n"]) for row in rows if row["condition"] == "long"
+    ] == [
+        ("by the grader", 0.8, 100),
+        ("corrected", 0.4, 40),
+    ]
+    refused = client.get(f"{API}/figure/?x=condition&rates=corrected&score=check.day")
+    assert "30 random labels" in refused.json()["detail"]
+
+
 def test_a_file_is_sent_from_the_page(client):
     store(flattered())
     file = SimpleUploadedFile("labels.csv", truth().encode() + b"nobody,,pass,")

@@ -102,7 +102,6 @@ def test_a_refused_form_comes_back_with_what_was_typed(client, reviewed):
         assert "A long thought.</textarea>" in page
 
 
-def test_a_count_of_the_agreement_opens_exactly_its_notes(client, reviewed):
-    agreement = client.get("/experiments/relay/notes/").context["agreement"]
-    cell = agreement.rows[0][agreement.headings.index("Only the reviewer passes")]
-    assert [row[0].text for row in client.get(cell.href).context["table"].rows] == ["b"]
+def test_notes_are_listed_by_how_they_stand_to_the_verdict_on_view(client, reviewed):
+    page = client.get("/experiments/relay/notes/?basis=recomputed&standing=reviewer_passes")
+    assert [row[0].text for row in page.context["table"].rows] == ["b"]

@@ -15,7 +15,7 @@ from handoff.api.serializers import MEASURE, REFUSALS, FilterQuery, Plain, optio
 from handoff.output.attachments import saved_as
 from handoff.output.charts.build import build
 from handoff.output.charts.files import FORMATS, written
-from handoff.output.charts.spec import BY_VALUE, MARKS, Spec
+from handoff.output.charts.spec import BY_VALUE, CORRECTED, MARKS, Spec
 
 
 class FigureQuery(FilterQuery):
@@ -25,6 +25,7 @@ class FigureQuery(FilterQuery):
     score = optional_text(MEASURE)
     mark = s.ChoiceField(list(MARKS), required=False, help_text="Default: the fittest.")
     sort = s.ChoiceField([BY_VALUE], required=False, help_text="Best first along x.")
+    rates = s.ChoiceField([CORRECTED], required=False, help_text="Also by people's labels.")
     columns = s.IntegerField(min_value=1, max_value=2, required=False, help_text="Of a page.")
     format = optional_text(f"One of {', '.join(FORMATS)}. `txt` is the caption.")
 

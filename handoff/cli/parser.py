@@ -8,7 +8,7 @@ from typing import Any
 from handoff import __version__
 from handoff.cli.options import FORMATS, add_command, add_format
 from handoff.cli.team_parser import add_team_commands
-from handoff.output.charts.spec import BY_VALUE, MARKS
+from handoff.output.charts.spec import BY_VALUE, CORRECTED, MARKS
 
 _EXAMPLES = """examples:
   handoff serve --demo
@@ -185,6 +185,10 @@ def _add_figure(commands: Any) -> None:
     _add_measure(figure)
     figure.add_argument("--mark", choices=MARKS, help="default: the fittest")
     figure.add_argument("--sort", choices=[BY_VALUE], help="best first along x")
+    also = "also the rates that people's labels give"
+    figure.add_argument(
+        "--corrected", dest="rates", action="store_const", const=CORRECTED, help=also
+    )
     figure.add_argument("--columns", type=int, choices=(1, 2), help="its width on a page")
     kinds = "a .pdf, .svg or .png, or its data as .csv or .json"
     figure.add_argument("--output", metavar="FILE", type=Path, required=True, help=kinds)

@@ -110,6 +110,7 @@ class Client:
         sort: str | None = None,
         output: PathLike | None = None,
         columns: int | None = None,
+        corrected: bool = False,
     ) -> pd.DataFrame:
         """Its points, with `attrs["caption"]`. `output` is a .pdf, .svg or .png to write too."""
         spec = {
@@ -119,6 +120,7 @@ class Client:
             "score": score,
             "mark": mark,
             "sort": sort,
+            "rates": "corrected" if corrected else None,
         }
         query: dict[str, Any] = {name: value for name, value in spec.items() if value}
         query |= {"where": _settings(where)} | ({"columns": columns} if columns else {})

@@ -7,6 +7,7 @@ import numpy as np
 from handoff.errors import BadQuery
 from handoff.output import display
 from handoff.output.charts import axes, courses
+from handoff.output.charts.corrected import with_corrected
 from handoff.output.charts.courses import Course, Curve
 from handoff.output.charts.figure import Axis, Figure, Point, Spread
 from handoff.output.charts.spec import (
@@ -46,9 +47,13 @@ def build(scope: Subset, spec: Spec) -> Figure:
                 field, f"“{factor}” is already in the figure, so it cannot be the {field}."
             )
     if spec.x in (STAGE, TRIES):
+        if spec.rates:
+            raise Misfit("rates", "Corrected rates are drawn along a factor.")
         find = courses.over_stages if spec.x == STAGE else courses.over_tries
         return of_course(scope, spec, find(scope, spec.score))
-    return _of_measure(scope, spec, _measure(scope, spec.score))
+    measure = _measure(scope, spec.score)
+    figure = _of_measure(scope, spec, measure)
+    return with_corrected(scope, spec, measure, figure) if spec.rates else figure
 
 
 def x_named(results: Results, asked: str) -> str:

@@ -17,6 +17,8 @@ MARKS = {
     SCATTER: "Scatter",
 }
 BY_VALUE = "value"
+# For `rates`: also those that people's labels give.
+CORRECTED = "corrected"
 PICTURES = ("pdf", "svg", "png")
 # What `x` may be besides a factor, with its axis title. The part after the dot will do, unless a
 # factor has that name.
@@ -39,6 +41,7 @@ class Spec:
     score: str = ""
     mark: str = ""
     sort: str = ""
+    rates: str = ""
 
     def parameters(self) -> dict[str, str]:
         return {name: value for name, value in asdict(self).items() if value}

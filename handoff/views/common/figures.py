@@ -7,7 +7,7 @@ from django import forms
 
 from handoff.output.charts.build import build
 from handoff.output.charts.figure import Figure
-from handoff.output.charts.spec import BY_VALUE, MARKS, Spec
+from handoff.output.charts.spec import BY_VALUE, CORRECTED, MARKS, Spec
 from handoff.queries.subset import Subset
 from handoff.views.common.forms import Choice, Text, cleaned
 
@@ -19,6 +19,7 @@ class FigureForm(forms.Form):
     score = Text()
     mark = Choice(MARKS)
     sort = Choice([BY_VALUE])
+    rates = Choice([CORRECTED])
 
 
 def spec_of(query: Mapping[str, Any]) -> Spec:

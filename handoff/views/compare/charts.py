@@ -23,6 +23,7 @@ from handoff.output.charts.spec import (
     builder_url,
 )
 from handoff.queries import measures
+from handoff.queries.agreement import correcting
 from handoff.views.common.figures import spec_of
 from handoff.views.common.scope import Link
 from handoff.views.compare.comparing import Comparing
@@ -46,6 +47,7 @@ def charts(scope: Comparing) -> dict[str, Any]:
         "table": figure.table if figure else None,
         "marks": marks,
         "pin_query": figure.builder.partition("?")[2],
+        "can_correct": spec.rates or _can_correct(scope, spec),
         "can_sort": spec.x not in OTHER_X and not figure.x.numbers and len(figure.x.labels) > 2,
     }
 
@@ -58,6 +60,13 @@ def _asked(scope: Comparing) -> Spec:
         is_apart = scope.given["series"] or _is_crossed(scope, scope.by, series)
         spec = replace(spec, x=scope.by, colour=spec.colour or (series if is_apart else ""))
     return replace(spec, x=x_named(scope.results, spec.x))
+
+
+def _can_correct(scope: Comparing, spec: Spec) -> bool:
+    if spec.x in OTHER_X:
+        return False
+    by = list(filter(None, [spec.x, spec.colour, spec.panel]))
+    return bool(correcting(scope.results, scope.rows, measures.find(scope.results, spec.score), by))
 
 
 def _is_crossed(scope: Comparing, first: str, second: str) -> bool:

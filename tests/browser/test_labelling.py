@@ -1,0 +1,39 @@
+import subprocess
+
+from playwright.sync_api import expect
+
+from tests.chains import as_lines, chain
+from tests.team.people import PASSWORD
+
+
+def press(page, key, then):
+    with page.expect_navigation():
+        page.keyboard.press(key)
+    expect(page.get_by_role("main")).to_contain_text(then)
+
+
+def test_two_reviewers_label_at_once_in_two_browsers(browser, product):
+    server = product.serve()
+    server.upload(as_lines([chain("a", "terse")]), experiment="relay")
+    with browser.new_context() as one, browser.new_context() as other:
+        ada, bo = one.new_page(), other.new_page()
+        for name, page in (("ada", ada), ("bo", bo)):
+            add = [*product.command, "user", "add", name, "--role", "editor"]
+            subprocess.run(add, input=PASSWORD, text=True, env=product.env, check=True)
+            page.goto(f"{server.url}/experiments/relay/checks/")
+            page.get_by_label("Name").fill(name)
+            page.get_by_label("Password").fill(PASSWORD)
+            page.keyboard.press("Enter")
+            page.get_by_role("link", name="Label a sample").click()
+            expect(page.get_by_role("heading", name="Did this chain succeed?")).to_be_visible()
+            page.wait_for_load_state()
+            assert "terse" not in page.content() + page.url
+
+        press(ada, "s", "Saved: skip.")
+        press(ada, "u", "Did this chain succeed?")
+        press(ada, "p", "Saved: pass.")
+        press(bo, "f", "Saved: fail.")
+        bo.get_by_role("link", name="Stop").click()
+        people = bo.get_by_role("group", name="People against each other")
+        expect(people.get_by_role("row").last).to_contain_text("0/1")
+        expect(bo.get_by_text("people are evenly split: 1.")).to_be_visible()
