@@ -184,7 +184,12 @@ def test_every_page_says_that_results_are_arriving_until_the_watch_ends(tmp_path
     pages = [f"/experiments/relay/{tab}" for tab in ("", "compare/", "chains/")]
     stamp = client.get("/experiments/relay/stamp/").text
     assert all("still arriving" in client.get(page).text for page in pages)
+    file = f"{pages[1]}?table=Pass rate: b against a&download="
+    assert "These results are partial" in client.get(f"{file}latex").text
+    assert client.get(f"{file}csv").text.splitlines()[0].endswith(",partial")
+    assert "Open relay" in client.get(watcher.watch.upload.get_absolute_url()).text
     watcher.watch.end()
+    assert "partial" not in client.get(f"{file}latex").text + client.get(f"{file}csv").text
     assert not any("still arriving" in client.get(page).text for page in pages)
     assert client.get("/experiments/relay/stamp/").text != stamp
     assert not queue.claimable().exists()

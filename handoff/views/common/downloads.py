@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from django import forms
@@ -17,6 +18,7 @@ from handoff.output.writers import FILE_TYPES, TABLE_FORMATS, WRITERS
 from handoff.views.common.forms import Choice, Text, cleaned
 
 _MAX_KEY_LENGTH = 120
+_PARTIAL = "These results are partial: an import had not finished."
 T = TypeVar("T")
 
 
@@ -32,16 +34,24 @@ class FigureDownloadForm(forms.Form):
 
 
 def page_or_file(
-    request: HttpRequest, template: str, context: dict[str, Any], name: str, status: int = 200
+    request: HttpRequest,
+    template: str,
+    context: dict[str, Any],
+    name: str,
+    status: int = 200,
+    is_partial: bool = False,
 ) -> HttpResponse:
     """The page, whose menu offers each table in its context, or the table that was asked for."""
     tables = _by_key(context) if request.method != "POST" and status == 200 else None
     if tables is not None and "figure" in request.GET:
-        return _figure_file(cleaned(FigureDownloadForm, request.GET), context, name)
+        return _figure_file(cleaned(FigureDownloadForm, request.GET), context, name, is_partial)
     asked = cleaned(DownloadForm, request.GET)
     if tables is not None and asked["table"] and (form := asked["download"]):
         if (table := tables.get(asked["table"])) is None:
             raise Http404("This page has no such table.")
+        if is_partial:
+            records = [record | {"partial": True} for record in table.as_records()]
+            table = replace(table, notes=[_PARTIAL, *table.notes], records=records)
         return HttpResponse(WRITERS[form](table), headers=saved_as(f"{name} {table.title}", form))
     offered = [(t.title, _links(request, key)) for key, t in (tables or {}).items() if t.rows]
     context = context | {"downloads": [*offered, *context.get("downloads", [])]}
@@ -65,10 +75,15 @@ def exports(figure: Figure, page: str) -> list[tuple[str, list[tuple[str, str]]]
     ]
 
 
-def _figure_file(asked: dict[str, Any], context: dict[str, Any], name: str) -> HttpResponse:
+def _figure_file(
+    asked: dict[str, Any], context: dict[str, Any], name: str, is_partial: bool
+) -> HttpResponse:
     figure = next((f for f in _found(Figure, context) if f.key == asked["figure"]), None)
     if figure is None:
         raise Http404("This page no longer has that figure.")
+    if is_partial:
+        figure = replace(figure, warnings=[_PARTIAL, *figure.warnings])
+        name += " partial"
     form = asked["download"] or "pdf"
     content = files.written(figure, form, int(asked["columns"] or 0))
     return HttpResponse(content, headers=saved_as(f"{name} {figure.title}", form))

@@ -111,7 +111,9 @@ class Scope(Subset):
         watched = request.headers.get("X-Watched-Seconds", "")
         if re.fullmatch(r"\d{1,3}\.\d\d", watched):
             shared["has_grown"] = jobs.was_added_to(self.experiment, float(watched))
-        return page_or_file(request, template, shared | context, self.experiment.slug, status)
+        is_partial = any(job.state != Job.State.DONE for job in self.unfinished)
+        name = self.experiment.slug
+        return page_or_file(request, template, shared | context, name, status, is_partial)
 
     def report_url(self) -> str:
         return self.url("report")
