@@ -46,7 +46,7 @@ def test_one_chain_that_differs_among_many_is_noticed(client, odd):
     store([priced("usual"), odd, *[priced("usual")] * 200])
     form = opened(client)
     assert (form["amend"], form["rule.value"]) == ("on", "")
-    assert "differs between chains" in words(client.get("/experiments/relay/checks/"))
+    assert "varies by chain" in words(client.get("/experiments/relay/checks/"))
 
 
 def test_a_value_that_all_chains_share_is_shown(client):

@@ -23,4 +23,5 @@ def _joined(found: re.Match[str]) -> str:
 
 class Loader(filesystem.Loader):
     def get_contents(self, origin: Origin) -> str:
-        return _LINE_BREAK.sub(_joined, super().get_contents(origin))
+        source = super().get_contents(origin)
+        return _LINE_BREAK.sub(_joined, source) if origin.name.endswith(".html") else source

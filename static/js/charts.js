@@ -50,4 +50,8 @@ async function drawAll() {
 
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);
 document.addEventListener("refreshed", drawAll);
+// A plot that was folded away did not know its width.
+document.addEventListener("toggle", ({ target }) => {
+  if (target.open) target.querySelectorAll(".js-plotly-plot").forEach((plot) => Plotly.Plots.resize(plot));
+}, true);
 drawAll();

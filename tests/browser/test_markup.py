@@ -80,7 +80,7 @@ def test_markup_stays_text_everywhere(page, product, tmp_path):
     for address in [*(server.url + a for a in by_path.values()), f"file://{tmp_path}/report.html"]:
         page.goto(address)
         for plot in page.locator(".plot").all():
-            plot.locator(".main-svg").first.wait_for()
+            plot.locator(".main-svg").first.wait_for(state="attached")
             charts += 1
         assert page.locator(".planted, svg a").count() == 0, address
     assert charts > 10

@@ -8,6 +8,7 @@ import pytest
 from handoff.jobs import administration
 from handoff.models import Chain, Experiment
 from handoff.store import experiments
+from handoff.views.findings import exhibit
 from tests.chains import chain, finish_jobs, map_again, rescore, store, upload_files
 from tests.findings.support import TAB, changes, design, fields_of, pin, report, sentences
 from tests.history.support import BY_ARM, BY_OTHER, ROWS
@@ -119,3 +120,9 @@ def test_each_findings_figure_exports_its_own_data(client):
     replies = [client.get(html.unescape(link)) for link in links]
     assert [reply.status_code for reply in replies] == [200] * 4
     assert len({reply.content for reply in replies}) == 4
+
+
+def test_a_figure_whose_id_is_no_longer_made_is_known_by_its_name():
+    then = [["old 1", "x", "1"], ["old 2", "y", "2"], ["old 3", "z", "3"]]
+    now = [["new 1", "x", "1"], ["new 2", "y", "5"]]
+    assert exhibit.changes(then, now) == [("y", "2", "5"), ("z", "3", "–")]

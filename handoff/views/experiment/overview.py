@@ -9,6 +9,7 @@ from django.urls import path
 from django.views.decorators.http import require_safe
 
 from handoff.output.charts.build import build
+from handoff.output.charts.figure import Figure
 from handoff.output.charts.spec import BY_VALUE, POINTS, Spec
 from handoff.output.table import Table
 from handoff.output.tables.groups import (
@@ -45,7 +46,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
     context = summary(scope, scope.given["by"])
     factor = context["factor"]
-    shown = one_table(scope, factor)
+    shown = one_table(scope, factor, context.get("chart"))
     # The tables that a report has can all be downloaded from this address.
     tables = all_tables(scope, factor) if scope.is_download else {}
     context |= tables | {
@@ -118,7 +119,7 @@ def grouped(scope: Scope) -> dict[str, Any]:
     }
 
 
-def one_table(scope: Scope, factor: str) -> Table:
+def one_table(scope: Scope, factor: str, beside: Figure | None) -> Table:
     """The factor against a second one where that fits, else alone. In the order of the figure."""
     results, measure = scope.results, scope.measure
     varying = [name for name in results.varying(scope.rows) if not is_derived(name)]
@@ -127,6 +128,8 @@ def one_table(scope: Scope, factor: str) -> Table:
     narrow = [n for n in others if 1 < len(results.levels(n).present(scope.rows)) <= MAX_ACROSS]
     across = min(narrow, key=lambda name: name not in DEFAULT_FACTORS, default=None)
     shown = (across and _crossed(scope, factor, across)) or brief_table(scope, [factor], measure)
+    if beside and not scope.is_download:
+        shown.notes = [note for note in shown.notes if note not in beside.warnings]
     if len(shown.rows) <= MAX_MATRIX_LEVELS and _is_ranked(scope, factor):
         groups = group_by(results, scope.rows, [factor])
         means = [group.on(measure).estimate.mean for group in groups]

@@ -54,6 +54,9 @@ class Exhibit:
 def changes(then: list[Written], now: list[Written]) -> list[tuple[str, str, str]]:
     """The name and the two texts of each figure that differs, came or went."""
     old, new = ({key: (name, text) for key, name, text in each} for each in (then, now))
+    # Ids are made of links, which another version may write differently.
+    unmatched = {name: key for key, (name, _) in new.items() if key not in old}
+    old = {key if key in new else unmatched.pop(each[0], key): each for key, each in old.items()}
     absent = ("", display.DASH)
     return [
         (name, before, after)

@@ -60,8 +60,8 @@ def _drawn(experiment: Experiment, kind: str, query: QueryDict) -> Exhibit:
 
 def _answer(scope: Comparing) -> Exhibit:
     shown = overview.summary(_filled(scope), scope.given["by"])
-    table, found = overview.one_table(scope, scope.given["by"] or shown["factor"]), shown["answer"]
-    factor = scope.given["by"] or shown["factor"]
+    factor, found = scope.given["by"] or shown["factor"], shown["answer"]
+    table = overview.one_table(scope, factor, shown.get("chart"))
     title = scope.measure.title + f" by {factor}" * bool(factor)
     return replace(
         _exhibit(scope, title, "experiment", by=factor),
