@@ -82,7 +82,7 @@ def test_a_line_runs_in_numeric_order_and_its_caption_states_n_and_the_method(cl
     assert answer["rows"][1]["low"] == pytest.approx(0.15, abs=0.001)
     assert answer["caption"] == (
         "Pass rate by hops. n = 4 chains for each mark. Intervals are 95% (Wilson). "
-        "Chains in all: 12 of 4 tasks. Only chains with condition: short."
+        "Chains in all: 12, on 4 tasks. Only chains with condition: short."
     )
 
 
@@ -219,7 +219,7 @@ def test_the_command_writes_by_the_suffix_and_prints_the_caption(product, tmp_pa
     (tmp_path / "relay.jsonl").write_bytes(as_lines([chain("a", "x"), chain("a", "y", False)]))
     product.run("import", tmp_path / "relay.jsonl")
     done = product.run("figure", "relay", "--x", "condition", "--output", tmp_path / "a.PDF")
-    assert done.stdout.startswith("Pass rate by condition. n = 1 chains")
+    assert done.stdout.startswith("Pass rate by condition. n = 1 chain for")
     assert (tmp_path / "a.PDF").read_bytes().startswith(b"%PDF")
 
 

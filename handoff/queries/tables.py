@@ -319,7 +319,7 @@ def warnings(groups: list[Group], measure: Measure | None = None) -> list[str]:
         return len({occurring(results.tasks[rows]).tobytes() for rows in members if rows.size}) > 1
 
     if differ([group.rows for group in groups]):
-        return ["These rows were not run on the same tasks, so a gap may come from the tasks."]
+        return ["These groups were not run on the same tasks, so a gap may come from the tasks."]
     values = measure.values if measure else results.passed
     if differ([group.rows[np.isfinite(values[group.rows])] for group in groups]):
         return ["Some chains have no result, so these figures are not on the same tasks."]

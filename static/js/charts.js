@@ -13,7 +13,7 @@ function colour(name) {
 async function draw(plot) {
   const { data, layout } = JSON.parse(plot.nextElementSibling.textContent);
   const [ink, card, line, edge] = ["ink", "card", "line", "edge"].map(colour);
-  const axis = { gridcolor: line, zerolinecolor: edge, linecolor: edge };
+  const axis = { gridcolor: line, zerolinecolor: edge, linecolor: edge, minor: { gridcolor: line } };
   layout.template = {
     layout: {
       font: { color: ink, size: 12, family: getComputedStyle(document.body).fontFamily },

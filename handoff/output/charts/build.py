@@ -111,7 +111,7 @@ def _of_measure(scope: Subset, spec: Spec, measure: Measure) -> Figure:
         better=measure.better,
         edges=edges,
         warnings=[*axes.cut_notes(x, colour, panel), *left_out, *uneven],
-        notes=[*_totals(Group(results, rows, {}), measure), *filter_notes(scope)],
+        notes=[*_totals(Group(results, rows, {}), measure), *_filter_notes(scope)],
         spec=spec,
         builder=builder_url(scope, spec),
     )
@@ -144,7 +144,7 @@ def _edges(values: np.ndarray) -> list[float]:
 
 def _totals(whole: Group, measure: Measure) -> list[str]:
     estimate = whole.on(measure).estimate
-    tasks = f" of {estimate.tasks:,} tasks" if estimate.tasks > 1 else ", all of one task"
+    tasks = f", on {estimate.tasks:,} tasks" if estimate.tasks > 1 else ", on one task"
     notes = [f"Chains in all: {estimate.n:,}{tasks * bool(estimate.tasks)}."]
     if rest := whole.chains - estimate.n:
         why = "broke or are unscored" if measure.is_outcome else "lack this measure"
@@ -185,7 +185,8 @@ def of_course(
         better=course.better,
         counted=course.counted,
         warnings=axes.cut_notes(colour, panel) + uneven,
-        notes=[f"Chains in all: {chains:,}."] * (spec.x == STAGE) + filter_notes(scope),
+        notes=[f"Chains in all: {chains:,}."] * (spec.x == STAGE)
+        + [*course.notes, *_filter_notes(scope)],
         spec=spec,
         builder=builder_url(scope, spec),
     )
@@ -203,7 +204,7 @@ def _title(quantity: str, along: str, spec: Spec) -> str:
     return f"{quantity} {along}" + f", for each {each}" * bool(each)
 
 
-def filter_notes(scope: Subset) -> list[str]:
+def _filter_notes(scope: Subset) -> list[str]:
     parts = "; ".join(excerpt(text, 120) for text, _ in scope.selection.parts())
     return [f"Only chains with {parts}."] if parts else []
 

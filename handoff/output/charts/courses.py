@@ -12,7 +12,7 @@ from handoff.queries import drift, measures
 from handoff.queries.facts.measured import KEPT
 from handoff.queries.facts.spots import Spot
 from handoff.queries.facts.stored import Stored, has_texts, whole
-from handoff.queries.facts.tallies import Found, Tally
+from handoff.queries.facts.tallies import CAVEATS, Found, Tally
 from handoff.queries.subset import Subset
 from handoff.queries.survival import Carried, key_of, model_labelled
 from handoff.queries.tables import Group
@@ -39,6 +39,7 @@ class Course:
     rows: Codes
     curve: Callable[[Group], Curve]
     better: Better | None = "higher"
+    notes: tuple[str, ...] = ()
 
 
 def choices(scope: Subset) -> dict[str, str]:
@@ -82,7 +83,7 @@ def of_score(scope: Subset, score: str) -> Course:
 
     rows = drift.rows_with(scope.results, scope.rows, score)
     better = scope.results.preferences.scales.get(score, Scale()).better
-    method = "t, clustered by task where several tasks repeat"
+    method = "t, by task where there are several"
     return Course(score, f"Mean {score}", display.NUMBER, "chains", method, rows, curve, better)
 
 
@@ -94,9 +95,11 @@ def of_facts(scope: Subset, stored: Stored) -> Course:
             for spot in [Spot("followed", stage=hop.name)]
         }
 
-    rows = Found.of(scope.results, stored, scope.rows).rows
-    method = "t on each chain's share, clustered by task; Wilson where all agree"
-    return Course(KEPT, "Source facts still there", display.SHARE, "facts", method, rows, curve)
+    found = Found.of(scope.results, stored, scope.rows)
+    notes = tuple(f"In {n:,} of them, {CAVEATS[trait]}." for trait, n in found.traits.items())
+    method = "t on the chains' shares, by task where there are several, or Wilson where all agree"
+    quantity = "Source facts still there"
+    return Course(KEPT, quantity, display.SHARE, "facts", method, found.rows, curve, notes=notes)
 
 
 def kept(tally: Tally, href: str) -> Value:

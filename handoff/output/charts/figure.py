@@ -22,6 +22,8 @@ class Axis:
     numbers: dict[str, float] | None = None
     # Such as "highest 40 of 210", where levels were left out.
     cut: str = ""
+    # A level that is drawn in grey.
+    muted: str | None = None
 
     def __bool__(self) -> bool:
         return bool(self.name)
@@ -126,14 +128,17 @@ class Figure:
         sizes = [point.value.n for point in self.drawn]
         n = f"{min(sizes):,}" + f" to {max(sizes):,}" * (min(sizes) < max(sizes))
         each = "cell" if self.mark == HEAT else "mark"
-        parts = [f"{self.title}.", f"n = {n} {self.counted} for each {each}.", *self._key()]
+        counted = self.counted.removesuffix("s") if max(sizes) == 1 else self.counted
+        parts = [f"{self.title}.", f"n = {n} {counted} for each {each}.", *self._key()]
         parts += [f"These verdicts are {self.basis}."] if self.basis else []
         return " ".join([*parts, *self.notes, *self.warnings])
 
     def _key(self) -> list[str]:
         is_open = any(point.value.is_open for point in self.drawn)
         span = "runs from every unscored chain failing to every one passing"
-        methods = dict.fromkeys(p.method for p in self.drawn if p.value.low is not None)
+        used = dict.fromkeys(p.method for p in self.drawn if p.value.low is not None)
+        # Where no task repeats, the clustered method is the plain one.
+        methods = [method for method in used if f"{method}, clustered by task" not in used]
         weighed = ["Each task weighs the same."] * any("by task" in m for m in methods)
         if self.mark == DISTRIBUTION:
             return [
@@ -146,7 +151,12 @@ class Figure:
                 self.panel.labels
             )
             gaps = ["A dash is a cell with no result."] * has_gaps
-            return [darker, *weighed, *gaps, *[f"A span {span}."] * is_open]
+            return [
+                darker,
+                *weighed,
+                *gaps,
+                *[f"A span {span}, and is shaded by the first."] * is_open,
+            ]
         key = [f"Intervals are 95% ({'; '.join(methods)})."] if methods else []
         if methods and any(point.value.low is None for point in self.drawn):
             key.append("A mark without one has a single value, or values that do not vary.")

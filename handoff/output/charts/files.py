@@ -2,7 +2,7 @@
 
 from handoff.errors import BadQuery
 from handoff.output.charts.figure import Figure
-from handoff.output.charts.spec import PICTURES
+from handoff.output.charts.spec import HEAT, PICTURES
 from handoff.output.writers import TABLE_FORMATS, WRITERS, known_format
 
 FORMATS = (*PICTURES, *TABLE_FORMATS, "txt")
@@ -16,8 +16,6 @@ def written(figure: Figure, form: str, columns: int | None = None) -> bytes:
     if form in PICTURES:
         from handoff.output.charts.paper import draw
 
-        is_wide = len(figure.panel.labels) > 1 or (
-            figure.mark == "heat" and len(figure.x.labels) > 6
-        )
+        is_wide = len(figure.panel.labels) > 1 or (figure.mark == HEAT and len(figure.x.labels) > 6)
         return draw(figure, form, columns or 1 + is_wide)
     return (f"{figure.caption}\n" if form == "txt" else WRITERS[form](figure.table)).encode()

@@ -35,7 +35,8 @@ def fonts_for(figure: Figure) -> Fonts:
     installed = {
         font.name
         for font in font_manager.fontManager.ttflist
-        if font.style == "normal" and not any(word in font.name for word in _UNFIT)
+        if (font.style, font.weight) == ("normal", 400)
+        and not any(word in font.name for word in _UNFIT)
     }
     families, lacking = [], wanted - controls
     for name in [_BUNDLED, *sorted(installed, key=lambda name: ("Sans" not in name, name))]:

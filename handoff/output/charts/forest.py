@@ -5,6 +5,7 @@ from handoff.output.display import SHARE, Unit
 from handoff.output.table import Value
 from handoff.queries.comparisons import Finding
 
+TEST_NAMES = {"mcnemar": "McNemar", "fisher": "Fisher"}
 _CLEAR = {"clear": "Clear after Holm", "not clear": "Not clear"}
 
 
@@ -19,8 +20,10 @@ def forest(title: str, findings: list[Finding], links: list[str], basis: str) ->
         n = c.pairs if c.paired else c.n_a + c.n_b
         value = Value(c.difference, unit, n or 0, low=c.low, high=c.high, basis=basis, href=href)
         clear = "clear" if finding.is_clear else "not clear"
-        method = f"{'paired' if c.paired else 'unpaired'}, with the {c.test} test"
+        method = "paired by task" if c.paired else "unpaired"
         points.append(Point(value, name, clear, method=method, words=finding.sentence))
+    tests = dict.fromkeys(TEST_NAMES.get(f.comparison.test, f.comparison.test) for f in findings)
+    caveats = dict.fromkeys(note for finding in findings for note in finding.caveats)
     kinds = {"pairs" if finding.comparison.paired else "chains" for finding in findings}
     return Figure(
         title,
@@ -28,9 +31,9 @@ def forest(title: str, findings: list[Finding], links: list[str], basis: str) ->
         unit,
         points,
         Axis("comparison", {point.x: point.x for point in points}),
-        Axis("finding", _CLEAR),
+        Axis("finding", _CLEAR, muted="not clear"),
         better=measure.better,
         counted=" or ".join(sorted(kinds)),
         has_zero_line=True,
-        notes=list(dict.fromkeys(note for finding in findings for note in finding.caveats))[:5],
+        notes=[f"Tests: {', '.join(tests)}, with Holm's correction.", *caveats],
     )

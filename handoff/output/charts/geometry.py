@@ -85,9 +85,18 @@ class Geometry:
     @property
     def legend(self) -> list[tuple[str, Look]]:
         """A scatter of too many colours has none: they share a look, and are named one by one."""
-        labels = self.figure.colour.labels
-        is_shown = bool(self.figure.colour) and len(labels) <= len(LOOKS)
-        return list(zip(labels.values(), LOOKS, strict=False)) if is_shown else []
+        colour = self.figure.colour
+        is_shown = bool(colour) and len(colour.labels) <= len(LOOKS)
+        return [(text, self._looks[level]) for level, text in colour.labels.items() if is_shown]
+
+    @cached_property
+    def _looks(self) -> dict[str, Look]:
+        colour = self.figure.colour
+        is_few = len(colour.labels) <= len(LOOKS)
+        return {
+            level: LOOKS[-1 if level == colour.muted else index * is_few]
+            for index, level in enumerate(colour.labels)
+        }
 
     @cached_property
     def is_log(self) -> bool:
@@ -137,10 +146,10 @@ class Geometry:
             step = 0 if self.has_bands else min(0.02 * self._width, 0.4 * self._gap / self.lanes)
         return [
             Series(
-                LOOKS[lane if len(own) <= len(LOOKS) else 0],
+                self._looks[level],
                 sorted((self._mark(point, nudge) for point in points), key=lambda m: m.place),
             )
-            for lane, points in enumerate(own.values())
+            for lane, (level, points) in enumerate(own.items())
             for nudge in [(lane - (self.lanes - 1) / 2) * step * (self.lanes > 1)]
         ]
 

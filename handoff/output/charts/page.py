@@ -88,16 +88,16 @@ def _marks(geometry: Geometry, panel: str) -> tuple[list[Json], int, dict[str, J
     if geometry.lanes > 1:
         between = [row + 0.5 for row in range(len(geometry.places) - 1)]
         places |= {"minor": {"tickvals": between, "showgrid": True}}
-    lane = 26 if figure.mark == DISTRIBUTION else 14
+    lane = 26 if figure.mark == DISTRIBUTION else 17
     row = max(
         13 + 13 * _lines(places),
-        12 + max(lane, 13 * _lines(beside)) * geometry.lanes,
+        9 + max(lane, 15 * _lines(beside)) * geometry.lanes * (1 + 0.15 * (geometry.lanes > 1)),
     )
     # Plotly draws an axis only for a trace that uses it.
     traces.append({"type": "scatter", "x": [], "y": [], "yaxis": "y2"})
     quantity = figure.value_title + ", 95% interval" * (figure.mark != DISTRIBUTION)
     axes = {"xaxis": values | _titled(quantity), "yaxis": places, "yaxis2": beside}
-    return traces, 76 + row * len(geometry.places), axes
+    return traces, 76 + round(row * len(geometry.places)), axes
 
 
 def _count(point: Point) -> str:

@@ -51,14 +51,26 @@ def draw(figure: Figure, form: str, columns: int) -> bytes:
     return file.getvalue()
 
 
+def _plain(value: float, _position: object) -> str:
+    return f"{round(value, 12) + 0:,.10g}".replace("-", "−")
+
+
 class _Printer:
     def __init__(self, geometry: Geometry, fonts: Fonts, columns: int) -> None:
         self.geometry, self.figure, self.fonts = geometry, geometry.figure, fonts
         self.width, count = WIDTHS[columns], len(geometry.panels)
         self.across = 1 if columns == 1 else 2 if count == 4 else min(count, 3)
         self.down = math.ceil(count / self.across)
-        self.panel_width = (self.width - 0.8) / self.across
         self.name_width = 16 if columns == 1 else 28
+        down = self.figure.colour if self.figure.mark == HEAT else self.figure.x
+        self.row_names = [self.text(name, self.name_width, 3) for name in down.labels.values()]
+        margin = 0.6
+        if self.figure.mark == HEAT:
+            longest = max(len(line) for name in self.row_names for line in name.split("\n"))
+            margin = 0.95 + longest * _LETTER
+        self.panel_width = (self.width - margin) / self.across
+        self.ticks = geometry.ticks(max(int(self.panel_width * 4.5), 5))
+        self.tick_letters = self.panel_width / len(self.ticks) / _LETTER - 0.5
 
     def text(self, text: str, width: float, lines: int = 2) -> str:
         return "\n".join(wrapped(self.fonts.spelt(text), max(int(width), 6), lines))
@@ -70,7 +82,8 @@ class _Printer:
         fit = int(self.width / (0.5 + _LETTER * max(map(len, names), default=0))) or 1
         legend_rows = math.ceil(len(names) / fit)
         height = self.down * (self._height() + 0.22 * bool(figure.panel)) + 0.5
-        height = min(height + 0.15 * (legend_rows + bool(legend)), _MAX_HEIGHT)
+        height += 0.15 * (legend_rows + bool(legend)) + 0.3 * bool(self.fonts.lacking)
+        height = min(height + self._height_of_ticks(), _MAX_HEIGHT)
         sheet = Sheet(figsize=(self.width, height), layout="constrained")
         grid = sheet.subplots(self.down, self.across, squeeze=False, sharex=True, sharey=True)
         panels: list[Axes] = list(grid.flat)
@@ -102,16 +115,13 @@ class _Printer:
     def _height(self) -> float:
         """Of one panel."""
         geometry, figure = self.geometry, self.figure
-        down = figure.colour if figure.mark == HEAT else figure.x
-        lines = max(
-            self.text(name, self.name_width).count("\n") + 1 for name in down.labels.values()
-        )
+        rows, lines = len(self.row_names), max(name.count("\n") + 1 for name in self.row_names)
         if figure.mark == HEAT:
-            return max(len(down.labels) * 0.3, 1.3)
+            return max(rows * max(0.3, lines * _LINE + 0.04), 1.3)
         if not geometry.is_rows:
             return min(max(self.panel_width * 0.66, 1.5), 2.4)
         lane = 0.2 if figure.mark == DISTRIBUTION else 0.1
-        return len(down.labels) * (max(lines * _LINE, lane * geometry.lanes) + 0.06) + 0.1
+        return rows * (max(lines * _LINE, lane * geometry.lanes) + 0.06) + 0.1
 
     def _name_axes(self, sheet: Sheet, first: Axes, height: float) -> None:
         figure, geometry = self.figure, self.geometry
@@ -133,7 +143,7 @@ class _Printer:
     def _numbers(self) -> ticker.Formatter:
         if self.geometry.suffix:
             return ticker.PercentFormatter(decimals=0)
-        return ticker.FuncFormatter(lambda v, _: f"{round(v, 12) + 0:,.10g}".replace("-", "−"))
+        return ticker.FuncFormatter(_plain)
 
     def _style(self, look: Look) -> dict[str, Any]:
         dash = ((0, look.dash) if look.dash else "-") if self.figure.mark == LINES else "none"
@@ -150,28 +160,41 @@ class _Printer:
         values.grid(True)
         if not geometry.is_rows:
             axes.set(ylim=geometry.span, xlim=geometry.place_span)
-            if figure.mark != SCATTER:
-                self._name_below(axes, geometry.ticks(max(int(self.panel_width * 4.5), 5)))
+            if figure.mark == SCATTER:
+                axes.xaxis.set_major_formatter(ticker.FuncFormatter(_plain))
+                axes.xaxis.set_major_locator(ticker.MaxNLocator(4))
+            else:
+                self._name_below(axes)
             return
-        ticks = geometry.ticks()
-        axes.set_yticks(list(ticks), [self.text(name, self.name_width) for name in ticks.values()])
+        axes.set_yticks(range(len(self.row_names)), self.row_names)
         axes.set(xlim=geometry.span, ylim=geometry.place_span)
         axes.tick_params(axis="y", length=0)
-        for row in range(1, len(ticks) * (geometry.lanes > 1)):
+        for row in range(1, len(self.row_names) * (geometry.lanes > 1)):
             axes.axhline(row - 0.5, color="0.8", linewidth=0.4)
         if figure.has_zero_line:
             axes.axvline(0, color="0.3", linewidth=0.6)
 
-    def _name_below(self, axes: Axes, ticks: dict[float, str]) -> None:
-        """Names that would run into each other are turned."""
-        room = (self.panel_width - 0.6 * (self.figure.mark == HEAT)) / len(ticks) / _LETTER - 0.5
-        longest = max(len(word) for name in ticks.values() for word in name.split() or [""])
-        if longest <= room:
-            axes.set_xticks(list(ticks), [self.text(name, room, 3) for name in ticks.values()])
-            return
-        names = [self.text(name, 20, 1) for name in ticks.values()]
-        turned = {"rotation": 40 if room > 2.5 else 90, "ha": "right", "va": "center"}
-        axes.set_xticks(list(ticks), names, rotation_mode="anchor", **turned)
+    def _tick_names(self) -> tuple[list[str], bool]:
+        """Those below a panel, and whether they are turned so as not to run into each other."""
+        names = [self.fonts.spelt(name) for name in self.ticks.values()]
+        words = (word for name in names for word in name.replace("-", "- ").split())
+        if max(map(len, words), default=0) <= self.tick_letters:
+            return [self.text(name, self.tick_letters, 3) for name in names], False
+        return [self.text(name, 24, 1) for name in names], True
+
+    def _height_of_ticks(self) -> float:
+        if self.geometry.is_rows:
+            return 0
+        names, is_turned = self._tick_names()
+        if is_turned:
+            return max(map(len, names)) * _LETTER * 0.75
+        return max(name.count("\n") for name in names) * _LINE
+
+    def _name_below(self, axes: Axes) -> None:
+        names, is_turned = self._tick_names()
+        angle = 40 if self.tick_letters > 2.5 else 90
+        turned = {"rotation": angle, "ha": "right", "va": "center", "rotation_mode": "anchor"}
+        axes.set_xticks(list(self.ticks), names, **(turned if is_turned else {}))
 
     def _series(self, axes: Axes, series: Series) -> None:
         geometry, (look, marks) = self.geometry, series
@@ -207,20 +230,16 @@ class _Printer:
         mesh = axes.pcolormesh(
             *edges, shades, cmap=colours, vmin=low, vmax=high, ec="white", lw=0.5
         )
-        room = (self.panel_width - 0.6) / shades.shape[1] / _LETTER
-        is_written = (
-            max(len(geometry.written(p).split(" to ")[0]) for p in figure.drawn) <= room + 0.5
-        )
-        is_written &= len(cells) * self.down <= 45
+        parts = (part for p in figure.drawn for part in geometry.written(p).split(" to "))
+        is_written = max(map(len, parts)) <= self.tick_letters and len(cells) * self.down <= 45
         for (row, column), shade in np.ndenumerate(shades):
             point = cells[row][column]
             if is_written or not point:
-                text = geometry.written(point).replace(" to ", " to\n") if point else display.DASH
+                text = geometry.written(point).replace(" to ", "–\n") if point else display.DASH
                 is_dark = point and sum(np.ravel(mesh.to_rgba(np.array([shade])))[:3]) < 1.55
                 ink = "white" if is_dark else "black"
                 axes.text(column, row, text, ha="center", va="center", color=ink, fontsize=6.5)
-        names = [self.text(name, self.name_width) for name in figure.colour.labels.values()]
-        axes.set_yticks(range(len(names)), names)
-        self._name_below(axes, geometry.ticks())
-        axes.set(ylim=(len(names) - 0.5, -0.5), frame_on=False)
+        axes.set_yticks(range(len(cells)), self.row_names)
+        self._name_below(axes)
+        axes.set(ylim=(len(cells) - 0.5, -0.5), frame_on=False)
         axes.tick_params(length=0)

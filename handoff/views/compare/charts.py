@@ -24,6 +24,7 @@ from handoff.output.charts.spec import (
 )
 from handoff.queries import measures
 from handoff.queries.agreement import correcting
+from handoff.queries.tables import group_by
 from handoff.views.common.figures import spec_of
 from handoff.views.common.scope import Link
 from handoff.views.compare.comparing import Comparing
@@ -73,8 +74,8 @@ def _is_crossed(scope: Comparing, first: str, second: str) -> bool:
     """Whether the second has few levels, and is no mere part of the first."""
     if not second or axes.count(scope.results, scope.rows, second) > axes.MAX_COLOURS:
         return False
-    a, b = (scope.results.levels(name).codes[scope.rows] for name in (first, second))
-    return len(set(zip(a.tolist(), b.tolist(), strict=True))) > len(set(a.tolist()))
+    pairs = group_by(scope.results, scope.rows, [first, second])
+    return len(pairs) > axes.count(scope.results, scope.rows, first)
 
 
 def _nearest(scope: Comparing, spec: Spec) -> tuple[Spec, Figure]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from handoff.output import display
-from handoff.output.charts.forest import forest
+from handoff.output.charts.forest import TEST_NAMES, forest
 from handoff.output.table import Cell, Table, count_cell
 from handoff.output.tables.groups import basis_notes
 from handoff.queries.comparisons import (
@@ -22,7 +22,6 @@ from handoff.views.compare.comparing import Comparing
 from handoff.views.labels.agreement import corrected_differences
 
 MAX_PLOTTED = 60
-_TESTS = {"mcnemar": "McNemar", "fisher": "Fisher"}
 
 
 def table(scope: Comparing) -> dict[str, Any]:
@@ -121,7 +120,7 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Table:
     def test(finding: Finding) -> Cell:
         if (name := finding.comparison.test) is None:
             return Cell()
-        return Cell(_TESTS.get(name, name), "" if finding.comparison.paired else "unpaired")
+        return Cell(TEST_NAMES.get(name, name), "" if finding.comparison.paired else "unpaired")
 
     def verdict(finding: Finding) -> Cell:
         found = finding.comparison
