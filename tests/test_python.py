@@ -98,6 +98,14 @@ def test_a_client_uploads_a_folder_rescores_and_gets_frames(server, tmp_path):
     assert "my-frames" in client.experiments()["slug"].tolist()
 
 
+def test_a_client_gets_a_figure_s_points_and_writes_its_picture(server, tmp_path):
+    server.upload(as_lines([chain("a", "x"), chain("a", "y", False)]), experiment="drawn")
+    points = handoff.Client(server.url).figure("drawn", "condition", output=tmp_path / "a.png")
+    assert points[["condition", "value", "n"]].to_numpy().tolist() == [["x", 1, 1], ["y", 0, 1]]
+    assert points.attrs["caption"].startswith("Pass rate by condition.")
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_a_client_raises_the_servers_reason(server, path):
     client = handoff.Client(server.url)
     with pytest.raises(handoff.HandoffError, match="no experiment “absent”"):

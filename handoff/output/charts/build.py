@@ -105,13 +105,14 @@ def _of_measure(scope: Subset, spec: Spec, measure: Measure) -> Figure:
     lead = f"Distribution of {measure.noun}" if mark == DISTRIBUTION else quantity
     along = f"against {x.name[0].lower()}{x.name[1:]}" if is_scatter else f"by {spec.x}"
     spec = replace(spec, score=measure.name, mark=mark)
+    drawn = scope.whole if len(rows) == len(scope.rows) else Group(results, rows, {})
     uneven = [] if {"task", "id"} & set(by) else warnings(groups, measure)
     return Figure(
         *(_title(lead, along, spec), quantity, measure.unit, points, x, colour, panel, mark, marks),
         better=measure.better,
         edges=edges,
         warnings=[*axes.cut_notes(x, colour, panel), *left_out, *uneven],
-        notes=[*_totals(Group(results, rows, {}), measure), *_filter_notes(scope)],
+        notes=[*_totals(drawn, measure), *_filter_notes(scope)],
         spec=spec,
         builder=builder_url(scope, spec),
     )

@@ -38,7 +38,8 @@ def fonts_for(figure: Figure) -> Fonts:
         if (font.style, font.weight) == ("normal", 400)
         and not any(word in font.name for word in _UNFIT)
     }
-    families, lacking = [], wanted - controls
+    families: list[str] = []
+    lacking = wanted - controls
     for name in [_BUNDLED, *sorted(installed, key=lambda name: ("Sans" not in name, name))]:
         path = font_manager.findfont(font_manager.FontProperties(family=[name]))
         has = font_manager.get_font(path).get_charmap()

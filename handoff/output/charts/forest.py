@@ -22,7 +22,7 @@ def forest(title: str, findings: list[Finding], links: list[str], basis: str) ->
         clear = "clear" if finding.is_clear else "not clear"
         method = "paired by task" if c.paired else "unpaired"
         points.append(Point(value, name, clear, method=method, words=finding.sentence))
-    tests = dict.fromkeys(TEST_NAMES.get(f.comparison.test, f.comparison.test) for f in findings)
+    tests = dict.fromkeys(TEST_NAMES.get(t, t) for f in findings if (t := f.comparison.test))
     caveats = dict.fromkeys(note for finding in findings for note in finding.caveats)
     kinds = {"pairs" if finding.comparison.paired else "chains" for finding in findings}
     return Figure(

@@ -193,7 +193,12 @@ class _Printer:
     def _name_below(self, axes: Axes) -> None:
         names, is_turned = self._tick_names()
         angle = 40 if self.tick_letters > 2.5 else 90
-        turned = {"rotation": angle, "ha": "right", "va": "center", "rotation_mode": "anchor"}
+        turned: dict[str, Any] = {
+            "rotation": angle,
+            "ha": "right",
+            "va": "center",
+            "rotation_mode": "anchor",
+        }
         axes.set_xticks(list(self.ticks), names, **(turned if is_turned else {}))
 
     def _series(self, axes: Axes, series: Series) -> None:
@@ -218,7 +223,7 @@ class _Printer:
         is_open, drawn = ~np.isnan(least), self._style(look)
         bars(place[is_open], least[is_open], most[is_open], look.colour, linewidth=4, alpha=0.4)
         axes.plot(*(value, place)[::order], **drawn)
-        hollow = drawn | {"linestyle": "none", "markerfacecolor": "white"}
+        hollow: dict[str, Any] = drawn | {"linestyle": "none", "markerfacecolor": "white"}
         axes.plot(*(value[is_open], place[is_open])[::order], **hollow)
 
     def _heat(self, axes: Axes, panel: str) -> None:
