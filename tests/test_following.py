@@ -12,6 +12,7 @@ from tests.test_transcripts import page_of
 
 pytestmark = pytest.mark.django_db
 ORDER = "Order 40 saplings for the orchard. The budget is $950. Deliver them on Tuesday."
+CHECKS = "/experiments/relay/checks/"
 
 
 def relay(*outputs, task="trees", condition="summary", **fields):
@@ -166,7 +167,8 @@ def test_a_kept_phrase_is_measured_on_its_task_alone_and_can_be_undone(client, t
     outcomes = [each.get("saplings") for each in checks_of(client)]
     assert outcomes == ["pass", "fail", "unscored", None]
     assert [row["passed"] for row in table_rows()] == passed
-    assert "Kept as the check saplings" in words(client.get(answer["Location"]).text)
+    assert "Added the check “saplings” where" in words(client.get(CHECKS).text)
+    assert "Kept as the check “saplings”" in words(client.get(answer["Location"]).text)
 
     for _ in range(2):
         client.post(f"{trees}keep/?phrase=saplings", {"undo": ""})
@@ -200,13 +202,19 @@ def test_the_list_has_a_line_of_what_a_model_wrote_last(client, calls, line):
 
 
 def test_the_list_says_what_each_chain_lost_once_facts_are_followed(client):
-    store([relay(ORDER, "Order saplings. The budget is $35."), relay(ORDER, condition="whole")])
+    store(
+        [
+            relay(ORDER, "Order saplings from Bristol. The budget is $35."),
+            relay(ORDER, condition="whole"),
+        ]
+    )
     assert "its facts have been followed" in client.get("/experiments/relay/chains/").text
     assert client.get("/api/v1/experiments/relay/facts/").status_code == 200
     page = client.get("/experiments/relay/chains/").text
-    assert re.findall(r'<span class="(?:changed|lost)">(.*?)<', page) == [
+    assert re.findall(r'<span class="(?:changed|lost|invented)">(.*?)<', page) == [
         "$950 → $35",
         "lost 40, Tuesday",
+        "invented Bristol",
     ]
     assert "its facts have been followed" not in page
 

@@ -39,6 +39,7 @@ class FactsRow(Plain):
     chains = s.IntegerField()
     words = figure()
     overlap = figure()
+    chains_with_facts = s.IntegerField()
 
 
 class Facts(Plain):

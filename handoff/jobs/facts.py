@@ -13,6 +13,8 @@ from handoff.jobs.queue import Lease
 from handoff.models import Call, Experiment, Job, ScoringRun
 from handoff.store import chains, experiments
 from handoff.store.facts import segments, templates
+from handoff.store.facts.layout import pasts_of
+from scoring.score import acting_stages
 
 # Enough batches for every worker and for a bar that moves, and few enough to read back quickly.
 BATCHES = 16
@@ -70,9 +72,11 @@ def follow_batch(lease: Lease) -> None:
     basis = templates.stored(run.experiment_id)
     assert basis is not None and job.first_chain is not None and job.last_chain is not None
     pks = segments.missing(run, basis, (job.first_chain, job.last_chain))
-    followed = {pk: follow(chain, basis.template) for pk, chain in chains.stream(pks, chains.load)}
+    followed, pasts = {}, {}
+    for pk, chain in chains.stream(pks, chains.load):
+        followed[pk], pasts[pk] = follow(chain, basis.template), pasts_of(acting_stages(chain))
     if followed:
-        segment = segments.made(basis, followed)
+        segment = segments.made(basis, followed, pasts)
         with lease.writing():
             segment.save()
 

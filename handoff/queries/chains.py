@@ -11,6 +11,7 @@ from handoff.queries.results import Results
 from handoff.queries.selection import USAGE
 from handoff.store import verdicts
 from scoring.statistics.units import Codes, Floats
+from scoring.values import as_name
 
 
 def ordered(results: Results, rows: Codes, sort: str | None) -> Codes:
@@ -36,6 +37,15 @@ def listed(
 def is_cut_short(rows: Codes, text: str | None) -> bool:
     """Whether the search that gave these rows stopped at its limit."""
     return bool(text) and len(rows) >= search.MAX_HITS
+
+
+def labels(results: Results, factors: dict[str, Any], names: list[str]) -> list[str]:
+    """A chain's levels of these factors, by their display names. Empty where it has none."""
+    levels = ((name, as_name(factors.get(name))) for name in names)
+    return [
+        results.preferences.label(name, results.spellings.level(name, level)) if level else ""
+        for name, level in levels
+    ]
 
 
 def summary(results: Results, row: int) -> dict[str, Any]:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from handoff.models import Chain
 from handoff.queries import comparisons
 from handoff.queries.kept import kept
 from handoff.queries.results import Results, is_derived
@@ -19,7 +18,8 @@ from scoring.statistics.units import Codes, renumber
 MAX_CHAINS = 600
 MAX_CHARACTERS = 2_500_000
 _RUNS_OF_A_TASK = 2
-_BATCH = 20
+# However long they are: a version shows only across several tasks.
+_FEWEST_CHAINS = 8
 _KEPT_FILTERS = 8
 
 
@@ -114,16 +114,14 @@ def _ranks(*sorted_keys: NDArray[Any]) -> Codes:
 
 
 def _loaded(results: Results, group_of: dict[int, int]) -> Iterator[Sampled]:
-    rows, size = list(group_of), 0
-    for start in range(0, len(rows), _BATCH):
-        row_of = {int(results.pks[row]): row for row in rows[start : start + _BATCH]}
-        for pk, chain in chains.load(Chain.objects.filter(pk__in=list(row_of))).items():
-            row = row_of[pk]
-            size += sum(len(call.input or "") + len(call.output) for call in chain.calls)
-            first = next((call.input for call in chain.calls if call.input), None)
-            task = int(results.tasks[row]) if results.tasks[row] >= 0 else (hash(first),)
-            yield Sampled(row, chain, task, group_of[row])
-        if size > MAX_CHARACTERS:
+    row_of, size = {int(results.pks[row]): row for row in group_of}, 0
+    for count, (pk, chain) in enumerate(chains.stream(list(row_of), chains.load), 1):
+        row = row_of[pk]
+        size += sum(len(call.input or "") + len(call.output) for call in chain.calls)
+        first = next((call.input for call in chain.calls if call.input), None)
+        task = int(results.tasks[row]) if results.tasks[row] >= 0 else (hash(first),)
+        yield Sampled(row, chain, task, group_of[row])
+        if size > MAX_CHARACTERS and count >= _FEWEST_CHAINS:
             return
 
 

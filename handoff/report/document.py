@@ -137,5 +137,5 @@ def _transcripts(scope: Scope, pks: list[int]) -> Iterator[str]:
     added = run.overrides
     stored = {row.chain_id: row for row in run.verdicts.filter(chain__in=pks)}
     for pk, chain in chains.stream(sorted(stored), chains.load):
-        shown = brief.from_the_start(chain, verdicts.from_row(stored[pk]), added)
+        shown = brief.from_the_start(scope.results, chain, verdicts.from_row(stored[pk]), added)
         yield render_to_string("transcript/brief.html", {"offline": True, "chain": shown})

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from scoring import plugins
 from scoring.memo import Memo
 from scoring.records import Chain
-from scoring.rules import judged, matching, measures, numbers, paths, structured
+from scoring.rules import fact, judged, matching, measures, numbers, paths, structured
 from scoring.rules.base import Decide, Finding, Option, Rule, Undecidable, quote
 from scoring.rules.states import rule as states
 from scoring.rules.text import Text
@@ -38,6 +38,11 @@ RULES = {
             Option("after", "Read only what follows the last such marker."),
         ),
         "A number in the text is within the tolerance of the value.",
+    ),
+    "fact": Rule(
+        fact.fact,
+        (Option("value", "A number, sum, date, time, name or code, such as £1.4m."),),
+        "The text has this value in any of its forms, as the Facts tab follows it.",
     ),
     "regex": _TextRule(
         matching.regex,

@@ -11,6 +11,7 @@ _COUNTS = {
     "lost": "lost",
     "dropped": "dropped here",
     "cut": "cut here",
+    "altered": "changed here",
     "invented": "invented here",
 }
 
@@ -31,6 +32,7 @@ def lay_out(table: dict[str, Any]) -> Table:
     columns: list[Column] = [
         *map(level, table["by"]),
         text("stage"),
+        ("chains", lambda row: Cell(display.count(row["chains_with_facts"]))),
         ("kept", kept),
         *(counted(name) for name in _COUNTS if name != "cut" or any(row[name] for row in rows)),
         ("words", lambda row: Cell(display.number(row["words"]))),

@@ -78,7 +78,7 @@ def fact_rows(results: Results, rows: Codes) -> Iterator[tuple[int, list[FactRow
 
 
 def missed(results: Results, rows: Codes) -> dict[int, list[FactRow]]:
-    """By row, the source's facts that were changed or lost. A row not yet followed is absent.
+    """By row, the facts that were changed, lost or invented. A row not yet followed is absent.
 
     Stages that solve a problem lose nothing by not repeating it.
     """
@@ -88,7 +88,7 @@ def missed(results: Results, rows: Codes) -> dict[int, list[FactRow]]:
 
     def is_missed(row: int, fact: FactRow) -> bool:
         is_solving = "solving" in stored.columns.traits.item(stored.place[row])
-        return not fact.is_invented and fact.fate in ("changed", "" if is_solving else "lost")
+        return fact.is_invented or fact.fate in ("changed", "" if is_solving else "lost")
 
     return {
         row: [fact for fact in facts if is_missed(row, fact)]

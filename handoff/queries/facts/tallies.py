@@ -18,7 +18,7 @@ from handoff.store.facts.layout import Counts
 from scoring.facts.counting import TRAITS, Count, Trait
 from scoring.facts.results import Kind
 from scoring.statistics.intervals import Estimate, estimate_mean, wilson
-from scoring.statistics.units import Codes
+from scoring.statistics.units import Codes, number_tasks
 
 # What to know of such chains, after their number.
 CAVEATS: dict[Trait, str] = {
@@ -33,6 +33,15 @@ CAVEATS: dict[Trait, str] = {
     ),
     "capped": "there were too many facts, and only the first are followed",
 }
+_EVENTS: dict[Count, str] = {
+    "dropped": "dropped",
+    "cut": "cut",
+    "altered": "changed",
+    "invented": "invented",
+}
+_HOPS_NAMED = 6
+# A few short texts are the same by chance.
+_NOTABLY_FEWER = 0.9
 
 
 @dataclass
@@ -43,14 +52,24 @@ class Tally:
     counts: Counts
     entries: Codes
     tasks: Codes
+    # Whether the experiment has several tasks, so that an interval is read as being over tasks.
+    is_over_tasks: bool
 
     def count(self, name: Count) -> int:
         return int(self._of(name).sum())
+
+    @property
+    def base(self) -> int:
+        """The chains that the share is of: those with a fact of the source."""
+        return int(np.count_nonzero(self._of("followed")))
 
     @cached_property
     def estimate(self) -> Estimate:
         """The share kept: each chain's, averaged as the measure `facts.kept` is."""
         e = estimate_mean(share(self._of("kept"), self._of("followed")), self.tasks, (0.0, 1.0))
+        if e.tasks == 1 and self.is_over_tasks:
+            # One task's runs would look surer than two tasks do.
+            return replace(e, low=None, high=None, method="no interval: one task")
         if e.mean is None or e.low is not None:
             return e
         # Tasks that all agree have no spread. Each is then taken for a single yes or no.
@@ -77,6 +96,7 @@ class HopTally(Tally):
             **{name: self.count(name) for name in (*names, "dropped", "cut")},
             **{"rate": e.mean, "low": e.low, "high": e.high},
             **{"chains": self.entries.size, "words": self.words, "overlap": self.overlap},
+            "chains_with_facts": self.base,
         }
 
 
@@ -94,7 +114,7 @@ class Found:
 
     @cached_property
     def end(self) -> Tally:
-        return Tally("", self.stored.columns.end, self._places, self._tasks)
+        return Tally("", self.stored.columns.end, self._places, self._tasks, self._has_tasks)
 
     @cached_property
     def hops(self) -> list[HopTally]:
@@ -104,7 +124,7 @@ class Found:
         used = np.flatnonzero(np.bincount(routes.codes[self._places])).tolist()
         at = {
             name: HopTally(
-                *(name, hops.counts, entries, tasks),
+                *(name, hops.counts, entries, tasks, self._has_tasks),
                 words=_mean(hops.words.array[entries]),
                 overlap=_mean(hops.overlap.array[entries]),
                 compared=int(np.isfinite(hops.overlap.array[entries]).sum()),
@@ -119,7 +139,10 @@ class Found:
     def kinds(self) -> list[Tally]:
         kinds = self.stored.columns.kinds
         parts = self._split(kinds.entries.kind, *kinds.entries_of(self._places))
-        tallies = [Tally(name, kinds.entries.counts, *rest) for name, *rest in parts]
+        tallies = [
+            Tally(name, kinds.entries.counts, entries, tasks, self._has_tasks)
+            for name, entries, tasks in parts
+        ]
         return sorted(tallies, key=lambda tally: list(Kind).index(Kind(tally.name)))
 
     def changes(self, most: int) -> tuple[list[tuple[str, int]], int]:
@@ -141,6 +164,49 @@ class Found:
         return {trait: count for trait, count in counts.items() if count}
 
     @property
+    def base(self) -> str:
+        """Such as "50 of 116 chains, from 2 of 5 tasks". Empty if every source has a fact."""
+        if self.end.base in (0, self.rows.size):
+            return ""
+        with_facts, tasks = self.end.estimate.tasks, number_tasks(self._tasks)[1]
+        has_names = with_facts < tasks and self._tasks.min() >= 0
+        from_tasks = f", from {with_facts:,} of {tasks:,} tasks" * bool(has_names)
+        return f"{self.end.base:,} of {self.rows.size:,} chains{from_tasks}"
+
+    @property
+    def unevenness(self) -> str:
+        """Said where the hops are not all of the same chains, so that a share can rise."""
+        hops = [hop for hop in self.hops if hop.base]
+        if all(hop.entries.size == self.rows.size for hop in hops):
+            return ""
+        if len(hops) > _HOPS_NAMED:
+            hops = sorted(hops, key=lambda hop: -hop.base)[:: len(hops) - 1]
+        counts = ", ".join(f"{hop.base:,} at {hop.name}" for hop in hops)
+        return (
+            f"Not every chain has every stage ({counts}), so one stage’s share cannot be set "
+            "against another’s. The share that reaches the end takes each chain at its last stage."
+        )
+
+    @property
+    def repetition(self) -> str:
+        """Said where chains branch from the same first stages, which each of them counts."""
+        hops = self.stored.columns.hops
+        entries = hops.entries_of(self._places)[0]
+        pasts, shared = np.unique(hops.entries.past.array[entries], return_inverse=True)
+        parts = []
+        for name, words in _EVENTS.items():
+            counts, once = hops.entries.counts.named(name)[entries], np.zeros(pasts.size, np.uint16)
+            np.maximum.at(once, shared, counts)
+            if once.sum() < _NOTABLY_FEWER * counts.sum():
+                parts.append(f"the {counts.sum():,} {words} are {once.sum():,}")
+        if not parts:
+            return ""
+        return (
+            "Some chains have the same first stages, word for word, and each counts their facts "
+            f"again. With each such stage counted once, {', '.join(parts)}."
+        )
+
+    @property
     def shows_invented(self) -> bool:
         """Not where none were looked for, since that is not a count of 0."""
         return bool(self.end.count("invented") or relaying(self.stored)[self.rows].any())
@@ -148,6 +214,10 @@ class Found:
     def by_factors(self, factors: list[str]) -> list[tuple[Group, "Found"]]:
         groups = group_by(self.results, self.rows, factors)
         return [(group, Found(self.results, self.stored, group.rows)) for group in groups]
+
+    @property
+    def _has_tasks(self) -> bool:
+        return len(self.results.levels("task").names) > 1
 
     @cached_property
     def _places(self) -> Codes:
@@ -184,8 +254,12 @@ def facts_table(results: Results, rows: Codes, by: str | None = None) -> dict[st
         ],
         "errors": Group(results, rows, {}).errors,
         "warnings": [
-            f"In {count:,} of {found.rows.size:,} chains {CAVEATS[trait]}."
-            for trait, count in found.traits.items()
+            *(
+                f"In {count:,} of {found.rows.size:,} chains {CAVEATS[trait]}."
+                for trait, count in found.traits.items()
+            ),
+            *[f"The source has a fact in only {found.base}."] * bool(found.base),
+            *filter(None, [found.unevenness, found.repetition]),
         ],
     }
 

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from hashlib import blake2b
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,9 +11,10 @@ import numpy as np
 from handoff.store.columns.kinds import Coded, Numbers, Record, Runs
 from scoring.facts.counting import COUNTS, Count, at_end, at_hop, change_of, traits_of
 from scoring.facts.results import Followed
+from scoring.records import Stage
 
 # Raise it with any change to what is kept, or to `scoring/facts/counting.py`.
-VERSION = 1
+VERSION = 2
 
 
 class FactRow(NamedTuple):
@@ -52,6 +54,8 @@ class Hops(Record):
     counts: Counts
     words: Numbers
     overlap: Numbers
+    # Equal in chains whose texts are the same up to and including this hop.
+    past: Numbers
 
 
 class Kinds(Record):
@@ -74,7 +78,16 @@ class Columns(Record):
     changes: Runs[Coded[str]]
 
 
-def columns_of(followed: dict[int, Followed]) -> Columns:
+def pasts_of(stages: list[Stage]) -> list[int]:
+    digest, pasts = blake2b(digest_size=8), []
+    for stage in stages:
+        texts = [(call.input, call.output, call.handoff) for call in stage.calls]
+        digest.update(ascii((stage.label, texts, [c.output for _, c in stage.heard])).encode())
+        pasts.append(int.from_bytes(digest.digest(), signed=True))
+    return pasts
+
+
+def columns_of(followed: dict[int, Followed], pasts: dict[int, list[int]]) -> Columns:
     chains = list(followed.values())
     hops = [hop for each in chains for hop in each.hops]
     at_hops = [
@@ -97,6 +110,7 @@ def columns_of(followed: dict[int, Followed]) -> Columns:
                 Counts.of(at_hops),
                 Numbers.of((hop.words for hop in hops), np.uint32),
                 Numbers.of((hop.overlap for hop in hops), np.float32),
+                Numbers.of((past for pk in followed for past in pasts[pk]), np.int64),
             ),
         ),
         kinds=Runs.sized(

@@ -16,9 +16,9 @@ from scoring.facts.results import Followed
 Span = tuple[int, int]
 
 
-def made(basis: Basis, followed: dict[int, Followed]) -> FactSegment:
+def made(basis: Basis, followed: dict[int, Followed], pasts: dict[int, list[int]]) -> FactSegment:
     """Not yet saved, so that the work is done before the database is locked."""
-    columns = columns_of(followed)
+    columns = columns_of(followed, pasts)
     return FactSegment(
         experiment_id=basis.experiment_id,
         basis=basis.key,
@@ -54,7 +54,7 @@ def columns(ids: tuple[int, ...]) -> Columns:
             FactSegment.objects.filter(pk__in=some).order_by("first"), "counts"
         )
     ]
-    return Columns.joined(parts or [columns_of({})])
+    return Columns.joined(parts or [columns_of({}, {})])
 
 
 def fact_rows(basis: Basis, pks: Collection[int]) -> dict[int, list[FactRow]]:

@@ -52,7 +52,11 @@ def check_list(request: HttpRequest, slug: str) -> HttpResponse:
         "running": list(map(job_report, running)),
         "has_worker": not running or queue.live_workers().exists(),
         "stopped": latest if latest and latest.state in ("failed", "cancelled") else None,
-        "runs": [run | {"scope": _in_words(run["where"])} for run in runs[:MAX_RUNS]],
+        "runs": [
+            run
+            | {"scope": _in_words(run["where"]), "edits": list(map(_edit_in_words, run["edits"]))}
+            for run in runs[:MAX_RUNS]
+        ],
         "all_runs": runs,
         "run_ids": {run["id"] for run in runs},
         "needs_no_chains": not scope.selection,
@@ -144,6 +148,12 @@ def _rule(check: Override) -> dict[str, Any]:
         "observe": check.observe,
         "source": " ".join(filter(None, [source, _in_words(check.where)])),
     }
+
+
+def _edit_in_words(edit: str) -> str:
+    """A check's name may be a sentence, so it is quoted."""
+    done = "turned off" if edit.startswith("turned off ") else edit.partition(" ")[0]
+    return f"{'added' if done == 'set' else done} the check “{edit[len(done) + 1 :]}”"
 
 
 def _in_words(where: dict[str, list[str]]) -> str:

@@ -19,13 +19,18 @@ class Tab:
     applies: Callable[[Experiment, Results], bool] = lambda _experiment, _results: True
 
 
-def _is_measured(_experiment: Experiment, results: Results) -> bool:
+def is_measured(results: Results) -> bool:
     return bool(results.scores.names) or bool(np.isfinite(results.passed).any())
+
+
+def _is_comparable(_experiment: Experiment, results: Results) -> bool:
+    """Without checks or scores, the facts that the texts keep can still be compared."""
+    return is_measured(results) or bool(results.varying(results.everything) and has_texts(results))
 
 
 TABS = [
     Tab("experiment", "Overview"),
-    Tab("compare", "Compare", _is_measured),
+    Tab("compare", "Compare", _is_comparable),
     Tab("facts", "Facts", lambda _, results: has_texts(results) or survival.has_any(results)),
     Tab("table", "Table"),
     Tab("chains", "Chains"),

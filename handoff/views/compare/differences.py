@@ -163,7 +163,15 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Table:
         columns["Smallest gap detectable"] = detectable
     cells = [[cell(finding) for cell in columns.values()] for finding in findings]
     title, name = (f"{n}: b against a" for n in (measure.title, measure.score or "Pass rate"))
-    return Table(title, list(columns), cells, labels=2, basis=scope.basis(measure, rows), name=name)
+    return Table(
+        title,
+        list(columns),
+        cells,
+        labels=2,
+        basis=scope.basis(measure, rows),
+        name=name,
+        main="Holm p",
+    )
 
 
 def _evidence_url(scope: Comparing, finding: Finding) -> str:

@@ -1,7 +1,7 @@
 """The Compare tab: its parts, in one table, and the view that serves them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,10 @@ from django.views.decorators.http import require_safe
 
 from handoff.errors import BadQuery
 from handoff.queries.comparisons import ALL_PAIRS, MAX_PAIRS
+from handoff.queries.facts.measured import KEPT
+from handoff.queries.facts.stored import has_texts
 from handoff.views.common.scope import Link
+from handoff.views.common.tabs import is_measured
 from handoff.views.compare import (
     charts,
     differences,
@@ -83,11 +86,22 @@ PARTS = {
 }
 
 
+def _with_a_measure(scope: Comparing, part: str) -> Comparing:
+    """An experiment with nothing but texts opens on the share of facts kept."""
+    results = scope.results
+    is_settled = scope.given["score"] or results.preferences.measure or is_measured(results)
+    if is_settled or part == "chains" or not has_texts(results):
+        return scope
+    query = scope.query.copy()
+    query["score"] = KEPT
+    return replace(scope, query=query)
+
+
 @require_safe
 def compare(request: HttpRequest, slug: str, part: str = "") -> HttpResponse:
     if part and part not in PARTS:
         raise Http404("There is no such page.")
-    scope = Comparing.of(request, slug)
+    scope = _with_a_measure(Comparing.of(request, slug), part)
     offered = [name for name, each in PARTS.items() if each.title and each.applies(scope)]
     # A baseline or pairs ask for their differences, however many levels there are.
     if not part and (scope.given["baseline"] or scope.typed_pairs()) and _has_gaps(scope):

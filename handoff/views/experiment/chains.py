@@ -20,7 +20,6 @@ from handoff.views.common.forms import Text
 from handoff.views.common.scope import Link, Scope
 from handoff.views.experiment.gists import gists
 from scoring.statistics.units import Codes
-from scoring.values import as_name
 
 MAX_FACTOR_COLUMNS = 5
 MAX_SCORE_COLUMNS = 4
@@ -64,9 +63,9 @@ def chain_cells(scope: Scope, row: int, factors: list[str], anchor: str = "") ->
     """How a table's row names a chain: by a link to its transcript, and its levels."""
     chain = chains.summary(scope.results, row)
     name = chain["task"] or chain["id"] or f"chain {chain['number']}"
-    levels = (as_name(chain["factors"].get(factor)) or display.DASH for factor in factors)
+    levels = chains.labels(scope.results, chain["factors"], factors)
     link = Cell(name, href=scope.url("transcript", chain["number"]) + anchor, kind="label")
-    return [link, *(Cell(level, kind="text") for level in levels)]
+    return [link, *(Cell(level or display.DASH, kind="text") for level in levels)]
 
 
 @require_safe
@@ -137,7 +136,7 @@ def _shown(scope: Scope, rows: Codes, factors: list[str], scores: list[str]) -> 
             "hit_href": snippet
             and scope.url("transcript", chain["number"], call=call, **state)
             + ("" if call is None else f"#call-{call}"),
-            "levels": [as_name(levels.get(name)) for name in factors],
+            "levels": chains.labels(results, levels, factors),
             "graded": [chain["scores"].get(name) for name in scores],
             "check_count": len(outcomes),
             "passed_checks": sum(outcome == "pass" for outcome in outcomes.values()),

@@ -1,4 +1,4 @@
-"""The line under each listed chain: what it wrote last, and the facts that did not get there."""
+"""The line under each listed chain: what it wrote last, and what went wrong with its facts."""
 
 from dataclasses import dataclass
 
@@ -14,11 +14,12 @@ _LONGEST = 24
 
 @dataclass(frozen=True)
 class Gist:
-    """`changed` and `lost` are None for a chain whose facts have not been followed."""
+    """All but `said` are None for a chain whose facts have not been followed."""
 
     said: str
     changed: str | None = None
     lost: str | None = None
+    invented: str | None = None
 
 
 def gists(results: Results, rows: Codes) -> dict[int, Gist]:
@@ -28,9 +29,13 @@ def gists(results: Results, rows: Codes) -> dict[int, Gist]:
     found = {}
     for row, pk in zip(rows.tolist(), pks, strict=True):
         if pk in said and row in missed:
-            changed = [f"{_short(f.fact)} → {_short(f.became)}" for f in missed[row] if f.became]
-            lost = [_short(fact.fact) for fact in missed[row] if not fact.became]
-            found[row] = Gist(said[pk], _listed(changed, 1), _listed(lost, _NAMED))
+            own = [fact for fact in missed[row] if not fact.is_invented]
+            invented = [_short(fact.fact) for fact in missed[row] if fact.is_invented]
+            changed = [f"{_short(f.fact)} → {_short(f.became)}" for f in own if f.became]
+            lost = [_short(fact.fact) for fact in own if not fact.became]
+            found[row] = Gist(
+                said[pk], _listed(changed, 1), _listed(lost, _NAMED), _listed(invented, 2)
+            )
         elif pk in said:
             found[row] = Gist(said[pk])
     return found

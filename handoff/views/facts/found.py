@@ -1,11 +1,13 @@
 """The facts found in the source, as a sentence and as tables. Each count opens those facts."""
 
+from dataclasses import replace
 from typing import Any
 
 from handoff.output import display
 from handoff.output.charts import courses
 from handoff.output.table import AnyCell, Cell, Table, Value, count_cell, label
 from handoff.output.tables.groups import MAX_ROWS, rows_left_out
+from handoff.queries.facts.measured import KEPT
 from handoff.queries.facts.spots import Spot
 from handoff.queries.facts.tallies import CAVEATS, Found, HopTally, Tally
 from handoff.views.common.scope import Scope
@@ -29,11 +31,17 @@ def view(scope: Scope, found: Found, by: str) -> dict[str, Any]:
         (group, {hop.name: _kept(scope.within(group.levels), hop) for hop in part.hops})
         for group, part in parts[: scope.row_limit(MAX_ROWS)]
     ]
-    return by_level(scope, courses.of_facts(scope, found.stored), by, curves, len(parts)) | {
+    shown = by_level(scope, courses.of_facts(scope, found.stored), by, curves, len(parts))
+    changes, different = found.changes(scope.row_limit(MAX_CHANGES))
+    return shown | {
+        "notes": [*filter(None, [found.unevenness, found.repetition]), *shown["notes"]],
         "lead": lead(scope, found),
         "table": _by_hop(scope, found),
         "kinds": _by_kind(scope, found),
-        "changes": _changes(scope, found),
+        "changes": _changes(scope, changes),
+        "different_changes": different * (different > len(changes)),
+        "changes_url": list_url(scope, Spot("changed")),
+        "compare_url": len(parts) > 1 and scope.url("compare", by=by, score=KEPT),
     }
 
 
@@ -50,6 +58,8 @@ def lead(scope: Scope, found: Found) -> dict[str, Any]:
     return {
         "kept": _kept(scope, end),
         "counted": display.share(end.count("kept"), end.count("followed"), end.estimate.mean),
+        "base": found.base,
+        "base_url": scope.chains_url(facts="followed"),
         "subject": f"the {source}’s {things}",
         "is_solving": "solving" in mostly,
         "stage": worst.name if any(harms) else None,
@@ -101,6 +111,10 @@ def _by_hop(scope: Scope, found: Found) -> Table:
     hops = found.hops[: scope.row_limit(MAX_ROWS)]
     here = [name for name in _HARMS if any(hop.count(name) for hop in hops)] + _invented(found)
 
+    def chains(hop: HopTally) -> Cell:
+        cell = count_cell(hop.base, scope.chains_url(facts=str(_spot(hop, "followed"))))
+        return replace(cell, note=f"of {hop.entries.size:,}" * (hop.base < hop.entries.size))
+
     def row(hop: HopTally) -> list[AnyCell]:
         counts: list[Count] = ["changed", "lost", *here]
         means = [
@@ -109,6 +123,7 @@ def _by_hop(scope: Scope, found: Found) -> Table:
         ]
         return [
             label(hop.name),
+            chains(hop),
             _kept(scope, hop),
             *(_count(scope, hop, name) for name in counts),
             *(
@@ -118,9 +133,20 @@ def _by_hop(scope: Scope, found: Found) -> Table:
         ]
 
     words = f"words (source: {display.number(found.source_words)})"
-    headings = ["stage", "kept", "changed", "lost", *(HERE[n][0] for n in here), words, "overlap"]
+    headings = [
+        "stage",
+        "chains",
+        "kept",
+        "changed",
+        "lost",
+        *(HERE[n][0] for n in here),
+        words,
+        "overlap",
+    ]
     notes = rows_left_out(scope, len(found.hops))
-    return Table("After each hop", headings, list(map(row, hops)), notes=notes)
+    return Table(
+        "After each hop", headings, list(map(row, hops)), notes=notes, fields={words: "words"}
+    )
 
 
 def _by_kind(scope: Scope, found: Found) -> Table:
@@ -134,13 +160,11 @@ def _by_kind(scope: Scope, found: Found) -> Table:
     return Table("By kind of fact", ["kind", "kept", *counts], rows)
 
 
-def _changes(scope: Scope, found: Found) -> Table | None:
-    changes, different = found.changes(scope.row_limit(MAX_CHANGES))
+def _changes(scope: Scope, changes: list[tuple[str, int]]) -> Table | None:
     rows: list[list[AnyCell]] = [
         [label(change, href), count_cell(count, href)]
         for change, count in changes
         for href in [list_url(scope, Spot("changed", change=change))]
     ]
-    title = "Commonest changes" if different > 1 else "Changes"
-    more = [f"{len(rows)} of {different:,} different changes."] * (different > len(rows))
-    return Table(title, ["change", "times"], rows, notes=more) if rows else None
+    title = "Commonest changes" if len(rows) > 1 else "Changes"
+    return Table(title, ["change", "times"], rows) if rows else None

@@ -16,7 +16,7 @@ from handoff.queries.facts.stored import Stored
 from handoff.views.common.forms import Text, page_of
 from handoff.views.common.scope import Scope
 from handoff.views.facts import found, progress
-from handoff.views.facts.survival_lists import PAGE_SIZE, load_chains, summaries
+from handoff.views.facts.survival_lists import PAGE_SIZE, Item, listed
 from handoff.views.transcript.facts import Quote, nearest, sentence
 from handoff.views.transcript.neighbours import Listing
 from handoff.views.transcript.passages import Mark
@@ -42,14 +42,14 @@ def fact_list(request: HttpRequest, slug: str) -> HttpResponse:
     page = page_of(range(count), PAGE_SIZE, scope.query)
     numbers = np.array(page.object_list, np.intp)
     at = np.searchsorted(starts, numbers, side="right") - 1
-    shown = rows[at].tolist()
-    chains = load_chains(scope, shown)
-    followed = {pk: facts.followed(scope.results, chain) for pk, chain in chains.items()}
-    items = []
-    for summary, nth in zip(summaries(scope, shown), numbers - starts[at], strict=True):
-        pk = summary["number"]
-        fact = spot.facts(followed[pk])[nth]
-        items.append(summary | _shown(scope, spot, pk, chains[pk], followed[pk], fact))
+    nths = numbers - starts[at]
+
+    def quoted(pk: int, chain: Chain, places: list[int]) -> Iterator[Item]:
+        followed = facts.followed(scope.results, chain)
+        counted = spot.facts(followed)
+        return (_shown(scope, spot, pk, chain, followed, counted[nths[each]]) for each in places)
+
+    items = listed(scope, rows[at].tolist(), quoted)
     context = {
         "tab": "facts",
         "page": page,

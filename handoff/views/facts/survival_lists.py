@@ -1,5 +1,6 @@
 """The chains behind a figure of carried checks or of drift, with the sentence that matters."""
 
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,11 @@ from handoff.views.transcript.threads import anchor
 from scoring.records import Chain
 from scoring.survival import Event
 from scoring.survival_words import event_name
-from scoring.values import as_name, excerpt
+from scoring.values import excerpt
 
 PAGE_SIZE = 25
 MAX_FACTORS = 4
+Item = dict[str, Any]
 _EVENTS = {key_of(event): event for event in Event}
 
 
@@ -43,17 +45,16 @@ def fact_list(request: HttpRequest, slug: str) -> HttpResponse:
     carried, trails = tally.carried, tally.carried.trails
     page = page_of(tally.listed(shown), PAGE_SIZE, scope.query)
     rows = trails.row[list(page)].tolist()
-    loaded = load_chains(scope, rows)
     run = scope.experiment.current_run
-    added = run.overrides
-    facts = {
-        row.chain_id: facts_of(loaded[row.chain_id], verdicts.from_row(row), added)
-        for row in run.verdicts.filter(chain_id__in=loaded)
-    }
-    items = []
-    for chain, code in zip(summaries(scope, rows), trails.fact[list(page)], strict=True):
-        fact = facts[chain["number"]][trails.facts[code]]
-        items.append(chain | _at_stage(scope, chain["number"], fact, tally.stage, shown))
+    names, added = [trails.facts[code] for code in trails.fact[list(page)]], run.overrides
+    pks = scope.results.pks[np.array(rows, dtype=np.intp)].tolist()
+    stored = {row.chain_id: row for row in run.verdicts.filter(chain_id__in=pks)}
+
+    def quoted(pk: int, chain: Chain, places: list[int]) -> Iterator[Item]:
+        facts = facts_of(chain, verdicts.from_row(stored[pk]), added)
+        return (_at_stage(scope, pk, facts[names[at]], tally.stage, shown) for at in places)
+
+    items = listed(scope, rows, quoted)
     context = {
         "page": page,
         "items": items,
@@ -82,14 +83,14 @@ def hop_list(request: HttpRequest, slug: str) -> HttpResponse:
     hops = drift.lowest_first(scope.results, scope.rows, score, stage)
     page = page_of(range(len(hops.row)), PAGE_SIZE, scope.query)
     rows, values, positions, _ = (column[list(page)].tolist() for column in hops)
-    loaded = load_chains(scope, rows)
-    items = []
-    for chain, value, position in zip(summaries(scope, rows), values, positions, strict=True):
-        pk = chain["number"]
-        page_url = scope.url("transcript", pk, score=score, stage=stage, call=position)
-        href = f"{page_url}#call-{position}"
-        wrote = excerpt(loaded[pk].calls[position].output, 300)
-        items.append(chain | {"href": href, "value": value, "wrote": wrote})
+
+    def quoted(pk: int, chain: Chain, places: list[int]) -> Iterator[Item]:
+        for value, call in ((values[at], positions[at]) for at in places):
+            page_url = scope.url("transcript", pk, score=score, stage=stage, call=call)
+            wrote = excerpt(chain.calls[call].output, 300)
+            yield {"href": f"{page_url}#call-{call}", "value": value, "wrote": wrote}
+
+    items = listed(scope, rows, quoted)
     context = {"page": page, "items": items, "score": score, "stage": stage}
     context |= {"tab": "facts", "back_url": scope.url("facts", score=score)}
     return scope.render(request, "facts/hops.html", context)
@@ -120,23 +121,28 @@ def _asked(scope: Scope) -> tuple[Tally, Event]:
     return carried.at(stage), _EVENTS.get(asked["show"], Event.REACHED)
 
 
-def load_chains(scope: Scope, rows: list[int]) -> dict[int, Chain]:
-    pks = scope.results.pks[np.array(rows, dtype=np.intp)].tolist()
-    return stored_chains.load(scope.experiment.chains.filter(pk__in=pks))
-
-
-def summaries(scope: Scope, rows: list[int]) -> list[dict[str, Any]]:
+def listed(
+    scope: Scope, rows: list[int], quoted: Callable[[int, Chain, list[int]], Iterator[Item]]
+) -> list[Item]:
+    """An item for each row. `quoted` reads a chain once, for all its places in the list."""
     results = scope.results
     factors = [name for name in results.varying(scope.rows) if not is_derived(name)][:MAX_FACTORS]
-    return [
-        chain | {"levels": list(filter(None, (as_name(chain["factors"].get(n)) for n in factors)))}
-        for chain in (chains.summary(results, row) for row in rows)
-    ]
+    summaries = [chains.summary(results, row) for row in rows]
+    places: dict[int, list[int]] = {}
+    for at, summary in enumerate(summaries):
+        summary["levels"] = list(filter(None, chains.labels(results, summary["factors"], factors)))
+        places.setdefault(summary["number"], []).append(at)
+    items = {
+        at: summaries[at] | item
+        for pk, chain in stored_chains.stream(list(places), stored_chains.load)
+        for at, item in zip(places[pk], quoted(pk, chain, places[pk]), strict=True)
+    }
+    return [items[at] for at in sorted(items)]
 
 
 def _at_stage(scope: Scope, pk: int, fact: Fact, stage: str, shown: Event) -> dict[str, Any]:
     index = [each.label for each in fact.stages].index(stage)
-    stood = fact.quote(index)
+    stood, step = fact.quote(index), fact.step(index)
     position = fact.stages[index].start
     target = f"call-{position}"
     if stood:
@@ -146,7 +152,8 @@ def _at_stage(scope: Scope, pk: int, fact: Fact, stage: str, shown: Event) -> di
     return {
         "href": f"{page_url}#{target}",
         "fact": fact.check.name,
-        "step": fact.step(index),
+        # Not the step itself, which holds its stage's texts.
+        "step": {"name": step.name, "story": step.story, "is_held": step.is_held},
         "quotes": list(filter(None, [stood, stood and fact.instead(index, stood)])),
     }
 

@@ -4,8 +4,9 @@ from typing import Any
 
 from django.http import QueryDict
 
+from handoff.queries.chains import labels
 from handoff.queries.facts import stored as facts
-from handoff.queries.results import is_derived
+from handoff.queries.results import Results, is_derived
 from handoff.views.common.forms import cleaned
 from handoff.views.common.scope import Scope
 from handoff.views.transcript import hops, phrases, stages
@@ -17,13 +18,14 @@ from handoff.views.transcript.page import laid_out_stages
 from handoff.views.transcript.places import ANSWER
 from scoring.overrides import Override
 from scoring.records import Chain
-from scoring.values import as_name
 from scoring.verdicts import Verdict
 
 
-def from_the_start(chain: Chain, verdict: Verdict, added: list[Override]) -> dict[str, Any]:
+def from_the_start(
+    results: Results, chain: Chain, verdict: Verdict, added: list[Override]
+) -> dict[str, Any]:
     notes = Annotations(verdict, facts_of(chain, verdict, added))
-    return _shown(chain, verdict, notes, stages.windows(chain.stages())[0])
+    return _shown(results, chain, verdict, notes, stages.windows(chain.stages())[0])
 
 
 def as_on_view(scope: Scope, chain: Chain, verdict: Verdict, query: QueryDict) -> dict[str, Any]:
@@ -32,23 +34,27 @@ def as_on_view(scope: Scope, chain: Chain, verdict: Verdict, query: QueryDict) -
     carried = facts_of(chain, verdict, scope.experiment.current_run.overrides)
     is_followed = not (verdict.report or chain.error)
     found = found_in(chain, facts.followed(scope.results, chain), carried) if is_followed else {}
-    phrase, name = phrases.Phrase.of(asked["phrase"], asked["way"]), asked["follow"]
+    phrase, name = phrases.Phrase.of(asked["phrase"], asked["way"], chain), asked["follow"]
     chosen = phrase.through(chain) if phrase else carried.get(name) or found.get(name)
     notes = Annotations(verdict, carried, found, chosen)
     window = laid_out_stages(asked, chain, notes, "")["window"]
-    return _shown(chain, verdict, notes, window) | {
+    return _shown(scope.results, chain, verdict, notes, window) | {
         "followed": chosen and (asked["phrase"] or name),
-        "compared": hops.comparison(chain, asked["before"], asked["after"], ""),
+        "compared": hops.comparison(chain, asked["before"], asked["after"], "", found),
     }
 
 
-def _shown(chain: Chain, verdict: Verdict, notes: Annotations, window: range) -> dict[str, Any]:
-    factors = chain.all_factors().items()
+def _shown(
+    results: Results, chain: Chain, verdict: Verdict, notes: Annotations, window: range
+) -> dict[str, Any]:
+    factors = chain.all_factors()
+    laid_out = stages.lay_out(chain, window, notes, "")
+    stages.name_models(laid_out, results.preferences)
     return {
         "name": chain.task or chain.id or "A chain",
-        "levels": [as_name(level) for name, level in factors if not is_derived(name)],
+        "levels": labels(results, factors, [name for name in factors if not is_derived(name)]),
         "verdict": verdict,
-        "stages": stages.lay_out(chain, window, notes, ""),
+        "stages": laid_out,
         "more_calls": len(chain.calls) - len(window),
         "answer": chain.answer and notes.shown(chain.answer, ANSWER),
     }

@@ -1,6 +1,7 @@
 """Two texts facing each other, sentence against sentence."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from handoff.views.transcript.passages import Mark, Passage, marked
 from scoring.alignment import Kind, align
@@ -20,25 +21,38 @@ class Row:
 
 @dataclass(frozen=True)
 class Diff:
-    """Texts that are not related come as one row with no marks."""
+    """Texts that are not related come as one row, with no words marked."""
 
     rows: list[Row]
     is_related: bool = True
+
+    @property
+    def has_facts(self) -> bool:
+        return any(side and side.is_marked for row in self.rows for side in (row.old, row.new))
 
     @property
     def is_same(self) -> bool:
         return all(row.kind == "same" and not row.moved for row in self.rows)
 
 
-def by_sentence(before: str, after: str, wholes: tuple[str, str] = ("", "")) -> Diff:
+def by_sentence(
+    before: str,
+    after: str,
+    wholes: tuple[str, str] = ("", ""),
+    facts: tuple[Sequence[Mark], Sequence[Mark]] = ((), ()),
+) -> Diff:
+    """`facts` are marked in each text wherever no sentence faces theirs."""
     pairs = align(before, after)
     if pairs is None:
-        sides = marked(before, (), wholes[0]), marked(after, (), wholes[1])
+        sides = marked(before, facts[0], wholes[0]), marked(after, facts[1], wholes[1])
         return Diff([Row("uncompared", *sides)], is_related=False)
     rows = []
     for pair in pairs:
-        old = _side(before, pair.old, pair.gone, "del", wholes[0])
-        new = _side(after, pair.new, pair.come, "ins", wholes[1])
+        gone = [Mark(*span, "del", "") for span in pair.gone]
+        come = [Mark(*span, "ins", "") for span in pair.come]
+        marks = (gone, come) if pair.kind in ("same", "changed") else facts
+        old = _side(before, pair.old, marks[0], wholes[0])
+        new = _side(after, pair.new, marks[1], wholes[1])
         size = pair.new[1] - pair.new[0] if pair.new and pair.kind == "same" else 0
         if old or new:
             rows.append(Row(pair.kind, old, new, pair.moved, size * (size > _LONGEST_UNFOLDED)))
@@ -61,7 +75,11 @@ def _trimmed(text: str, span: Span) -> Span:
     return span[0], span[0] + len(text[slice(*span)].rstrip())
 
 
-def _side(text: str, span: Span | None, words: list[Span], kind: str, whole: str) -> Passage | None:
+def _side(text: str, span: Span | None, marks: Sequence[Mark], whole: str) -> Passage | None:
     if span is None or not (part := text[slice(*span)].rstrip()):
         return None
-    return marked(part, [Mark(a - span[0], b - span[0], kind, "") for a, b in words], whole)
+    start, end = span
+    within = (mark for mark in marks if start <= mark.start < end)
+    return marked(
+        part, [replace(m, start=m.start - start, end=m.end - start) for m in within], whole
+    )

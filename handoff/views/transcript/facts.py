@@ -17,7 +17,7 @@ from handoff.views.transcript.threads import (
 )
 from scoring.overrides import Override
 from scoring.records import Chain, Check, Stage
-from scoring.rules.base import Undecidable
+from scoring.rules.base import Decide, Undecidable
 from scoring.rules.table import kind_of, prepare
 from scoring.rules.text import Span, Text
 from scoring.score import acting_stages, checks_in_force
@@ -26,7 +26,7 @@ from scoring.survival_words import fate_name, is_forbidding, story
 from scoring.verdicts import CheckResult, Verdict
 
 # These point at words and ask no one. A judge or an installed rule is never run to draw a page.
-_LOCATING_RULES = frozenset({"contains", "absent", "equals", "number", "regex", "states"})
+_LOCATING_RULES = frozenset({"contains", "absent", "equals", "number", "fact", "regex", "states"})
 _SEARCHED_CHARACTERS = 20_000
 _STATES: dict[str, State] = {Fate.NOT_YET: "open", Fate.STILL_MISSING: "gone"}
 _VERBS = {"output": "wrote", "handoff": "handed on"}
@@ -113,6 +113,10 @@ class Fact:
         return texts_of(self.chain)
 
     @cached_property
+    def _decide(self) -> Decide:
+        return prepare(self.check.rule or {}, self.chain)
+
+    @cached_property
     def _followed(self) -> set[Place]:
         return {place for index in range(len(self.trail)) for place in self._places(index)}
 
@@ -134,7 +138,7 @@ class Fact:
             return None
         try:
             text = Text(self._text(place), whole=place[1].startswith(("input", "activity")))
-            finding = prepare(rule, self.chain)(text)
+            finding = self._decide(text)
         except Undecidable:
             return None
         return finding.span if finding.passed != self.forbidding else None

@@ -6,7 +6,12 @@ from handoff.views.common.forms import Choice, Text, Whole
 
 LONGEST_PHRASE = 500
 # The rules that can seek a phrase, and what each looks for.
-WAYS = {"number": "the number", "contains": "these words", "states": "what it says"}
+WAYS = {
+    "fact": "its value",
+    "number": "the number",
+    "contains": "these words",
+    "states": "what it says",
+}
 
 
 class PhraseForm(forms.Form):

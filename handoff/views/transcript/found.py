@@ -93,7 +93,7 @@ class Found:
         if fact.is_invented and index == fact.entered:
             return "invented", "invented", f"It is new at {label}: no earlier text has it."
         if step.state == results.State.KEPT:
-            return "held", "kept", f"It was handed on at {label}."
+            return "kept", "kept", f"It was handed on at {label}."
         if index and fact.steps[index - 1].state == results.State.LOST and not step.cause:
             return "missing", "gone", f"It is still missing at {label}."
         return step.cause or "lost", "lost", _LOSSES[step.cause].format(label)

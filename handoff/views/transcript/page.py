@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 
 from handoff.models import Experiment
 from handoff.queries import experiments
+from handoff.queries.chains import labels
 from handoff.queries.facts import stored as facts
 from handoff.queries.results import is_derived
 from handoff.store import chains, verdicts
@@ -28,7 +29,6 @@ from handoff.views.transcript.places import ANSWER, texts_of
 from handoff.views.transcript.strip import strip
 from scoring.facts.results import Followed, Work
 from scoring.records import Chain
-from scoring.values import as_name
 
 T = TypeVar("T")
 
@@ -48,21 +48,23 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     followed = Followed([], []) if track or chain.error else facts.followed(scope.results, chain)
     carried = facts_of(chain, verdict, added)
     found = found_in(chain, followed, carried)
-    phrase, name = phrases.Phrase.of(asked["phrase"], asked["way"]), asked["follow"]
+    phrase, name = phrases.Phrase.of(asked["phrase"], asked["way"], chain), asked["follow"]
     chosen = phrase.through(chain) if phrase else carried.get(name) or found.get(name)
     sought, is_relay = list_state(scope)["q"], followed.work != Work.SOLVING
     notes = Annotations(verdict, carried, found, chosen, sought, texts_url, is_relay)
     laid_out = laid_out_stages(asked, chain, notes, json_url)
+    stages.name_models(laid_out["stages"], scope.results.preferences)
     claims = {f"claimed.{name}": v for name, v in chain.claimed.items() if name != "passed"}
+    design = [name for name in row.chain.factors if not is_derived(name)]
     context = {
         "row": row.chain,
         "chain": chain,
         "verdict": verdict,
-        "factors": [(n, as_name(v)) for n, v in row.chain.factors.items() if not is_derived(n)],
+        "factors": list(zip(design, labels(scope.results, row.chain.factors, design), strict=True)),
         "strip": strip(chain, verdict, added, followed, notes, request.GET, laid_out["window"]),
         "following": phrase and phrases.following(scope, pk, chain, phrase),
         "longest_phrase": LONGEST_PHRASE,
-        "compared": hops.comparison(chain, asked["before"], asked["after"], texts_url),
+        "compared": hops.comparison(chain, asked["before"], asked["after"], texts_url, found),
         "notes": notes,
         "blamed": [(at, call) for at, call in enumerate(chain.calls) if call.blame][:1],
         "answer": None if chain.answer is None else notes.shown(chain.answer, ANSWER),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
@@ -29,7 +29,10 @@ from scoring.records import Chain
 from scoring.rules.table import fault_of
 from scoring.score import acting_stages, score_chain
 from scoring.statistics.units import Codes
-from scoring.values import as_name, excerpt
+from scoring.values import excerpt
+
+if TYPE_CHECKING:
+    from scoring.rules.sought import Sought
 
 MAX_FACTORS = 4
 _LONGEST_NAME = 40
@@ -43,21 +46,23 @@ _LITERAL_WORDS = 4
 class Phrase:
     text: str
     way: str
+    ways: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, text: str, way: str) -> "Phrase | None":
+    def of(cls, text: str, way: str, chain: Chain) -> "Phrase | None":
+        """A fact of the chain that it was selected in is sought as the strip seeks it."""
         if not text:
             return None
-        usual = "states" if len(text.split()) > _LITERAL_WORDS else "contains"
-        usual = usual if any(map(str.isalpha, text)) else "number"
-        offered = cls(text, "").ways
+        is_fact = way == "fact" or _sought(text, chain).is_a_fact
+        # To `number`, £1.4m is 1.4, so it is not offered beside the value.
+        unfit = "number" if is_fact else "fact"
+        offered = tuple(w for w in WAYS if w != unfit and not fault_of(cls(text, w).rule))
         if not offered:
             raise BadQuery(f"“{excerpt(text)}” holds nothing to look for.")
-        return cls(text, next(w for w in (way, usual, "contains", *offered) if w in offered))
-
-    @property
-    def ways(self) -> list[str]:
-        return [w for w in WAYS if not fault_of(Phrase(self.text, w).rule)]
+        usual = "states" if len(text.split()) > _LITERAL_WORDS else "contains"
+        usual = usual if any(map(str.isalpha, text)) else "number"
+        wanted = (way, "fact", usual, "contains", *offered)
+        return cls(text, next(w for w in wanted if w in offered), offered)
 
     @property
     def rule(self) -> Json:
@@ -67,7 +72,19 @@ class Phrase:
         """None for a run that broke or has no text. None of the chain's own checks is run."""
         bare = replace(chain, checks=[], track_run={})
         check = [Override(excerpt(self.text, _LONGEST_NAME), self.rule, carried=True)]
-        return next(iter(facts_of(bare, score_chain(bare, check), check).values()), None)
+        thread = next(iter(facts_of(bare, score_chain(bare, check), check).values()), None)
+        if thread and self.way == "fact":
+            changes = _sought(self.text, chain).changes
+            handed = enumerate(stage.speaker.handed_on for stage in thread.stages)
+            thread.became = {index: changes[text] for index, text in handed if text in changes}
+        return thread
+
+
+def _sought(text: str, chain: Chain) -> "Sought":
+    # The finder is slow to import, and most requests never need it.
+    from scoring.rules.sought import Sought
+
+    return Sought(text, chain)
 
 
 @dataclass
@@ -127,7 +144,7 @@ def following(scope: Scope, pk: int, own: Chain, phrase: Phrase) -> dict[str, An
     for chain in (each for each in summaries if each["number"] in loaded):
         thread = phrase.through(loaded[chain["number"]])
         address = scope.url("transcript", chain["number"], phrase=phrase.text, way=phrase.way)
-        levels = [as_name(chain["factors"].get(name)) for name in factors]
+        levels = chains.labels(results, chain["factors"], factors)
         levels += [f"repeat {chain['repeat']}"] if chain["repeat"] is not None else []
         listed.append(
             {
@@ -161,10 +178,11 @@ def keep(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     """Keeps the phrase of the transcript's address as a check, or with `undo` removes that."""
     scope = Scope.of(request, slug)
     asked = cleaned(PhraseForm, request.GET)
-    if (phrase := Phrase.of(asked["phrase"], asked["way"])) is None:
-        raise BadQuery("There is no phrase to keep.")
-    if (row := scope.results.row_of(pk)) is None:
+    chain = stored.load(scope.experiment.chains.filter(pk=pk)).get(pk)
+    if (row := scope.results.row_of(pk)) is None or chain is None:
         raise Http404("There is no such chain.")
+    if (phrase := Phrase.of(asked["phrase"], asked["way"], chain)) is None:
+        raise BadQuery("There is no phrase to keep.")
     task = Task(scope, row)
     with transaction.atomic():
         # Under the lock, so that a double click starts one run.

@@ -1,11 +1,12 @@
 """A chain's stages laid out for the transcript, a window of them at a time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from handoff.views.transcript.annotations import Annotations, ShownText
 from handoff.views.transcript.passages import Passage, difference, fields
 from handoff.views.transcript.places import text_url
 from handoff.views.transcript.threads import Step, steps_of
+from scoring.preferences import Preferences
 from scoring.records import Activity, Call, Chain, Stage
 
 WINDOW_STAGES = 12
@@ -40,6 +41,7 @@ class ShownStage:
     model: str | None
     calls: list[ShownCall]
     step: Step | None
+    model_name: str = ""
 
 
 @dataclass(frozen=True)
@@ -113,3 +115,10 @@ def _shown(chain: Chain, position: int, notes: Annotations, json_url: str) -> Sh
         more_activity=max(len(call.activity) - MAX_ACTIVITY, 0),
         fields=fields(call.extra, json_url, notes.hits),
     )
+
+
+def name_models(laid_out: list[ShownStage], preferences: Preferences) -> None:
+    """Heads each stage with its model's display name."""
+    for at, shown in enumerate(laid_out):
+        if shown.model:
+            laid_out[at] = replace(shown, model_name=preferences.label("model", shown.model))
