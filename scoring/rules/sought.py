@@ -2,15 +2,13 @@
 
 from functools import cached_property
 
-from scoring.facts.finding.scan import Mention
 from scoring.facts.follow import follow
-from scoring.facts.matching import find
-from scoring.facts.passages import Passage, passage
-from scoring.facts.results import Fact, Followed, Kind, State, Step
+from scoring.facts.results import Fact, Followed, State, Step
+from scoring.facts.selection import Selected, one_fact
 from scoring.facts.sources import MAX_TEXT
 from scoring.records import Chain
 from scoring.rules.base import Undecidable, quote
-from scoring.rules.text import Span, Text
+from scoring.rules.text import Span
 from scoring.score import acting_stages
 
 
@@ -21,7 +19,7 @@ class Sought:
     @property
     def is_a_fact(self) -> bool:
         """One of this chain's, or one that is plain without any text around it."""
-        return bool(self._own or (self._alone and not self._alone[0].is_weak))
+        return bool(self._own or (self._selected and not self._selected.mention.is_weak))
 
     @cached_property
     def changes(self) -> dict[str, str]:
@@ -32,12 +30,15 @@ class Sought:
     def span_in(self, raw: str) -> Span | None:
         step = self._steps.get(raw)
         if step and step.state in (State.KEPT, State.CHANGED, State.LOST):
-            return step.place[2:] if step.place and step.state is State.KEPT else None
-        if not (first := self._first or self._alone):
+            return (
+                (step.place.start, step.place.end)
+                if step.place and step.state is State.KEPT
+                else None
+            )
+        if not (selected := self._selected or (self._own and one_fact(self._own.text))):
             raise Undecidable(f"{quote(self.value)} is no number, date, time, name or code")
-        text = passage(raw[:MAX_TEXT])
-        if found := find(*first, text):
-            return text.locate(found)[0]
+        if span := selected.place_in(raw):
+            return span
         if raw in self._foreign or len(raw) > MAX_TEXT:
             raise Undecidable("the text is in another language, or too long to compare")
         return None
@@ -56,42 +57,22 @@ class Sought:
         return {raw for raw, hop in hops if hop.is_translated}
 
     @cached_property
+    def _selected(self) -> Selected | None:
+        """Read in the first text that has these very words, since those around them count."""
+        value = self.value.strip(".,;:!? ")
+        texts = (text for c in self.chain.calls for text in (c.input, c.output, c.handoff) if text)
+        return one_fact(value, next((text for text in texts if value in text), ""))
+
+    @cached_property
     def _own(self) -> Fact | None:
         """The fact that is written so, at first or at any stage that kept it."""
-        asked, facts = _plain(self.value), self._followed.facts
+        asked, facts = {self.value.casefold()}, self._followed.facts
+        if self._selected:
+            asked.add(self._selected.home.locate(self._selected.mention)[1].casefold())
         wordings = [(fact, fact.text) for fact in facts]
         wordings += [(f, s.text or "") for f in facts for s in f.steps if s.state is State.KEPT]
-        # "40 saplings" and "Dr Lopez" are the facts 40 and Lopez.
-        shorter = {Kind.NUMBER: asked[:-1], Kind.NAME: asked[1:]}
-        plain = [(fact, _plain(text)) for fact, text in wordings]
-        exact = (fact for fact, text in plain if text == asked)
-        near = (fact for fact, text in plain if text and text == shorter.get(fact.kind))
-        # In "5 km" and "Ann Lopez" the further word is part of the value.
-        return next(exact, None) or (None if self._alone else next(near, None))
+        return next((fact for fact, text in wordings if text.casefold() in asked), None)
 
     @cached_property
     def _steps(self) -> dict[str, Step]:
         return dict(zip(self._handed_on, self._own.steps, strict=True)) if self._own else {}
-
-    @cached_property
-    def _first(self) -> tuple[Mention, Passage] | None:
-        """Where the chain first has it, since the words around it tell it from another."""
-        if not self._own:
-            return None
-        position, field, *span = self._own.place
-        call, (name, _, index) = self.chain.calls[position], field.partition(".")
-        home = passage(
-            (call.activity[int(index)].text if index else getattr(call, name))[:MAX_TEXT]
-        )
-        return next(((m, home) for m in home.mentions if [*home.locate(m)[0]] == span), None)
-
-    @cached_property
-    def _alone(self) -> tuple[Mention, Passage] | None:
-        """The value read with no text around it, if the whole of it is one mention."""
-        home, asked = passage(self.value), _plain(self.value)
-        return next(((m, home) for m in home.mentions if _plain(home.locate(m)[1]) == asked), None)
-
-
-def _plain(text: str) -> list[str]:
-    """Its words, without markup, case and the punctuation around them. Signs such as £ stay."""
-    return [word for each in Text(text).folded.split() if (word := each.strip(".,;:!?()[]\"'"))]

@@ -2,7 +2,8 @@
 
 import pytest
 
-from handoff.models import Chain
+from handoff.models import Chain, Experiment
+from handoff.store import experiments
 from tests.chains import store
 from tests.facts.support import API, CORRUPTED, PADDED, PAGE, SOURCE, WITHOUT_DAY, relay
 from tests.facts.test_tab import words
@@ -39,7 +40,7 @@ def test_stages_that_only_some_chains_have_are_pointed_out(client):
 
 def test_a_stage_that_chains_share_is_also_counted_once(client):
     store([relay(PADDED, f"{PADDED}{' Bye.' * n}", repeat=n) for n in range(3)])
-    assert "counted once, the 3 invented are 1." in words(client.get(f"{PAGE}facts/"))
+    assert "all stages have 1 invented (not 3)." in words(client.get(f"{PAGE}facts/"))
     assert "counted once" not in words(client.get(f"{PAGE}facts/?where=repeat=1"))
 
 
@@ -58,11 +59,9 @@ def test_no_figure_stands_in_a_field_of_the_download(client):
 
 
 def test_levels_have_their_display_names(client):
-    made = [relay(CORRUPTED, model="m-1"), relay(SOURCE, condition="full", model="m-1")]
-    store(made)
+    store([relay(CORRUPTED, model="m-1"), relay(SOURCE, condition="full", model="m-2")])
     names = {"condition": {"plain": "As it came"}, "model": {"m-1": "Model One"}}
-    answer = client.patch(API, {"level_names": names}, content_type="application/json")
-    assert answer.status_code == 200
+    experiments.set_details(Experiment.objects.get(), {"level_names": names})
     transcript = f"chains/{Chain.objects.earliest('pk').pk}/"
     for page in ("facts/", "facts/chains/?show=changed", "chains/", f"{transcript}?phrase=Friday"):
         said = words(client.get(PAGE + page))

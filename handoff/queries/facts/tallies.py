@@ -198,12 +198,12 @@ class Found:
             counts, once = hops.entries.counts.named(name)[entries], np.zeros(pasts.size, np.uint16)
             np.maximum.at(once, shared, counts)
             if once.sum() < _NOTABLY_FEWER * counts.sum():
-                parts.append(f"the {counts.sum():,} {words} are {once.sum():,}")
+                parts.append(f"{once.sum():,} {words} (not {counts.sum():,})")
         if not parts:
             return ""
         return (
             "Some chains have the same first stages, word for word, and each counts their facts "
-            f"again. With each such stage counted once, {', '.join(parts)}."
+            f"again. With each such stage counted once, all stages have {', '.join(parts)}."
         )
 
     @property
