@@ -4,10 +4,12 @@ SECONDS ?= 120
 BIN := .venv/bin
 PARALLEL := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder \
 	--ignore tests/faults --ignore tests/test_install.py
-# Not run again on PostgreSQL, to keep CI short. The database matters least to these.
-RUN_ONCE := judge/test_entailment.py \
-	scoring readers test_docs.py test_commands.py test_limits.py live/test_clients.py \
-	team/test_deployment.py team/test_every_route.py browser
+# Run again on PostgreSQL: what writes to the store, or asks it more than for its columns.
+ON_BOTH := history findings facts/test_job.py judge/test_export.py judge/test_rescoring.py \
+	live/test_runs.py live/test_results.py team/test_access.py team/test_backup.py \
+	$(patsubst %,test_%.py,administration columns exporting following importing labelling labels \
+		preferences prompts rescoring review_migration review_ownership reviews scoring_runs search \
+		server spellings transcripts turns upload_removal)
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c requirements.lock
 
 # Modules are compiled when first used. Without this, each of the tests' processes would do it anew.
@@ -25,7 +27,7 @@ test: lint
 	nice -n 19 $(BIN)/pytest -q tests/test_install.py & $(BIN)/pytest tests/faults; \
 		faults=$$?; wait $$! && exit $$faults
 ifdef HANDOFF_TEST_POSTGRES_URL
-	HANDOFF_TEST_DATABASE=postgresql $(PARALLEL) $(addprefix --ignore tests/,$(RUN_ONCE))
+	HANDOFF_TEST_DATABASE=postgresql $(PARALLEL) $(addprefix tests/,$(ON_BOTH))
 endif
 
 # The judge against a real model server. `llama-server`, from llama.cpp, must be on the PATH.

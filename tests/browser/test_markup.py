@@ -70,14 +70,19 @@ def test_markup_stays_text_everywhere(page, product, tmp_path):
     (tmp_path / "report.html").write_bytes(server.http.get(f"/experiments/{slug}/report/").content)
 
     found = crawl(lambda address: server.http.get(address, follow_redirects=True))
-    by_path = {}
+    by_path, on_every_page = {}, server.http.get("/jobs/").text.count("<script")
     for address, response in found:
         assert not re.search("<(img|a) class=planted", response.text), address
-        by_path.setdefault(re.sub(r"/\d+/$", "", urlsplit(address).path) + "/", address)
+        is_drawn_by_script = response.text.count("<script") > on_every_page
+        path = re.sub(r"/\d+/$", "", urlsplit(address).path) + "/"
+        by_path[path] = by_path.get(path) or (is_drawn_by_script and address)
     assert len(by_path) > 35
     requested, charts = [], 0
     page.on("request", lambda request: requested.append(request.url))
-    for address in [*(server.url + a for a in by_path.values()), f"file://{tmp_path}/report.html"]:
+    for address in [
+        *(server.url + a for a in by_path.values() if a),
+        f"file://{tmp_path}/report.html",
+    ]:
         page.goto(address)
         for plot in page.locator(".plot").all():
             plot.locator(".main-svg").first.wait_for(state="attached")
