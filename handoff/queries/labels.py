@@ -59,12 +59,13 @@ class Items:
         return 26 * len(self.rows)
 
     def check_of(self, item: int) -> str | None:
-        return self.names[self.checks[item]]
+        return self.names[int(self.checks[item])]
 
     def among(self, rows: Codes) -> Codes:
         starts = np.searchsorted(self.rows, rows)
         sizes = np.searchsorted(self.rows, rows, "right") - starts
-        return np.repeat(starts - np.cumsum(sizes) + sizes, sizes) + np.arange(sizes.sum())
+        firsts: Codes = np.repeat(starts - np.cumsum(sizes) + sizes, sizes)
+        return firsts + np.arange(len(firsts))
 
     def find(self, row: int, check: str | None) -> int | None:
         own = range(*np.searchsorted(self.rows, [row, row + 1]))
@@ -74,6 +75,9 @@ class Items:
 @kept
 def items_of(results: Results, subject: Subject) -> Items:
     names: list[str | None]
+    checks: Codes
+    claimed: Mask | Floats
+    labelled: Mask | Floats
     if subject.check is None:
         rows, checks, names = results.everything, np.zeros(len(results), np.intp), [None]
         graded, claims = results.passed, results.numbers("claimed")
@@ -129,7 +133,7 @@ class Labels:
 
     def of_kind(self, kind: str) -> Mask:
         if kind == IN_SAMPLE:
-            return np.isfinite(self.sampled)
+            return np.asarray(np.isfinite(self.sampled))
         graded, people = CELLS[kind]
         found: Mask = (self.items.graded == graded) & (self.people == people)
         return found

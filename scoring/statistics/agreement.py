@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.statistics.distributions import normal_p
+from scoring.statistics.distributions import f_p
 from scoring.statistics.units import Codes, Floats, occurring
 
 
@@ -51,21 +51,23 @@ def errors_differ(graded: Floats, people: Floats, levels: Codes, units: Codes) -
     """The p of "the grader errs alike at every level". None if there is nothing to test.
 
     Wrong passes and wrong fails are tested apart, since a level that truly fails more often has
-    more chances of a wrong pass. Each level is set against the rest by a score test clustered by
-    unit, and the smallest p is multiplied by the number of tests.
+    more chances of a wrong pass. Each level is set against the rest with errors clustered by unit,
+    and the smallest p is multiplied by the number of tests.
     """
     found = []
     for truth in (0, 1):
         kept = (people == truth) & np.isfinite(graded)
         if len(present := occurring(levels[kept])) < 2:
             continue
-        wrong = graded[kept] != truth
+        wrong, degrees = graded[kept] != truth, max(len(occurring(units[kept])) - 1, 1)
         for level in present[len(present) == 2 :]:
             inside = levels[kept] == level
-            scores = (inside - inside.mean()) * (wrong - wrong.mean())
+            centred = inside - inside.mean()
+            left = wrong - np.where(inside, wrong[inside].mean(), wrong[~inside].mean())
+            clustered = (np.bincount(units[kept], centred * left) ** 2).sum()
             # A level with a handful of labels shows too little spread of its own.
             plain = inside.size * inside.var() * wrong.var()
-            variance = max((np.bincount(units[kept], scores) ** 2).sum(), plain)
-            gap = max(abs(scores.sum()) - 0.5, 0.0)
-            found.append(normal_p(gap / variance**0.5) if variance else 1.0)
+            variance = max(clustered * (degrees + 1) / degrees, plain)
+            gap = max(abs(centred @ wrong) - 0.5, 0.0)
+            found.append(f_p(gap**2 / variance, 1, degrees) if variance else 1.0)
     return min(1.0, min(found) * len(found)) if found else None

@@ -64,6 +64,9 @@ def corrected_rate(sample: Sample) -> Corrected | None:
         means: Floats = (np.bincount(strata, by * values) / shares)[strata]
         return means
 
+    def by_unit(values: Floats) -> Floats:
+        return np.bincount(sample.units, values).astype(float)
+
     def fit(power: float) -> tuple[float, Floats, float]:
         """The rate, each unit's part in its error, and the variance that more labels remove."""
         errors = people - power * graded
@@ -73,7 +76,7 @@ def corrected_rate(sample: Sample) -> Corrected | None:
         lost = 1 + (power > 0) * shares
         scale = np.sqrt(1 + unseen * lost / np.maximum(counts - lost, 1))[strata]
         sampled = stands_for * (errors - bias) * scale
-        parts = np.bincount(sample.units, weights * (power * graded + bias - rate) + sampled)
+        parts = by_unit(weights * (power * graded + bias - rate) + sampled)
         return round(min(max(rate, 0.0), 1.0), 12), parts, float(sampled**2 @ unseen[strata])
 
     spread = (
@@ -83,11 +86,11 @@ def corrected_rate(sample: Sample) -> Corrected | None:
     most = len(graded) / max(len(graded) - n, 1)
     power = min(max(together / spread, 0.0), most) if spread > 1e-12 else 0.0
 
-    clusters = 1 / (np.bincount(sample.units, stands_for) ** 2).sum()
+    clusters = 1 / (by_unit(stands_for) ** 2).sum()
     alone = float(stands_for @ people)
-    parts = np.bincount(sample.units, stands_for * (people - alone))
+    parts = by_unit(stands_for * (people - alone))
     # The grader can only add to what the labels say alone.
-    least = min(_size(alone, parts @ parts, clusters), 1 / (stands_for @ stands_for))
+    least = min(_size(alone, float(parts @ parts), clusters), 1 / (stands_for @ stands_for))
     rate, parts, removable = fit(power)
     caution = CAUTIOUS_ERRORS * min(power, 1) ** 2 * (shares**2 * unseen / counts).sum() / n
     variance = parts @ parts + caution

@@ -38,5 +38,7 @@ document.addEventListener("input", ({ target }) => {
 document.addEventListener("keydown", (event) => {
   const typing = event.target.closest("input, textarea, select");
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
-  document.querySelector(`[data-key="${CSS.escape(event.key)}"]`)?.click();
+  const control = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
+  // A key that is held down must not answer for pages that nobody has read.
+  if (!(event.repeat && control?.form)) control?.click();
 });

@@ -143,5 +143,5 @@ def _more_labels(graded: Graded) -> Cell:
     if graded.corrected is None:
         return Cell()
     if (more := graded.corrected.more_labels) is None:
-        return Cell(note="it takes more tasks", kind="quiet")
+        return Cell("none would", "it takes more tasks", kind="quiet")
     return Cell(f"about {more:,}", values={"": more})

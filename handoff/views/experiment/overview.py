@@ -72,6 +72,7 @@ def summary(scope: Scope, factor: str = "") -> dict[str, Any]:
         "pass_rate": value_on(scope, scope.whole, scope.whole.rate.measure),
         "tasks": scope.whole.on(measure).estimate.tasks,
         "answer": found,
+        "corrected": corrected_rates(scope, [factor or "model"]),
         "partly_refused": partly_refused(scope.experiment),
         "onward": _onward(scope, found, factor),
         "links": _headline_links(scope),
@@ -99,9 +100,7 @@ def all_tables(scope: Scope, factor: str) -> dict[str, list[Table]]:
 @require_safe
 def table(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
-    context = grouped(scope)
-    context["corrected"] = corrected_rates(scope, context["by"])
-    return scope.render(request, "experiment/table.html", context)
+    return scope.render(request, "experiment/table.html", grouped(scope))
 
 
 def grouped(scope: Scope) -> dict[str, Any]:
@@ -115,6 +114,7 @@ def grouped(scope: Scope) -> dict[str, Any]:
         "factors": list(dict.fromkeys(offered)),
         "layout": asked["layout"],
         "is_grid": bool(grid),
+        "corrected": corrected_rates(scope, by),
         "table": grid or figures_table(scope, by, scope.measure, most_columns=40),
     }
 

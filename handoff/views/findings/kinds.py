@@ -68,7 +68,7 @@ def _answer(scope: Comparing) -> Exhibit:
         summary=f"{found.headline} {found.detail}" if found else "",
         caveats=[*(found.caveats if found else []), *basis_notes(scope, scope.measure)],
         chart=shown.get("chart"),
-        tables=[table],
+        tables=[table, *filter(None, [shown["corrected"]])],
         comparisons=[finding.comparison for finding in found.findings] if found else [],
     )
 
@@ -76,7 +76,8 @@ def _answer(scope: Comparing) -> Exhibit:
 def _table(scope: Comparing) -> Exhibit:
     shown = overview.grouped(_filled(scope))
     state = {"by": shown["by"], "layout": shown["layout"]}
-    return replace(_exhibit(scope, shown["table"].title, "table", **state), tables=[shown["table"]])
+    tables = [shown["table"], *filter(None, [shown["corrected"]])]
+    return replace(_exhibit(scope, shown["table"].title, "table", **state), tables=tables)
 
 
 def _comparison(scope: Comparing) -> Exhibit:
@@ -89,7 +90,7 @@ def _comparison(scope: Comparing) -> Exhibit:
         _exhibit(scope, title, "compare", "differences", **state),
         summary=shown["findings"][0]["sentence"] if len(shown["findings"]) == 1 else "",
         chart=shown["chart"],
-        tables=[shown["table"]],
+        tables=[shown["table"], *filter(None, [shown["corrected"]])],
         caveats=list(dict.fromkeys(note for f in shown["findings"] for note in f["caveats"])),
         comparisons=[finding.comparison for finding in shown["made"]],
     )

@@ -13,6 +13,14 @@ from scoring.score import text_read_by
 from scoring.values import as_text
 
 _CAPTIONS = {"reasoning": "Reasoning", "tool_call": "Tool call", "tool_result": "Tool result"}
+# People judge what a rule is meant to find. Told its letter, they would repeat its errors.
+_MEANT = {
+    "contains": "It says",
+    "states": "It says",
+    "absent": "It does not say",
+    "number": "It gives",
+    "equals": "Its answer is",
+}
 # How a grader goes about it is not part of the question.
 _UNASKED = ("type", "by", "context", "question")
 
@@ -51,12 +59,16 @@ def _question(chain: Chain, check: Check, names: dict[str, str]) -> dict[str, An
     with suppress(Undecidable):
         spec = paths.filled(spec, chain) if "from" in spec else spec
     kind = as_text(spec.get("type")) or ""
-    words = RULES[kind].summary.partition(". ")[0].rstrip(".") + "." if kind in RULES else ""
+    words = _MEANT.get(kind) or (RULES[kind].summary if kind in RULES else "")
     return {
         "name": check.name,
         "stage": names.get(check.stage or ""),
-        "words": as_text(spec.get("question")) or words,
-        "options": [(name, as_text(value)) for name, value in spec.items() if name not in _UNASKED],
+        "words": (as_text(spec.get("question")) or "") if kind == "judge" else words,
+        "options": [
+            ("" if name in ("value", "values") and kind in _MEANT else name, as_text(value))
+            for name, value in spec.items()
+            if name not in _UNASKED
+        ],
     }
 
 

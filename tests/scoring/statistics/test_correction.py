@@ -124,6 +124,15 @@ def test_errors_are_found_to_differ_only_where_they_do(flatters, least, most):
     assert least <= np.mean(rejected) <= most
 
 
+def test_errors_that_come_with_some_tasks_are_not_put_down_to_the_condition():
+    random, rejected = np.random.default_rng(5), []
+    units, levels = np.tile(np.arange(24).repeat(5), 3), np.arange(3).repeat(120)
+    for _ in range(200):
+        graded = random.random(360) < random.beta(0.3, 0.9, 72).repeat(5)
+        rejected.append(errors_differ(graded * 1.0, np.zeros(360), levels, units) < 0.05)
+    assert np.mean(rejected) <= 0.07
+
+
 def test_a_draw_takes_as_many_of_each_stratum_and_keeps_its_sample_when_more_arrive():
     strata = np.repeat([0, 1, 0], [900, 100, 900])
     before = draw(lots(np.arange(1000)), strata[:1000])
