@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from handoff.jobs import uploads
 from handoff.models import Chain
-from tests.chains import chain, finish_jobs, map_again, store, upload_files
+from tests.chains import as_lines, chain, finish_jobs, map_again, store, upload_files
 from tests.team.people import account, script
 
 pytestmark = pytest.mark.django_db
@@ -202,6 +202,12 @@ def test_a_spreadsheets_csv_is_read_and_its_good_rows_are_kept(client):
     assert [row["only_people_fail"] for row in agreement(client)["rows"]] == [0, 1]
 
 
+def test_a_numeric_factor_is_matched_however_it_is_written_but_an_id_is_not(client):
+    store([chain(id="1", factors={"heat": heat}) for heat in (0.5, 1)])
+    report = send(client, "id,heat,verdict\n1,5.0E-01,pass\n1,1.00,pass\n1.0,1,pass")
+    assert (report["added"], report["refused"]) == (2, 1)
+
+
 def test_with_logins_a_file_cannot_change_someone_elses_label():
     store([chain(id="a")])
     ada, bo = (script(account(name, "editor")) for name in ("ada", "bo"))
@@ -238,6 +244,16 @@ def test_a_figure_has_the_corrected_rates_beside_the_raw(client, labelled):
     ]
     refused = client.get(f"{API}/figure/?x=condition&rates=corrected&score=check.day")
     assert "30 random labels" in refused.json()["detail"]
+
+
+def test_the_commands_store_labels_and_give_the_agreement(product, tmp_path):
+    (tmp_path / "runs.jsonl").write_bytes(as_lines(flattered()))
+    (tmp_path / "labels.csv").write_text(truth(check="day"))
+    product.run("import", tmp_path / "runs.jsonl", "--experiment", "relay")
+    product.run("label", "relay", tmp_path / "labels.csv", "--random")
+    shown = product.run("agreement", "relay", "--check", "*").stdout
+    assert "Kappa 0.61 on 80 labels" in shown
+    assert "long − short: +30.0 points by the grader, −10.0 corrected" in shown
 
 
 def test_a_file_is_sent_from_the_page(client):

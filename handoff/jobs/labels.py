@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
@@ -16,7 +17,7 @@ from handoff.readers.sources import Source, from_bytes
 from handoff.store import labels
 from handoff.store.labels import Label
 from scoring.statistics.units import Codes
-from scoring.values import InvalidValue, excerpt, storable
+from scoring.values import InvalidValue, as_name, as_number, excerpt, storable
 
 COUNTS = ("added", "changed", "second_thoughts", "unchanged", "removed", "blank", "refused")
 MAX_PROBLEMS = 100
@@ -128,8 +129,17 @@ class _Chains:
             levels = [map(column.name, column.codes[self.rows].tolist()) for column in columns]
             for row, key in zip(self.rows.tolist(), zip(*levels, strict=True), strict=True):
                 index[key].append(row)
-        spelt = tuple(self.results.spellings.level(name, cell) for name, cell in cells.items())
+        spelt = tuple(self._level(name, cell) for name, cell in cells.items())
         return self._indexes[names].get(spelt, [])
+
+    def _level(self, name: str, cell: str) -> str:
+        """A spreadsheet may write a factor's 0.5 as 0.50. An id is only ever text."""
+        level = self.results.spellings.level(name, cell)
+        if name in ("id", "task") or level in self.results.levels(name).names:
+            return level
+        with suppress(InvalidValue):
+            return as_name(as_number(cell, name)) or level
+        return level
 
     def _advice(self, rows: list[int]) -> str:
         names = dict.fromkeys(self.factors.values())
