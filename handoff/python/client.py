@@ -3,6 +3,7 @@
 import io
 import os
 import time
+import warnings
 import weakref
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -67,11 +68,13 @@ class Client:
     def rescore(
         self, slug: str, checks: Sequence[dict[str, Any]] = (), where: Where = None
     ) -> None:
-        """Waits until the new verdicts are on view."""
+        """Waits until the new verdicts are on view, and warns if a model left some open."""
         body = {"checks": list(checks), "where": _settings(where)}
         sent = self._request("POST", _route(slug, "rescore"), json=body)
         if (job := self._finished(f"jobs/{sent['id']}/"))["status"] != "done":
             raise HandoffError(job["error"] or "The rescore was cancelled.")
+        if count := job.get("unanswered"):
+            warnings.warn(f"Chains that a model gave no answer for: {count:,}.", stacklevel=2)
 
     def experiments(self) -> pd.DataFrame:
         return frame(self._request("GET", "experiments/")["experiments"])

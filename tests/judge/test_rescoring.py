@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+import handoff
 from handoff.jobs import queue, rescoring, runner, scoring
 from handoff.models import Experiment, Job, JudgeReply
 from handoff.queries.jobs import job_report, upload_standing
@@ -147,3 +148,9 @@ def test_the_commands_say_the_cost_and_what_is_left(product, endpoint, tmp_path)
     assert "over the limit of 2 calls a run: 1 would not be made" in said
     assert "Unscored in 1: the judge's limit of 2 calls a run is reached" in said
     assert len(endpoint.requests) == 6
+
+
+def test_the_python_client_warns_of_what_is_left(server):
+    server.upload(as_lines(notes(2)), experiment="never-judged")
+    with pytest.warns(UserWarning, match="Chains that a model gave no answer for: 2."):
+        handoff.Client(server.url).rescore("never-judged", [DATED])
