@@ -112,7 +112,7 @@ def _of_measure(scope: Subset, spec: Spec, measure: Measure) -> Figure:
         better=measure.better,
         edges=edges,
         warnings=[*axes.cut_notes(x, colour, panel), *left_out, *uneven],
-        notes=[*_totals(drawn, measure), *_filter_notes(scope)],
+        notes=[*_totals(drawn, measure), *filter_notes(scope)],
         spec=spec,
         builder=builder_url(scope, spec),
     )
@@ -187,7 +187,7 @@ def of_course(
         counted=course.counted,
         warnings=axes.cut_notes(colour, panel) + uneven,
         notes=[f"Chains in all: {chains:,}."] * (spec.x == STAGE)
-        + [*course.notes, *_filter_notes(scope)],
+        + [*course.notes, *filter_notes(scope)],
         spec=spec,
         builder=builder_url(scope, spec),
     )
@@ -205,7 +205,7 @@ def _title(quantity: str, along: str, spec: Spec) -> str:
     return f"{quantity} {along}" + f", for each {each}" * bool(each)
 
 
-def _filter_notes(scope: Subset) -> list[str]:
+def filter_notes(scope: Subset) -> list[str]:
     parts = "; ".join(excerpt(text, 120) for text, _ in scope.selection.parts())
     return [f"Only chains with {parts}."] if parts else []
 

@@ -1,18 +1,20 @@
 """Differences with their intervals, a row each."""
 
+from handoff.output.charts.build import filter_notes
 from handoff.output.charts.figure import Axis, Figure, Point
 from handoff.output.display import SHARE, Unit
 from handoff.output.table import Value
 from handoff.queries.comparisons import Finding
+from handoff.queries.subset import Subset
 
 TEST_NAMES = {"mcnemar": "McNemar", "fisher": "Fisher"}
 _CLEAR = {"clear": "Clear after Holm", "not clear": "Not clear"}
 
 
-def forest(title: str, findings: list[Finding], links: list[str], basis: str) -> Figure:
+def forest(scope: Subset, title: str, findings: list[Finding], links: list[str]) -> Figure:
     """The findings are of one measure, and each has a difference."""
     measure = findings[0].measure
-    of = measure.unit
+    of, basis = measure.unit, scope.basis(measure)
     unit = Unit(of.write_gap, of.write_gaps, of.write_gap, of.scale, of.suffix)
     points = []
     for finding, href in zip(findings, links, strict=True):
@@ -23,7 +25,9 @@ def forest(title: str, findings: list[Finding], links: list[str], basis: str) ->
         method = "paired by task" if c.paired else "unpaired"
         points.append(Point(value, name, clear, method=method, words=finding.sentence))
     tests = dict.fromkeys(TEST_NAMES.get(t, t) for f in findings if (t := f.comparison.test))
-    caveats = dict.fromkeys(note for finding in findings for note in finding.caveats)
+    common = [note for note in findings[0].caveats if all(note in f.caveats for f in findings)]
+    own = [f"{f.b} − {f.a}: {note}" for f in findings for note in f.caveats if note not in common]
+    caveats = [*common, *own, *filter_notes(scope)]
     kinds = {"pairs" if finding.comparison.paired else "chains" for finding in findings}
     return Figure(
         title,

@@ -53,7 +53,7 @@ def _known(values: Iterable[float]) -> list[float | None]:
     return [value if math.isfinite(value) else None for value in values]
 
 
-def _named(ticks: dict[float, str], width: int = 24) -> Json:
+def _named(ticks: dict[float, str], width: int = 20) -> Json:
     """Marks stand at numbers, so that no name is taken for a number or a date."""
     return {
         "tickvals": list(ticks),
@@ -74,16 +74,18 @@ def _marks(geometry: Geometry, panel: str) -> tuple[list[Json], int, dict[str, J
     figure, series = geometry.figure, geometry.series(panel)
     traces = [trace for each in series for trace in _behind(geometry, each)]
     traces += [_trace(geometry, each) for each in series]
+    has_bars = figure.mark != DISTRIBUTION and any(p.value.low is not None for p in figure.drawn)
+    quantity = figure.value_title + ", 95% interval" * has_bars
     values = {"range": geometry.span, "ticksuffix": geometry.suffix, "zerolinewidth": 2}
     values |= {"zeroline": figure.has_zero_line}
     places: Json = {"range": geometry.place_span, "zeroline": False}
     if not geometry.is_rows:
         places |= _titled(geometry.x_title)
         places |= {} if figure.mark == SCATTER else _named(geometry.ticks(), 16)
-        return traces, 320, {"xaxis": places, "yaxis": values | _titled(figure.value_title, 38)}
+        return traces, 320, {"xaxis": places, "yaxis": values | _titled(quantity, 38)}
     counts = {mark.place: _count(mark.point) for each in series for mark in each.marks}
-    beside = places | _named(counts, 14) | {"overlaying": "y", "side": "right"}
-    beside |= {"tickfont": {"size": 11}}
+    beside = places | _named(counts) | {"ticktext": list(counts.values())}
+    beside |= {"overlaying": "y", "side": "right", "tickfont": {"size": 11}}
     places |= _named(geometry.ticks())
     if geometry.lanes > 1:
         between = [row + 0.5 for row in range(len(geometry.places) - 1)]
@@ -95,7 +97,6 @@ def _marks(geometry: Geometry, panel: str) -> tuple[list[Json], int, dict[str, J
     )
     # Plotly draws an axis only for a trace that uses it.
     traces.append({"type": "scatter", "x": [], "y": [], "yaxis": "y2"})
-    quantity = figure.value_title + ", 95% interval" * (figure.mark != DISTRIBUTION)
     axes = {"xaxis": values | _titled(quantity), "yaxis": places, "yaxis2": beside}
     return traces, 76 + round(row * len(geometry.places)), axes
 
@@ -104,7 +105,7 @@ def _count(point: Point) -> str:
     if not point.value.n:
         return "no result"
     unscored = point.value.left_out.get("unscored")
-    return f"n={point.value.n:,}" + (f" {unscored:,}\xa0unscored" if unscored else "")
+    return f"n={point.value.n:,}" + (f"<br>{unscored:,} unscored" if unscored else "")
 
 
 def _lines(axis: Json) -> int:

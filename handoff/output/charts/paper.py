@@ -132,7 +132,7 @@ class _Printer:
             beside = figure.colour.title
         letters = self.width / _LETTER - 8
         if len(geometry.panels) == 1:
-            first.set_xlabel(self.text(below, letters - self.name_width))
+            first.set_xlabel(self.text(below, letters - 6))
             first.set_ylabel(self.text(beside, (height - 0.6) / _LETTER, 3))
             below = ""
         else:

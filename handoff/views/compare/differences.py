@@ -37,12 +37,11 @@ def table(scope: Comparing) -> dict[str, Any]:
     tested = [finding for finding in findings if finding.comparison.p is not None]
     links = [_evidence_url(scope, finding) for finding in tested]
     plotted = [f.shown(scope.results, scope.by) for f in tested if len(tested) <= MAX_PLOTTED]
-    basis = scope.basis(scope.measure)
     return {
         "made": findings,
         "table": grid,
         "corrected": corrected_differences(scope, scope.by, [(f.a, f.b) for f in findings]),
-        "chart": forest(f"Differences by {scope.by}", plotted, links, basis) if plotted else None,
+        "chart": forest(scope, f"Differences by {scope.by}", plotted, links) if plotted else None,
         "findings": _in_words(scope, findings, common),
         "clear": sum(finding.is_clear for finding in findings),
         "tested": len(tested),
