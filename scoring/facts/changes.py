@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from scoring.facts.context import Context, context
 from scoring.facts.finding.names import distinctive
 from scoring.facts.finding.scan import Mention
-from scoring.facts.matching import dimension
+from scoring.facts.matching import SMALL, dimension
 from scoring.facts.namesakes import is_rival
 from scoring.facts.passages import NAMES, QUANTITIES, Passage
 from scoring.facts.results import Kind
@@ -54,21 +54,6 @@ def is_miscopied(old: Mention, new: Mention) -> bool:
     return len(a) == len(b) > 3 and (differing == 1 or (differing == 2 and sorted(a) == sorted(b)))
 
 
-def is_mistranslated(old: Mention, new: Mention) -> bool:
-    """For the only figure gone and the only one come, where no words can be compared.
-
-    A day of the month, a conversion and a scale word not known all give other figures too.
-    """
-    if old.kind not in QUANTITIES:
-        return old.kind is new.kind
-    if new.unit:
-        return new.unit == old.unit
-    digits = [f"{each.amount:f}".replace(".", "").strip("0") for each in (old, new)]
-    return (
-        new.amount > 31 and digits[0] != digits[1] and len(str(new.amount)) == len(str(old.amount))
-    )
-
-
 def likeness(old: Mention, home: Passage, new: Mention, text: Passage, is_only: bool) -> int:
     """Above 0 if `new` takes the place of `old`, and higher the surer that is.
 
@@ -80,7 +65,7 @@ def likeness(old: Mention, home: Passage, new: Mention, text: Passage, is_only: 
     is_its_field = _is_field_of(now, was) or _is_field_of(was, now)
     if old.kind in NAMES:
         fits = _name_fits(old, new, was, now, is_only)
-    elif _is_a_total(was, now) or (old.kind is Kind.DATE and not _dates_differ(old, new)):
+    elif _is_a_total(was, now) or (old.kind is Kind.DATE and not dates_differ(old, new)):
         return 0
     elif family(old) != family(new):
         fits = now.is_labelled and was.before[:1] != () and was.before[0] in now.before[:2]
@@ -90,6 +75,8 @@ def likeness(old: Mention, home: Passage, new: Mention, text: Passage, is_only: 
         fits = _count_fits(old, new, was, now, sides)
     elif old.kind in _ADDRESSES and _spelling(str(old.values[0]), str(new.values[0])) >= 0.75:
         fits = is_only or shared > 0 or is_miscopied(old, new)
+    elif old.unit and old.amount == new.amount and (shared or old.amount > SMALL):
+        fits = True  # 62 kg as 62 lb
     elif is_only and (_is_a_slip(old, new) or _is_the_one(old, home, new, text)):
         fits = True
     else:
@@ -164,7 +151,7 @@ def _count_fits(old: Mention, new: Mention, was: Context, now: Context, sides: i
     return sides == 2 or is_framed or (_same_side(was, now, 0) and is_same_label)
 
 
-def _dates_differ(old: Mention, new: Mention) -> bool:
+def dates_differ(old: Mention, new: Mention) -> bool:
     """March 2026 is less than 9 March 2026, and not another date."""
     return all(
         any(a and b and a != b for a, b in zip(one, other, strict=True))

@@ -32,6 +32,8 @@ def at_hop(fact: Fact, hop: int) -> list[Count]:
 def at_end(fact: Fact) -> list[Count]:
     if fact.is_invented:
         return ["invented"]
+    if fact.fate == State.UNCOMPARED:
+        return []
     counts: list[Count] = ["followed", _STANDING[fact.fate]]
     if fact.fate == State.CHANGED:
         counts.append("altered")

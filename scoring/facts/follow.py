@@ -1,15 +1,16 @@
 """Follows each fact of a chain from hop to hop."""
 
-from dataclasses import dataclass
-
-from scoring.facts.changes import family, is_miscopied, is_mistranslated, likeness, may_replace
+from scoring.facts.changes import family, is_miscopied, likeness, may_replace
 from scoring.facts.finding.scan import Mention
-from scoring.facts.matching import SMALL, find
+from scoring.facts.matching import find
 from scoring.facts.novelty import Known
 from scoring.facts.passages import QUANTITIES, Passage
-from scoring.facts.results import SOURCE, Cause, Fact, Followed, Hop, Kind, State, Step, Work
+from scoring.facts.results import SOURCE, Cause, Fact, Followed, Hop, State, Step, Work
+from scoring.facts.sentences import Template, sentences
 from scoring.facts.sources import MAX_TEXT, Distinct, Field, Reader, own_mentions
-from scoring.facts.template import Template, sentences
+from scoring.facts.trails import Trail, settled
+from scoring.facts.translation import are_listed, crosses, is_mistranslated, may_be_unread
+from scoring.facts.wording import Seen, is_denied, other_rate, swapped, with_period
 from scoring.facts.work import is_solving, is_translation
 from scoring.records import Chain, Stage
 from scoring.score import acting_stages
@@ -17,23 +18,11 @@ from scoring.score import acting_stages
 MAX_FACTS = 200
 MAX_INVENTED = 100
 
-_SAME_IN_ANY_LANGUAGE = (Kind.CODE, Kind.PATH, Kind.URL, Kind.EMAIL)
 _CANDIDATES = 30
 _SURE = 6
 # A text with less of its words from earlier ones, and no recorded input, had other material.
 _RETOLD, _FEW_WORDS, _MANY_WORDS = 0.4, 12, 400
 _LOST, _NOT_YET, _UNCOMPARED = Step(State.LOST), Step(State.NOT_YET), Step(State.UNCOMPARED)
-
-Seen = tuple[Mention, Passage]
-
-
-@dataclass(slots=True, eq=False)
-class _Trail:
-    fact: Fact
-    first: Seen
-    # The fact, or what it has become, where it last stood. None while it is lost.
-    last: Seen | None
-    became: Seen | None = None
 
 
 def follow(chain: Chain, template: Template = frozenset()) -> Followed:
@@ -45,12 +34,13 @@ class _Following:
     def __init__(self, stages: list[Stage], template: Template) -> None:
         self.stages, self.template = stages, template
         self.reader, self.known, self.distinct = Reader(), Known(), Distinct()
-        self.trails: list[_Trail] = []
+        self.trails: list[Trail] = []
         self.result = Followed([], [])
         self.invented = 0
         # Of the hop in hand: what users and tools gave it, and whether its language is another.
         self.given: list[Passage] = []
-        self.is_foreign = False
+        self.is_foreign = self.is_listed = False
+        self.source = self.reader.text("")
 
     def run(self) -> Followed:
         result, reader, stages = self.result, self.reader, self.stages
@@ -58,7 +48,7 @@ class _Following:
         if not any("." not in field.name for field in given):
             result.source_is_output = True
             given.insert(0, reader.output(stages[0]))
-        source = self._task_text(given)
+        source = self.source = self._task_text(given)
         handed = [reader.handed_on(stage) for stage in stages]
         result.is_capped = any(len(field.raw) > MAX_TEXT for field in (*given, *handed))
         result.source_words = source.length
@@ -76,9 +66,8 @@ class _Following:
                 index, reader.given(stage, is_first=False) if index else given, handed[index].text
             )
             self._hop(index, handed[index])
-        compared = [t.fact for t in self.trails if t.fact.steps[-1].state is not State.UNCOMPARED]
-        result.uncompared = len(self.trails) - len(compared)
-        result.facts = sorted(map(self._settled, compared), key=lambda fact: fact.is_invented)
+        result.facts = settled(self.trails, result.hops)
+        result.uncompared = sum(fact.fate is State.UNCOMPARED for fact in result.facts)
         return result
 
     def _task_text(self, given: list[Field]) -> Passage:
@@ -103,7 +92,7 @@ class _Following:
 
     def _begin(
         self, index: int, field: Field, mention: Mention, inventor: str | None = None
-    ) -> _Trail:
+    ) -> Trail:
         place, written = field.locate(mention)
         fact = Fact(
             written,
@@ -115,33 +104,22 @@ class _Following:
             steps=[_NOT_YET] * index,
             fate=State.KEPT,
         )
-        self.trails.append(trail := _Trail(fact, (mention, field.text), (mention, field.text)))
+        self.trails.append(trail := Trail(fact, (mention, field.text), (mention, field.text)))
         return trail
 
     def _hop(self, index: int, field: Field) -> None:
         text, is_foreign = field.text, self.result.hops[index].is_translated
-        self.is_foreign = is_foreign
+        self.is_foreign, self.is_listed = is_foreign, are_listed(self.source, text)
+        standing, gone, denied = self._look_for(field)
         used = bytearray(len(text.low) + 1)
-        gone: list[_Trail] = []
-        for trail in self.trails:
-            state, found = State.KEPT, None
-            if is_foreign and not _crosses_languages(*trail.first):
-                trail.fact.steps.append(_UNCOMPARED)
-                continue
-            if not (found := find(*trail.first, text, is_foreign)) and trail.became:
-                state, found = State.CHANGED, find(*trail.became, text, is_foreign)
-            if found:
-                self._mark(trail, state, field, found)
-                used[found.start : found.end] = b"\1" * (found.end - found.start)
-            elif len(field.raw) > MAX_TEXT or (is_foreign and _may_be_spelled(trail.first[0])):
-                trail.fact.steps.append(_UNCOMPARED)
-            else:
-                gone.append(trail)
+        for trail, (state, found) in standing.items():
+            self._mark(trail, state, field, found)
+            used[found.start : found.end] = b"\1" * (found.end - found.start)
         fresh = [
             mention
             for mention in text.mentions[: 10 * MAX_FACTS]
             if not (mention.is_weak or used[mention.end - 1])
-            and (not is_foreign or _crosses_languages(mention, text))
+            and (not is_foreign or crosses(mention, text, self.is_listed))
             and not self.known.has(mention, text)
         ]
         for trail, mention in self._changes([t for t in gone if t.last], fresh, text):
@@ -150,23 +128,60 @@ class _Following:
             gone.remove(trail)
             fresh = [each for each in fresh if each.values != mention.values]
         for trail in gone:
-            trail.fact.steps.append(self._loss(index, trail))
-            trail.last = None
+            if trail in denied:
+                self._mark(trail, State.KEPT, field, denied[trail])
+            elif is_foreign and may_be_unread(trail.first[0], text):
+                trail.fact.steps.append(_UNCOMPARED)
+            else:
+                trail.fact.steps.append(self._loss(index, trail))
+                trail.last = None
         if fresh and self.result.work is not Work.SOLVING and not is_foreign:
             self._invent(index, field, fresh)
         self.known.add(text)
 
-    def _mark(self, trail: _Trail, state: State, field: Field, found: Mention) -> None:
+    def _look_for(
+        self, field: Field
+    ) -> tuple[dict[Trail, tuple[State, Mention]], list[Trail], dict[Trail, Mention]]:
+        """The facts that stand, those gone, and of these the ones that are there but denied."""
+        text, is_foreign = field.text, self.is_foreign
+        is_retold = not is_foreign and self.result.work is not Work.SOLVING
+        standing, gone, denied = {}, [], {}
+        for trail in self.trails:
+            if is_foreign and not crosses(*trail.first, self.is_listed):
+                trail.fact.steps.append(_UNCOMPARED)
+                continue
+            found = trail.find_in(text, is_foreign)
+            if found and is_retold and is_denied(*trail.first, found, text):
+                denied[trail], found = found, None
+            if found and is_retold and (rate := other_rate(*trail.first, found, text)):
+                standing[trail] = State.CHANGED, rate
+                trail.fact.text = trail.first[1].locate(with_period(*trail.first))[1]
+            elif found:
+                standing[trail] = State.KEPT, found
+            elif trail.became and (found := find(*trail.became, text, is_foreign)):
+                standing[trail] = State.CHANGED, found
+            elif len(field.raw) > MAX_TEXT:
+                trail.fact.steps.append(_UNCOMPARED)
+            else:
+                gone.append(trail)
+        kept = [
+            trail for trail, (state, _) in standing.items() if is_retold and state is State.KEPT
+        ]
+        for at, other in swapped([(t.first, standing[t][1]) for t in kept], text).items():
+            standing[kept[at]] = State.CHANGED, other
+        return standing, gone, denied
+
+    def _mark(self, trail: Trail, state: State, field: Field, found: Mention) -> None:
         trail.fact.steps.append(Step(state, *field.locate(found)))
         if not (self.is_foreign and trail.last and state is State.KEPT):
             trail.last = found, field.text
 
     def _changes(
-        self, gone: list[_Trail], fresh: list[Mention], text: Passage
-    ) -> list[tuple[_Trail, Mention]]:
+        self, gone: list[Trail], fresh: list[Mention], text: Passage
+    ) -> list[tuple[Trail, Mention]]:
         """Each fact that has gone with the new value in its place, the surest pairs first."""
         pairs = []
-        families: dict[str, list[_Trail]] = {}
+        families: dict[str, list[Trail]] = {}
         for trail in gone if fresh else ():
             families.setdefault(family(trail.first[0]), []).append(trail)
         for name, old in families.items():
@@ -183,7 +198,7 @@ class _Following:
                     ]
                     if any(scores):
                         pairs.append((max(scores), trail, mention))
-        chosen: dict[_Trail, Mention] = {}
+        chosen: dict[Trail, Mention] = {}
         for _, trail, mention in sorted(pairs, key=lambda pair: -pair[0]):
             if trail not in chosen and mention not in chosen.values():
                 chosen[trail] = mention
@@ -192,7 +207,7 @@ class _Following:
     def _likeness(self, old: Seen, new: Seen, is_only: bool) -> int:
         """A solution is full of new values, so there only a slip in copying is a change."""
         if self.is_foreign:
-            return is_only and is_mistranslated(old[0], new[0])
+            return is_only and is_mistranslated(old[0], *new, self.is_listed)
         if self.result.work is not Work.SOLVING:
             return likeness(*old, *new, is_only)
         if old[0].kind in QUANTITIES and not is_miscopied(old[0], new[0]):
@@ -200,10 +215,10 @@ class _Following:
         score = likeness(*old, *new, is_only=False)
         return score if score > _SURE else 0
 
-    def _loss(self, index: int, trail: _Trail) -> Step:
+    def _loss(self, index: int, trail: Trail) -> Step:
         if trail.last is None:
             return _LOST
-        stage, seen = self.stages[index], trail.became or trail.first
+        stage, seen = self.stages[index], trail.became or trail.rough or trail.first
         if stage.speaker.handoff is not None:
             output = self.reader.output(stage)
             if found := find(*seen, output.text):
@@ -223,6 +238,7 @@ class _Following:
         if self._had_other_material(index, text):
             return
         for supplied in (
+            self.reader.text(stage.speaker.model or ""),
             *self.reader.instructions(stage),
             *(self._inputs(index)[0] if index else ()),
         ):
@@ -247,26 +263,3 @@ class _Following:
         earlier = [self.reader.handed_on(self.stages[max(index - 1, 0)]).text, *self.given]
         unheard = text.content.difference(*(each.words for each in earlier))
         return len(unheard) > max((1 - _RETOLD) * len(text.content), _FEW_WORDS)
-
-    def _settled(self, fact: Fact) -> Fact:
-        states = [step.state for step in fact.steps]
-        if states[-1] is not State.KEPT:
-            fact.fate = State.CHANGED if State.CHANGED in states else State.LOST
-            fact.at = states.index(fact.fate)
-            fact.stage, step = self.stages[fact.at].label, fact.steps[fact.at]
-            fact.became, fact.cause = step.text if fact.fate is State.CHANGED else None, step.cause
-        return fact
-
-
-def _crosses_languages(mention: Mention, home: Passage) -> bool:
-    """Figures and codes do. Names, months and number words are translated."""
-    written = home.low[mention.start : mention.end]
-    if mention.kind in QUANTITIES:
-        return any(map(str.isdigit, written))
-    return mention.kind in _SAME_IN_ANY_LANGUAGE or (
-        mention.kind is Kind.DATE and written.isdigit()
-    )
-
-
-def _may_be_spelled(mention: Mention) -> bool:
-    return mention.kind in QUANTITIES and abs(mention.amount) <= SMALL

@@ -106,7 +106,8 @@ def _counted_elsewhere(fact: Mention, home: Passage, found: Mention) -> bool:
     """Whether what was found is another number of the fact's own text."""
     same_figure = home.by_key.get(fact.amount, ())[:_MOST]
     if fact.unit or found.unit:
-        return any(e is not fact and e.unit == found.unit and not e.is_weak for e in same_figure)
+        alike = (e for e in same_figure if e.unit == found.unit and not e.is_weak)
+        return any(e is not fact and not is_same(fact, e) for e in alike)
     rivals = (each.noun - fact.noun for each in home.mentions[:400] if each.noun)
     return bool(found.noun and fact.noun) and any(found.noun & noun for noun in rivals)
 

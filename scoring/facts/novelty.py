@@ -25,6 +25,11 @@ _EXAMPLE = re.compile(r"(?:e\.g\.|for example|for instance|such as),? \W?\Z")
 _ARTICLE = re.compile(r"(?:\b(?:the|an?)|s'|'s) \Z")
 # After an equals sign, or in brackets after another figure, as a conversion is.
 _RESULT = re.compile(r"(?:[=≈] ?|\d[a-z ]{0,8} \((?:about |~)?)\Z")
+# A model that signs or introduces itself.
+_SIGNATURE = re.compile(
+    r"(?:\b(?:regards|sincerely|best|wishes|thanks|thank you|cheers|yours|i am|i'm|as)|[-—])\W{0,4}"
+    r"(?=(?:claude|chatgpt|gpt|gemini|gemma|llama|mistral|qwen|deepseek|grok|copilot)\b)"
+)
 _OPERANDS = 40
 # Among more numbers than this, some two give almost any other by chance.
 _FEW = 12
@@ -65,6 +70,9 @@ class Known:
         """Whether there is any reason not to call a value that it lacks invented."""
         kind = mention.kind
         if _EXAMPLE.search(home.low, max(mention.start - 20, 0), mention.start):
+            return True
+        signed = _SIGNATURE.finditer(home.low, max(mention.start - 16, 0), mention.end)
+        if any(each.end() == mention.start for each in signed):
             return True
         if kind in NAMES:
             return self._explains_name(mention, home)

@@ -73,6 +73,10 @@ class Passage(Scan):
         return [each for each in self.mentions if each.unit and each.kind is Kind.NUMBER][:100]
 
     @cached_property
+    def figures(self) -> list[Mention]:
+        return [each for each in self.mentions if each.kind in QUANTITIES][:100]
+
+    @cached_property
     def by_alias(self) -> dict[str, list[Mention]]:
         found: dict[str, list[Mention]] = {}
         for mention in self.mentions:

@@ -71,7 +71,8 @@ class Fact:
     place: Place  # where it was first written
     entered: int  # the hop that was first given it, or invented it
     steps: list[Step]
-    fate: State  # KEPT if the last hop has it, else CHANGED if it ever changed, else LOST
+    # As at the last hop if that is KEPT or UNCOMPARED, else CHANGED if it ever changed, else LOST.
+    fate: State
     at: int | None = None  # where it first met that fate; None if kept
     stage: str | None = None  # the label of that hop
     became: str | None = None
@@ -99,4 +100,4 @@ class Followed:
     source_is_output: bool = False  # no first input was recorded
     source_words: int = 0
     is_capped: bool = False  # there were more facts than are followed, or more text than is read
-    uncompared: int = 0  # facts left out, as the last hop cannot be compared
+    uncompared: int = 0  # facts that cannot be compared at the last hop

@@ -9,6 +9,7 @@ from scoring.facts.results import Kind
 from scoring.facts.sources import MAX_TEXT
 from scoring.facts.vocabulary.english import stem
 from scoring.facts.vocabulary.proper import TITLES
+from scoring.facts.wording import rounded
 from scoring.facts.work import is_translation
 from scoring.rules.edits import Span
 
@@ -27,6 +28,7 @@ class Selected(NamedTuple):
         """Where a text has the same value, however it is written."""
         text = passage(raw[:MAX_TEXT])
         found = find(self.mention, self.home, text, is_translation(self.home, text))
+        found = found or rounded(self.mention, self.home, text)
         return text.locate(found)[0] if found else None
 
 

@@ -9,7 +9,7 @@ from scoring.facts.finding.scan import Mention
 from scoring.facts.matching import is_same
 from scoring.facts.passages import NAMES, Passage, passage
 from scoring.facts.results import Kind, Place
-from scoring.facts.template import Template, sentences
+from scoring.facts.sentences import Template, sentences
 from scoring.records import Stage
 from scoring.survival import supplied
 

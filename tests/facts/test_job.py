@@ -59,7 +59,7 @@ def test_facts_follow_an_append_a_replacement_a_removal_and_a_new_mapping(client
 
 def test_what_a_later_task_shows_to_be_the_template_is_no_longer_a_fact(client):
     def task(name, day):
-        source = f"The office code is QZ-9021. We meet on {day}."
+        source = f"You are agent QZ-9021. We meet on {day}."
         return relay(f"We meet on {day}.", source=source, task=name)
 
     store([task("a", "Friday")])
@@ -141,3 +141,12 @@ def test_an_experiment_can_be_deleted_while_its_facts_are_followed(client, half_
     assert client.delete(f"{API}?confirm=relay").status_code == 204
     assert not FactSegment.objects.exists()
     assert not Job.objects.exists()
+
+
+def test_the_tab_lists_what_it_left_out_as_instructions(client):
+    days = "Monday", "Friday"
+    store([relay(day, source=f"You are <b>Ada</b>. Meet on {day}.", task=day) for day in days])
+    counts(client)
+    page = client.get(f"/experiments/{Experiment.objects.get().slug}/facts/").text
+    assert "Left out as instructions: 1 sentence<" in page
+    assert "You are &lt;b&gt;Ada&lt;/b&gt;." in page

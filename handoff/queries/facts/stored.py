@@ -68,6 +68,12 @@ def followed(results: Results, chain: Chain) -> Followed:
     return follow(chain, basis.template)
 
 
+def instructions(results: Results) -> list[str]:
+    """The sentences of first inputs that were not taken for source."""
+    lines = {line for basis in bases(results) for line in basis.template}
+    return sorted(line for line in lines if any(map(str.isalpha, line)))
+
+
 def fact_rows(results: Results, rows: Codes) -> Iterator[tuple[int, list[FactRow]]]:
     """Each row that has been followed, with its facts."""
     pks = results.pks[rows].tolist()

@@ -9,7 +9,7 @@ from handoff.models import Chain, FactSegment, FactTemplate, ScoringRun
 from handoff.store import chains, sql
 from handoff.store.facts import layout
 from scoring.facts import VERSION
-from scoring.facts.template import Template, template_of
+from scoring.facts.sentences import Template
 
 SAMPLE_CHAINS = 200
 
@@ -44,6 +44,9 @@ def basis_of(sample: Sample) -> Basis:
     """It writes nothing."""
     if (found := stored(sample.experiment_id)) and found.sample == sample.digest:
         return found
+    # The finder is slow to import, and most requests never need it.
+    from scoring.facts.template import template_of
+
     template = template_of(chain for _, chain in chains.stream(sample.pks, chains.load))
     return Basis(sample.experiment_id, template, sample.digest)
 

@@ -11,7 +11,7 @@ from handoff.jobs.on_demand import with_facts
 from handoff.output.charts import courses
 from handoff.output.table import Table
 from handoff.queries import drift
-from handoff.queries.facts.stored import Stored, so_far, whole
+from handoff.queries.facts.stored import Stored, instructions, so_far, whole
 from handoff.queries.facts.tallies import Found
 from handoff.queries.results import is_derived
 from handoff.queries.survival import Carried
@@ -37,6 +37,7 @@ def tab(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
     stored, standing = progress.begun(scope)
     context = summary(scope, stored) | {"tab": "facts", "progress": standing}
+    context["instructions"] = instructions(scope.results)
     return scope.render(request, "facts/page.html", context)
 
 

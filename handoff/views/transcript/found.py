@@ -21,7 +21,7 @@ _LOSSES = {
     None: "It was not handed on at {}.",
 }
 _CONTEXT = 50
-_ORDER = ("changed", "lost", "invented", "kept")
+_ORDER = ("changed", "lost", "invented", "kept", "uncompared")
 
 
 @dataclass(eq=False)
@@ -55,13 +55,14 @@ class Found:
         ending = {
             "changed": f"became {fact.became} at {fact.stage}",
             "lost": f"{fact.cause or 'lost'} at {fact.stage}",
+            "uncompared": f"not compared at {fact.stage}",
         }.get(fact.fate, "")
         start = f"first written by {fact.origin}" if fact.is_invented else ""
         return ", ".join(filter(None, [start, ending]))
 
     @property
     def lost_at(self) -> int | None:
-        at = None if self.fact.is_invented else self.fact.at
+        at = self.fact.at if self.fate in ("changed", "lost") else None
         return None if at is None else self.stages[at].start
 
     def step(self, index: int) -> Step:

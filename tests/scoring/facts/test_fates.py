@@ -193,11 +193,13 @@ SHIPMENT = "Send 1,250 boxes with code KT-47 to Munich on Friday, and pay $950 f
         "Tuma masanduku 1,250 yenye msimbo KT-47 kwenda Munich siku ya Ijumaa, kisha ulipe gari.",
     ],
 )
-def test_across_languages_only_figures_and_codes_are_compared(translation):
+def test_across_languages_only_what_can_be_read_is_compared(translation):
     followed = follow(chain := relay(SHIPMENT, translation))
-    assert (followed.work, followed.uncompared) == (Work.TRANSLATION, 2)
+    assert followed.work is Work.TRANSLATION
     assert followed.hops[0].overlap is None
-    assert fates(chain) == {"1,250": "kept", "KT-47": "kept", "$950": "lost"}
+    found = fates(chain)
+    assert found.pop("Friday") == ("kept" if translation[0] in "ES" else "uncompared")
+    assert found == {"1,250": "kept", "KT-47": "kept", "Munich": "uncompared", "$950": "lost"}
 
 
 def test_a_figure_can_change_in_translation():
@@ -266,5 +268,8 @@ def test_the_demos_corrupted_budget_is_changed(demo):
 
 def test_nothing_is_called_lost_from_a_text_too_long_to_read():
     followed = follow(relay("Pay $950 on Friday.", "Pay $950 " + "soon " * 70_000 + "on Friday."))
-    assert [(fact.text, fact.fate) for fact in followed.facts] == [("$950", "kept")]
+    assert [(fact.text, fact.fate) for fact in followed.facts] == [
+        ("$950", "kept"),
+        ("Friday", "uncompared"),
+    ]
     assert (followed.uncompared, followed.is_capped) == (1, True)
