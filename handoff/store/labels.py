@@ -96,5 +96,5 @@ def _reviews_of(experiment: Experiment, labels: Sequence[Label]) -> list[Review]
 
 
 def _store(reviews: list[Review]) -> None:
-    sql.delete(Review, [review.pk for review in reviews if review.pk])
+    Review.objects.filter(pk__in=[review.pk for review in reviews if review.pk]).delete()
     Review.objects.bulk_create(review for review in reviews if says_something(vars(review)))

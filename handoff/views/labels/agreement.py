@@ -57,12 +57,12 @@ def section(scope: Scope, reviews: list[Reviewed]) -> dict[str, Any]:
 def corrected_rates(scope: Scope, by: Sequence[str]) -> Table | None:
     """Out of sight until some group has enough random labels."""
     found = correcting(scope.results, scope.rows, scope.measure, by)
-    return found and tables.rates_table(scope, found)
+    return tables.rates_table(scope, found) if found else None
 
 
 def corrected_differences(scope: Scope, by: str, pairs: list[tuple[str, str]]) -> Table | None:
     found = correcting(scope.results, scope.rows, scope.measure, [by])
-    return found and tables.differences_table(found, found.differences(pairs))
+    return tables.differences_table(found, found.differences(pairs)) if found else None
 
 
 def _usual_check(results: Results, reviews: list[Reviewed]) -> str | None:
