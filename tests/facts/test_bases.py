@@ -32,7 +32,7 @@ def test_one_task_of_several_has_no_interval(client):
 
 def test_stages_that_only_some_chains_have_are_pointed_out(client):
     store([relay(SOURCE, SOURCE, SOURCE), relay(SOURCE, WITHOUT_DAY, repeat=1)])
-    said = "Not every chain has every stage (2 at A, 2 at B, 1 at C)"
+    said = "Not every chain has every stage (2 at stage A, 2 at stage B, 1 at stage C)"
     assert said in words(client.get(f"{PAGE}facts/"))
     assert said in client.get(f"{API}facts/").json()["warnings"][0]
     assert "Not every" not in words(client.get(f"{PAGE}facts/?where=repeat=1"))

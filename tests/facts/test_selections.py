@@ -33,7 +33,7 @@ def test_a_selected_fact_is_followed_by_its_value(client):
     for phrase in [*phrases, "2,300,000 pounds", "6 fitters", "Dr Anna Berg"]:
         page = client.get(address, {"phrase": phrase}).text
         assert list(rows(page, "following").values()) == [["kept", "kept"]], phrase
-        assert not re.search("dropped it|>held<|the number", page), phrase
+        assert not re.search(r"dropped it|>\s*held\s*<|the number", page), phrase
 
 
 def test_a_selected_fact_that_was_changed_is_not_called_dropped(client):

@@ -181,7 +181,7 @@ class Found:
             return ""
         if len(hops) > _HOPS_NAMED:
             hops = sorted(hops, key=lambda hop: -hop.base)[:: len(hops) - 1]
-        counts = ", ".join(f"{hop.base:,} at {hop.name}" for hop in hops)
+        counts = ", ".join(f"{hop.base:,} at stage {hop.name}" for hop in hops)
         return (
             f"Not every chain has every stage ({counts}), so one stage’s share cannot be set "
             "against another’s. The share that reaches the end takes each chain at its last stage."

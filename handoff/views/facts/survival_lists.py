@@ -23,7 +23,7 @@ from handoff.views.transcript.neighbours import Listing
 from handoff.views.transcript.threads import anchor
 from scoring.records import Chain
 from scoring.survival import Event
-from scoring.survival_words import event_name
+from scoring.survival_words import event_name, fate_name
 from scoring.values import excerpt
 
 PAGE_SIZE = 25
@@ -143,6 +143,7 @@ def listed(
 def _at_stage(scope: Scope, pk: int, fact: Fact, stage: str, shown: Event) -> dict[str, Any]:
     index = [each.label for each in fact.stages].index(stage)
     stood, step = fact.quote(index), fact.step(index)
+    name = fate_name(fact.trail[index], fact.forbidding)
     position = fact.stages[index].start
     target = f"call-{position}"
     if stood:
@@ -153,7 +154,7 @@ def _at_stage(scope: Scope, pk: int, fact: Fact, stage: str, shown: Event) -> di
         "href": f"{page_url}#{target}",
         "fact": fact.check.name,
         # Not the step itself, which holds its stage's texts.
-        "step": {"name": step.name, "story": step.story, "is_held": step.is_held},
+        "step": {"name": name, "story": step.story, "is_held": step.is_held},
         "quotes": list(filter(None, [stood, stood and fact.instead(index, stood)])),
     }
 

@@ -71,7 +71,9 @@ class Fact:
 
     def step(self, index: int) -> Step:
         fate = self.trail[index]
-        name = fate_name(fate, self.forbidding)
+        # Checks and found facts share the transcript, and so its word for what is still there.
+        is_kept = fate == Fate.HELD and not self.forbidding
+        name = "kept" if is_kept else fate_name(fate, self.forbidding)
         state: State = _STATES.get(fate, "kept" if fate in HOLDING else "lost")
         if index in self.became:
             name, state = self.became[index], "changed"

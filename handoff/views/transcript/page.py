@@ -73,6 +73,7 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         **laid_out,
         **neighbours(scope, _listing(scope), pk),
     }
+    context["formats_diff"] = context["as_markdown"] and context["compared"].get("is_formatted")
     context["has_markdown"] = any(text.passage.is_markdown for text in notes.texts)
     if track:
         hosted = row.chain.upload_id is None

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from django.http import QueryDict
@@ -65,8 +65,6 @@ def cells(thread: Thread, hops: list[Hop], address: str) -> list[Cell | None]:
 
     def cell(step: Step) -> Cell:
         call = step.stage.last if step.place[0] is None else step.place[0]
-        # Checks and facts share the strip, and so its word for what is still there.
-        step = replace(step, name="kept") if step.name == "held" else step
         return Cell(step, f"{address}&call={call}#{anchor(step.place)}")
 
     return [cell(thread.step(h.index)) if h.index < len(thread.stages) else None for h in hops]
