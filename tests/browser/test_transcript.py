@@ -23,7 +23,7 @@ def test_selected_text_is_followed_kept_as_a_check_and_undone(page, server):
     follow.click()
     expect(page.locator("#following")).to_contain_text("It reaches the end in 1 of 2")
     page.get_by_role("button", name="Keep as a check on 2 chains").click()
-    expect(page.locator("#keeping")).to_contain_text("Kept as the check saplings")
+    expect(page.locator("#keeping")).to_contain_text("Kept as the check “saplings”")
     page.get_by_role("button", name="Undo").click()
     expect(page.get_by_role("button", name="Keep as a check")).to_be_visible()
 
