@@ -14,8 +14,8 @@ MAX_STATEMENT_CHARACTERS = 1_000
 # Log odds that people find the statement in the text. `python -m benchmarks.statements` fits them.
 WORD_WEIGHTS = {"base": -0.06, "share": 2.39, "best": 1.77, "length": -0.52, "no_name": -0.84}
 MODEL_WEIGHTS = {
-    **{"base": -0.14, "entailed": 0.2, "sure": 1.0},
-    **{"best": 0.8, "copied": 1.5, "article": -1.5},
+    **{"base": -0.32, "entailed": 0.2, "sure": 0.89},
+    **{"best": 1.09, "copied": 1.62, "article": -1.39},
 }
 # The model gives high odds freely where the words match, so the very highest count for more.
 _SURE_LOG_ODDS = 5
