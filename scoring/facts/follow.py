@@ -8,7 +8,7 @@ from scoring.facts.passages import QUANTITIES, Passage
 from scoring.facts.results import SOURCE, Cause, Fact, Followed, Hop, State, Step, Work
 from scoring.facts.sentences import Template, sentences
 from scoring.facts.sources import MAX_TEXT, Distinct, Field, Reader, own_mentions
-from scoring.facts.trails import Trail, settled
+from scoring.facts.trails import Trail, borrowing, settled
 from scoring.facts.translation import are_listed, crosses, is_mistranslated, may_be_unread
 from scoring.facts.wording import Seen, is_denied, other_rate, swapped, with_period
 from scoring.facts.work import is_solving, is_translation
@@ -164,6 +164,9 @@ class _Following:
                 trail.fact.steps.append(_UNCOMPARED)
             else:
                 gone.append(trail)
+        for trail in borrowing(standing):
+            del standing[trail]
+            gone.append(trail)
         kept = [
             trail for trail, (state, _) in standing.items() if is_retold and state is State.KEPT
         ]

@@ -31,6 +31,16 @@ class Trail:
         return find(*self.rough, text, is_foreign) if self.rough else None
 
 
+def borrowing(standing: dict[Trail, tuple[State, Mention]]) -> list[Trail]:
+    """Lost counts that seem back only by a figure that counts another thing, and is another's."""
+    held = {found for trail, (_, found) in standing.items() if trail.last}
+    return [
+        trail
+        for trail, (_, found) in standing.items()
+        if not trail.last and found in held and found.noun and not found.noun & trail.first[0].noun
+    ]
+
+
 def settled(trails: list[Trail], hops: list[Hop]) -> list[Fact]:
     """With their fates, the source's first. Two that read alike are told by what they count."""
     written = Counter(trail.fact.text.lower() for trail in trails)

@@ -55,7 +55,7 @@ def test_a_list_quotes_the_fact_and_what_it_became(client, relays):
         ),
         (
             relay("Бюджет составляет $950. Посадка в пятницу. Укажите код KX-4471."),
-            "figures and codes",
+            "comparable facts",
         ),
         (
             relay("3 * 4 = 12", source="Ann has 3 bags of 4 pears. How many pears?"),

@@ -24,8 +24,8 @@ from scoring.statistics.units import Codes, number_tasks
 CAVEATS: dict[Trait, str] = {
     "without input": "no first input was recorded, so the first output is the source",
     "translating": (
-        "some stages write in another language, where only figures and codes are compared "
-        "and nothing counts as invented"
+        "some stages write in another language, where only figures, codes and in some "
+        "languages dates and names are compared, and nothing counts as invented"
     ),
     "solving": (
         "the stages solve a problem rather than relay it, so a fact left out need be no fault "

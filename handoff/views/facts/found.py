@@ -54,7 +54,7 @@ def lead(scope: Scope, found: Found) -> dict[str, Any]:
     source = "first output" if "without input" in mostly else "source"
     things = "facts"
     if "translating" in mostly and found.hops[-1].compared * 2 < found.hops[-1].entries.size:
-        things = "figures and codes"
+        things = "comparable facts"
     return {
         "kept": _kept(scope, end),
         "counted": display.share(end.count("kept"), end.count("followed"), end.estimate.mean),

@@ -72,6 +72,12 @@ def test_two_facts_with_one_figure_are_told_apart():
     assert fates(chain) == {"three doors": "kept", "three lamps": "lost"}
 
 
+def test_a_lost_count_does_not_come_back_by_the_figure_of_another():
+    source = "Ida hired two vans for the fair. Ida met two cooks at the fair."
+    retold = "Ida met two cooks at the fair.", "Ida met two chefs at the fair."
+    assert faults(source, *retold) == {"two vans": "lost"}
+
+
 VISIT = "Maria Holm is in Oslo on 4 June 2027 at 14:45 with 6 crates for the fair."
 
 
