@@ -39,6 +39,8 @@ def test_the_examples_run(demo, page, tmp_path):
     for name, text in blocks(page, "json"):
         (tmp_path / (name or "unnamed")).write_text(json.dumps(json.loads(text)))
     program = "\n".join(text for _, text in blocks(page, "python"))
+    if "handoff.views" in program:
+        program = f"import handoff.wsgi\n{program}"
     lines = [line for _, text in blocks(page, "sh") for line in text.splitlines()]
     starts = {"handoff": demo.command, "python": [sys.executable]}
     commands = [starts[first] + rest for first, *rest in map(shlex.split, lines)]
