@@ -157,7 +157,7 @@ def test_a_pages_download_has_the_exact_figures_of_the_routes(client):
 def test_every_table_of_a_page_downloads_in_every_format(client, relay, page):
     shown = client.get(f"/experiments/relay/{page}").text
     links = [html.unescape(link) for link in re.findall(r'href="([^"]+)" download>', shown)]
-    links = [link for link in links if "?table=" in link]
+    links = [link for link in links if not re.search("figure=|rows=labels", link)]
     assert len(links) == 5 * shown.count("<table") > 0
     for as_csv, as_json, as_markdown, as_latex, _ in zip(*[iter(links)] * 5, strict=True):
         count = len(records(text_of(client, as_csv)))
