@@ -102,3 +102,13 @@ def test_the_shares_of_region_handoff(client, shared):
     found = client.get(API + "effects/").json()["effects"]
     shares = {effect["term"]: effect["share"] for effect in found}
     assert shares == pytest.approx({"read": 0.165, "write:read": 0.025, "write": 0.0058}, rel=0.02)
+
+
+def test_a_route_of_one_model_is_no_factor_however_long_it_is(client):
+    def run(task, condition, stages):
+        calls = [{"output": "Friday" * (task % 4 < stages)}] * stages
+        return chain(f"t{task}", condition, calls=calls)
+
+    lengths = {"alone": 1, "pair": 2, "other pair": 2}
+    store([run(task, *each) for task in range(8) for each in lengths.items()])
+    assert [e["term"] for e in client.get(API + "effects/").json()["effects"]] == ["condition"]

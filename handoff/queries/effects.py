@@ -13,6 +13,7 @@ from handoff.queries.comparisons import default_factor, listed, shares_tasks, sh
 from handoff.queries.measures import Measure
 from handoff.queries.results import Results, is_derived
 from handoff.queries.tables import Group, provenance
+from scoring.records import ROUTE_SEPARATOR
 from scoring.statistics.effects import Effect, Effects, effects
 from scoring.statistics.terms import Factor, Term
 from scoring.statistics.units import Codes, Floats, occurring
@@ -160,6 +161,10 @@ def _effects(results: Results, rows: Codes, measure: Measure, brief: bool = Fals
     def work_out() -> Effects:
         # Of two that repeat each other, the one whose name says more comes first.
         names = results.varying(rows)
+        # Where one model does every stage, a route only adds the chain's length to its model.
+        routes = results.levels("route").names if "route" in names else []
+        if all(len(set(route.split(ROUTE_SEPARATOR))) == 1 for route in routes):
+            names = [name for name in names if name != "route"]
         names.sort(key=lambda name: (name == "route", is_derived(name), name == "condition"))
         factors = {n: Factor(results.levels(n).codes[rows], numbers_of(results, n)) for n in names}
         fit = partial(effects, measure.values[rows], results.tasks[rows], brief=brief)

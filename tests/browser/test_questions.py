@@ -13,7 +13,7 @@ def test_on_the_demo_three_clicks_lead_from_the_answer_to_a_lost_fact(page, serv
     page.goto("/experiments/clicks/")
     expect(page.get_by_label("The answer")).to_contain_text("original-attached is the best")
     expect(page.get_by_label("The answer")).to_contain_text("is real")
-    page.get_by_role("link", name="See what is lost at each hop").click()
+    page.get_by_role("link", name="See what each hop lost").click()
     page.locator("#answer a").first.click()
     page.locator("main a[href*='follow=']").first.click()
     expect(page.locator(".turn").first).to_contain_text(re.compile("dropped it|cut on the way"))
