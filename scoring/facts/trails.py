@@ -33,12 +33,20 @@ class Trail:
 
 def borrowing(standing: dict[Trail, tuple[State, Mention]]) -> list[Trail]:
     """Lost counts that seem back only by a figure that counts another thing, and is another's."""
-    held = {found for trail, (_, found) in standing.items() if trail.last}
+    holders = {found: trail for trail, (_, found) in standing.items() if trail.last}
     return [
         trail
         for trail, (_, found) in standing.items()
-        if not trail.last and found in held and found.noun and not found.noun & trail.first[0].noun
+        if not trail.last
+        and found in holders
+        and found.noun
+        and found.noun.isdisjoint(trail.first[0].noun)
+        and _hops_kept(trail) < _hops_kept(holders[found])
     ]
+
+
+def _hops_kept(trail: Trail) -> int:
+    return sum(step.state is State.KEPT for step in trail.fact.steps)
 
 
 def settled(trails: list[Trail], hops: list[Hop]) -> list[Fact]:

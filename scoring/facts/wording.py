@@ -1,17 +1,20 @@
 """What the words beside a value make of it: a rounding, a rate, a denial, or another's value."""
 
 import re
+import string
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
+from itertools import permutations
 
 from scoring.facts.changes import family
 from scoring.facts.context import context
-from scoring.facts.finding.scan import WORD, Mention
+from scoring.facts.finding.scan import Mention
 from scoring.facts.passages import NAMES, QUANTITIES, Passage
 from scoring.facts.vocabulary.english import STOP, stem
 
 Seen = tuple[Mention, Passage]
+Words = frozenset[str]
 
 _HEDGE = re.compile(
     r"(?:\b(?:(?P<below>nearly|almost|under|less than)|(?P<above>over|more than)"
@@ -27,8 +30,10 @@ _DENIAL = re.compile(
     r"(?:\b(?:not|previously|formerly|originally|no longer|instead of|rather than"
     r"|(?:up|down|changed|moved|raised|revised|rescheduled) from)(?: (?:on|at|in|the))?|\(was):? \Z"
 )
-_CLAUSE = re.compile(r"[,;.!?](?:\s|\Z)|\n|\b(?:and|but|while|whereas)\b")
-_REACH, _MOST = 60, 30
+_CLAUSE = re.compile(r"[,;.!?](?:\s|\Z)|\n| (?:and|but|while|whereas) ")
+_FIGURE = re.compile(r"\b\d")
+_SIGNS = str.maketrans(string.punctuation, " " * len(string.punctuation))
+_REACH, _MOST = 40, 30
 
 
 def rounded(fact: Mention, home: Passage, text: Passage) -> Mention | None:
@@ -83,12 +88,7 @@ def is_denied(fact: Mention, home: Passage, found: Mention, text: Passage) -> bo
 
 
 def _follows_denial(mention: Mention, text: Passage) -> bool:
-    return _is_denial(text.low[max(mention.start - 24, 0) : mention.start])
-
-
-@lru_cache(maxsize=1024)
-def _is_denial(lead: str) -> bool:
-    return bool(_DENIAL.search(lead))
+    return bool(_DENIAL.search(text.low, max(mention.start - 24, 0), mention.start))
 
 
 def _alike(mention: Mention, text: Passage) -> list[Mention]:
@@ -101,23 +101,34 @@ def swapped(kept: list[tuple[Seen, Mention]], text: Passage) -> dict[int, Mentio
 
     Each value must stand once in each text, after the other's words and with none of its own.
     """
-    moved = []
-    for index, ((fact, home), found) in enumerate(kept):
-        if fact.kind in NAMES or (lead := _lead(fact, home)) == _lead(found, text):
-            continue
-        if len(_alike(fact, home)) == 1 == len(_alike(found, text)):
-            was, now = _clause(lead, -1), _clause(_lead(found, text), -1)
-            if was - now and now - was:
-                rest = _clause(text.low[found.end : found.end + _REACH], 0)
-                moved.append((index, (family(fact), fact.noun, home), was, now, now | rest))
+    sorts: dict[object, list[int]] = {}
+    for index, ((fact, home), _) in enumerate(kept):
+        if fact.kind not in NAMES:
+            sorts.setdefault((family(fact), fact.noun, home), []).append(index)
     swaps: dict[int, Mention] = {}
-    for index, sort, was, now, whole in moved[:_MOST]:
-        for other, its_sort, it_was, it_is, its_whole in moved[:_MOST]:
+    for indexes in (each[:_MOST] for each in sorts.values() if len(each) > 1):
+        moved = {at: move for at in indexes if (move := _move(*kept[at], text))}
+        for (at, (was, now)), (other, (it_was, it_is)) in permutations(moved.items(), 2):
+            if was.isdisjoint(it_is):
+                continue
             own, its_own = was - it_was, it_was - was
-            is_crossed = sort == its_sort and own & it_is and its_own & now
-            if is_crossed and own.isdisjoint(whole) and its_own.isdisjoint(its_whole):
-                swaps[index] = kept[other][1]
+            if own & it_is and its_own & now:
+                found, its = kept[at][1], kept[other][1]
+                rest, its_rest = (
+                    _clause(text.low[e.end : e.end + _REACH], 0) for e in (found, its)
+                )
+                if own.isdisjoint(now | rest) and its_own.isdisjoint(it_is | its_rest):
+                    swaps[at] = its
     return swaps
+
+
+def _move(seen: Seen, found: Mention, text: Passage) -> tuple[Words, Words] | None:
+    """The words that a value stood after and those that it stands after, if they differ."""
+    lead, new_lead = _lead(*seen), _lead(found, text)
+    if lead == new_lead or len(_alike(*seen)) > 1 or len(_alike(found, text)) > 1:
+        return None
+    was, now = _clause(lead, -1), _clause(new_lead, -1)
+    return (was, now) if was - now and now - was else None
 
 
 def _lead(mention: Mention, text: Passage) -> str:
@@ -125,9 +136,9 @@ def _lead(mention: Mention, text: Passage) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _clause(side: str, nearest: int) -> frozenset[str]:
+def _clause(side: str, nearest: int) -> Words:
     """The telling words of the clause at one end. One with another figure in it tells nothing."""
-    words = WORD.findall(_CLAUSE.split(side)[nearest])
-    if nearest and any(word[0].isdigit() for word in words):
+    clause = _CLAUSE.split(side)[nearest]
+    if nearest and _FIGURE.search(clause):
         return frozenset()
-    return frozenset(stem(word) for word in words if word not in STOP)
+    return frozenset(map(stem, {*clause.translate(_SIGNS).split()} - STOP))
