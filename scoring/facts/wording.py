@@ -10,7 +10,8 @@ from itertools import permutations
 from scoring.facts.changes import family
 from scoring.facts.context import context
 from scoring.facts.finding.scan import Mention
-from scoring.facts.passages import NAMES, QUANTITIES, Passage
+from scoring.facts.passages import QUANTITIES, Passage
+from scoring.facts.results import Kind
 from scoring.facts.vocabulary.english import STOP, stem
 
 Seen = tuple[Mention, Passage]
@@ -33,6 +34,7 @@ _DENIAL = re.compile(
 _CLAUSE = re.compile(r"[,;.!?](?:\s|\Z)|\n| (?:and|but|while|whereas) ")
 _FIGURE = re.compile(r"\b\d")
 _SIGNS = str.maketrans(string.punctuation, " " * len(string.punctuation))
+_SWAPPABLE = (*QUANTITIES, Kind.DATE, Kind.WEEKDAY, Kind.TIME)
 _REACH, _MOST = 40, 30
 
 
@@ -103,7 +105,7 @@ def swapped(kept: list[tuple[Seen, Mention]], text: Passage) -> dict[int, Mentio
     """
     sorts: dict[object, list[int]] = {}
     for index, ((fact, home), _) in enumerate(kept):
-        if fact.kind not in NAMES:
+        if fact.kind in _SWAPPABLE:
             sorts.setdefault((family(fact), fact.noun, home), []).append(index)
     swaps: dict[int, Mention] = {}
     for indexes in (each[:_MOST] for each in sorts.values() if len(each) > 1):
