@@ -67,14 +67,14 @@ def check_rows(results: Results, rows: Codes) -> Tidy:
 
 
 def fact_rows(results: Results, rows: Codes) -> Tidy:
-    """A row for each fact found in each chain. A chain whose run broke has none."""
+    """A row for each fact whose fate is known. A chain whose run broke has none."""
     stored = facts.whole(results)
 
     def made() -> Iterator[Row]:
         for batch in _batches(rows[stored.place[rows] >= 0]):
             found = dict(facts.fact_rows(results, batch))
             for row, labels in _labels(results, batch):
-                yield from ((*labels, *fact) for fact in found[row])
+                yield from ((*labels, *fact) for fact in found[row] if fact.fate != "uncompared")
 
     return Tidy(_columns(results, list(FactRow._fields)), made())
 

@@ -16,7 +16,7 @@ def test_on_the_demo_three_clicks_lead_from_the_answer_to_a_lost_fact(page, serv
     page.get_by_role("link", name="See what each hop lost").click()
     expect(page.locator("#facts-answer")).to_contain_text("loses the most", timeout=90_000)
     expect(page.locator("#following")).to_be_hidden(timeout=90_000)
-    page.locator("#facts-answer a").nth(1).click()
+    page.locator("#facts-answer a[href*='dropped']").first.click()
     page.locator("main a[href*='follow=']").first.click()
     expect(page.locator(".turn").first).to_contain_text(re.compile("dropped it|cut on the way"))
     expect(page.locator(".turn").first).to_be_in_viewport()

@@ -98,3 +98,9 @@ def test_chains_are_filtered_by_what_befell_their_facts(client, facts, count):
 def test_an_unknown_filter_on_facts_is_refused(client):
     store([relay(SOURCE)])
     assert client.get(f"{API}chains/", {"facts": "mislaid"}).status_code == 400
+
+
+def test_a_fact_whose_fate_cannot_be_told_has_no_row(client):
+    source = "Please send the 1,250 boxes to Munich, and then pay the driver for the trip."
+    store([relay("请把1250个箱子送到慕尼黑，然后支付车费。", source=source)])
+    assert [(row["fact"][:5], row["fate"]) for row in fact_rows(client)] == [("1,250", "kept")]
