@@ -101,3 +101,9 @@ def test_people_share_some_items_and_a_tie_goes_to_a_third():
     counts = Counter(Review.objects.values_list("author", flat=True))
     assert 3 <= counts["bo"] == counts["cy"] <= 24
     assert agreement(ada)["only_people_fail"] == counts["bo"]
+
+
+def test_it_asks_for_as_many_labels_as_the_labels_tab_needs(client):
+    store([chain(f"t{n}", factors={"budget": size}) for n in range(31) for size in (50, 400)])
+    assert "takes 30 for each budget: at least 60 more." in client.get(QUEUE).text
+    assert "at least 58 more." in label(client, 2).text

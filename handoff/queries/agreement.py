@@ -257,10 +257,14 @@ class Agreement:
 
 
 def agreement(results: Results, rows: Codes, subject: Subject, by: str | None = None) -> Agreement:
-    """By default by condition or, where that does not vary, by the first factor that does."""
+    factors = parse_factors(results, by) if by else [usual_factor(results, rows)]
+    return Agreement(results, rows, subject, factors)
+
+
+def usual_factor(results: Results, rows: Codes) -> str:
+    """Rates are corrected by condition or, where that does not vary, by the first that does."""
     varying = results.varying(rows)
-    usual = [STRATA] if STRATA in varying or not varying else varying[:1]
-    return Agreement(results, rows, subject, parse_factors(results, by) if by else usual)
+    return STRATA if STRATA in varying or not varying else varying[0]
 
 
 def correcting(

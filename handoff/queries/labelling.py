@@ -6,7 +6,7 @@ from zlib import crc32
 
 import numpy as np
 
-from handoff.queries.agreement import STRATA
+from handoff.queries.agreement import STRATA, usual_factor
 from handoff.queries.kept import kept
 from handoff.queries.labels import Items, Labels, Subject, items_of
 from handoff.queries.results import Results
@@ -35,6 +35,7 @@ class Queue:
     results: Results
     subject: Subject
     author: str
+    least = MIN_LABELS
 
     @property
     def items(self) -> Items:
@@ -57,11 +58,17 @@ class Queue:
     def own(self) -> dict[int, str]:
         return {item: by[self.author] for item, by in self.answered.items() if self.author in by}
 
-    @property
+    @cached_property
+    def factor(self) -> str:
+        return usual_factor(self.results, self.results.everything)
+
+    @cached_property
     def wanted(self) -> int:
-        """How many answers it takes to correct the rate of every stratum."""
-        strata = self.results.levels(STRATA).codes[self.items.rows]
-        return int(np.bincount(strata + 1).clip(max=MIN_LABELS).sum())
+        """How many more answers it takes, at least, to correct the rate of every group."""
+        groups = self.results.levels(self.factor).codes[self.items.rows] + 1
+        sizes = np.bincount(groups)
+        given = np.bincount(groups[np.isfinite(self.labels.sampled)], minlength=len(sizes))
+        return int((MIN_LABELS - given[sizes >= MIN_LABELS]).clip(min=0).sum())
 
     def ticket(self, item: int) -> str:
         return f"{_drawn(self.results, self.subject)[0][item]:016x}"
