@@ -50,10 +50,31 @@ def test_a_display_name_changes_no_figure(client):
     store(design() + design((5, 5), model="large"))
     pin(client, "s")
     pin(client, "t", "compare/charts/?x=condition&colour=model")
+    pin(client, "u", f"chains/{Chain.objects.first().pk}/")
+    for page in ("compare/?by=condition", "table/?layout=grid", "facts/?fact=day"):
+        pin(client, "v", page)
     names = {"condition": {"x": "Full"}, "model": {"large": "Big"}}
     experiments.set_details(Experiment.objects.get(), {"level_names": names})
     assert ">Full</a>" in client.get(TAB).text
-    assert changes(client) == [[], []]
+    assert changes(client) == [[]] * 6
+
+
+def test_the_verdict_and_the_headline_figure_lead_the_changes(client):
+    store(design((8, 0)))
+    pin(client, "s")
+    pin(client, "t", "compare/")
+    store(design((8, 7)), replace=True)
+    overview, comparison = changes(client)
+    assert [name for name, *_ in overview[:2]] == ["Verdict", "All chains · Pass rate"]
+    assert ("is real" in overview[0][1], "may be chance" in overview[0][2]) == (True, True)
+    assert overview[2] == ("Clear differences", "1 of 1", "0 of 1")
+    assert comparison[1] == ("x · y · Finding", "b is lower", "not clear")
+
+
+def test_a_pin_gives_each_caveat_once(client):
+    store([*design(scores={"drift": 1}), chain("t9", "x", error="timeout", scores={"drift": 2})])
+    pin(client, "s", "?score=drift")
+    assert client.get(TAB).text.count("Runs that broke") == 1
 
 
 def test_it_shows_the_figures_then_and_now_until_they_are_accepted(client):
@@ -61,7 +82,7 @@ def test_it_shows_the_figures_then_and_now_until_they_are_accepted(client):
     pin(client, "x wins")
     store([chain("t7", "x")], replace=True)
     then, now = "87.5% (7/8 · 53–98%)", "100% (8/8 · 68–100%)"
-    assert changes(client) == [[("x · Pass rate", then, now)]]
+    assert changes(client)[0][-1] == ("x · Pass rate", then, now)
     assert f"x · Pass rate {then} {now}" in report(client)
     notice = client.get(TAB).text.partition("notice warn since")[2]
     form = fields_of(notice) | {"action": "accept"}
@@ -76,7 +97,7 @@ def test_a_transcript_follows_its_replacement_and_a_rescore(client):
     store([chain()])
     pin(client, "s", f"chains/{Chain.objects.get().pk}/")
     correction = store([chain(passes=False)], replace=True)
-    assert [name for name, *_ in changes(client)[0]] == ["Text", "Outcome", "Check day"]
+    assert [name for name, *_ in changes(client)[0]] == ["Outcome", "Text", "Check day"]
     remove(client, correction)
     assert changes(client) == [[]]
     rescore([{"name": "day", "rule": {"type": "contains", "value": "Monday"}}])

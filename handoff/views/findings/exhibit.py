@@ -14,6 +14,8 @@ from scoring.statistics.comparison import Comparison
 
 # A figure's id, name and text. The id holds no display name, so renaming a level changes nothing.
 Written = list[str]
+# The id of the page's own verdict. It alone has display names, so it is no change by itself.
+_SAID = "said"
 
 
 @dataclass
@@ -38,9 +40,15 @@ class Exhibit:
     methods: set[str] = field(default_factory=set)
     comparisons: list[Comparison] = field(default_factory=list)
 
+    def __post_init__(self) -> None:
+        below = [note for table in self.tables for note in table.notes]
+        below += self.chart.warnings if self.chart else []
+        self.caveats = [note for note in dict.fromkeys(self.caveats) if note not in below]
+
     @cached_property
     def figures(self) -> list[Written]:
-        found = [*self.other_figures]
+        found = [[_SAID, "Verdict", self.summary]] if self.summary else []
+        found += self.other_figures
         for number, table in enumerate(self.tables):
             prefix = f"{table.title}: " * (len(self.tables) > 1)
             found += [[f"{number} {key}", prefix + name, text] for key, name, text in _cells(table)]
@@ -52,17 +60,25 @@ class Exhibit:
 
 
 def changes(then: list[Written], now: list[Written]) -> list[tuple[str, str, str]]:
-    """The name and the two texts of each figure that differs, came or went."""
+    """The name and the two texts of each figure that differs, came or went. Verdicts lead."""
     old, new = ({key: (name, text) for key, name, text in each} for each in (then, now))
     # Ids are made of links, which another version may write differently.
     unmatched = {name: key for key, (name, _) in new.items() if key not in old}
     old = {key if key in new else unmatched.pop(each[0], key): each for key, each in old.items()}
     absent = ("", display.DASH)
-    return [
-        (name, before, after)
+    found = {
+        key: (name, before, after)
         for key, (name, _) in (old | new).items()
         if (before := old.get(key, absent)[1]) != (after := new.get(key, absent)[1])
-    ]
+    }
+    said = found.pop(f"{_SAID} 1", None)
+    rest = sorted(found.values(), key=lambda change: not change[0].endswith(" · Finding"))
+    return [said, *rest] if said and rest else rest
+
+
+def written(key: str, name: str, cell: AnyCell) -> Written:
+    notes = "; ".join(filter(None, [cell.note, cell.basis]))
+    return [key, name, cell.text + f" ({notes})" * bool(notes)]
 
 
 def _cells(table: Table) -> Iterator[Written]:
@@ -75,8 +91,7 @@ def _cells(table: Table) -> Iterator[Written]:
             key = " ".join([*(_query(each) or each.text for each in labels), heading])
             if isinstance(cell, Value) or not any(map(_query, labels)):
                 key = _query(cell) or key
-            notes = "; ".join(filter(None, [cell.note, cell.basis]))
-            yield [key, f"{names} · {heading}", cell.text + f" ({notes})" * bool(notes)]
+            yield written(key, f"{names} · {heading}", cell)
 
 
 def _query(cell: AnyCell) -> str:

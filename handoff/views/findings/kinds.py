@@ -13,9 +13,9 @@ from django.utils.http import urlencode
 from handoff.errors import BadQuery, Unfollowed
 from handoff.models import Chain, Experiment, Pin
 from handoff.output import display
-from handoff.output.tables.groups import basis_notes
-from handoff.queries.comparisons import ALL_PAIRS
-from handoff.queries.results import load
+from handoff.output.tables.groups import basis_notes, value_on
+from handoff.queries.comparisons import ALL_PAIRS, Finding
+from handoff.queries.results import is_derived, load
 from handoff.queries.selection import Selection
 from handoff.store import anchors, chains, pins, verdicts
 from handoff.views.common.figures import figure_of
@@ -25,9 +25,9 @@ from handoff.views.compare import differences, effects
 from handoff.views.compare.comparing import Comparing
 from handoff.views.experiment import overview
 from handoff.views.facts import page as facts
-from handoff.views.findings.exhibit import Exhibit, Written
+from handoff.views.findings.exhibit import Exhibit, Written, written
 from handoff.views.transcript import brief
-from scoring.values import to_json
+from scoring.values import as_name, to_json
 from scoring.verdicts import Verdict
 
 # What a transcript's address says about the chain, rather than about the list that led to it.
@@ -70,7 +70,17 @@ def _answer(scope: Comparing) -> Exhibit:
         chart=shown.get("chart"),
         tables=[table, *filter(None, [shown["corrected"]])],
         comparisons=[finding.comparison for finding in found.findings] if found else [],
+        other_figures=_headline_figures(scope, found.findings if found else []),
     )
+
+
+def _headline_figures(scope: Scope, findings: list[Finding]) -> list[Written]:
+    whole = value_on(scope, scope.whole, scope.measure)
+    figures = [written("whole", f"All chains · {scope.measure.title}", whole)]
+    if findings:
+        clear = sum(finding.is_clear for finding in findings)
+        figures.append(["clear", "Clear differences", f"{clear:,} of {len(findings):,}"])
+    return figures
 
 
 def _table(scope: Comparing) -> Exhibit:
@@ -184,10 +194,14 @@ def _transcript(experiment: Experiment, row: Chain | None, query: QueryDict) -> 
     href = scope.url("transcript", row.pk, **{name: query.get(name) for name in _READING})
     texts = [chain.answer, *([call.input, call.output, call.handoff] for call in chain.calls)]
     digest = hashlib.sha256(to_json(texts).encode()).hexdigest()[:6]
+    # As stored, since a display name is no part of the data.
+    levels = [as_name(level) for name, level in chain.all_factors().items() if not is_derived(name)]
+    outcome, *checks = _verdict_figures(verdict)
     figures = [
-        ["labels", "Labels", " · ".join(filter(None, shown["levels"])) or display.DASH],
+        outcome,
+        ["labels", "Labels", " · ".join(filter(None, levels)) or display.DASH],
         ["text", "Text", f"{len(chain.calls):,} calls, version {digest}"],
-        *_verdict_figures(verdict),
+        *checks,
     ]
     title, anchor = f"Transcript: {shown['name']}", pins.anchor_of(row)
     state = href.partition("?")[2]
