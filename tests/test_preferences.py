@@ -1,7 +1,7 @@
 import pytest
 
 from handoff.views.experiment.preference_forms import key
-from tests.chains import chain, store, table_rows, upload_files
+from tests.chains import chain, finish_jobs, store, table_rows, upload_files
 
 pytestmark = pytest.mark.django_db
 
@@ -21,16 +21,21 @@ def relay():
     )
 
 
-def opened(client, factor=None):
-    """A form's fields as a browser would send them, and a way to send them with changes."""
-    forms = client.get(SETTINGS).context["forms"]
-    form, seen = next(each for each in forms if getattr(each[0], "factor", None) == factor)
-    shown = {field.html_name: "" if field.value() is None else field.value() for field in form}
+def opened(client, factor=None, page=None):
+    """The page's fields as a browser would send them, and a way to send them with changes."""
+    sent, prefixes = {}, {}
+    for form, seen in (page or client.get(SETTINGS)).context["forms"]:
+        prefixes[getattr(form, "factor", None)] = form.prefix
+        sent |= {field.html_name: "" if field.value() is None else field.value() for field in form}
+        sent |= {f"seen-{form.prefix}": seen, f"shown-{form.prefix}": form.shown()}
 
-    def save(seen=seen, **changes):
-        names = {n: "-".join([n.split("_")[0], *map(key, n.split("_")[1:])]) for n in changes}
-        typed = {form.add_prefix(names[name]): value for name, value in changes.items()}
-        return client.post(SETTINGS, shown | typed | {"form": form.prefix, "seen": seen})
+    def save(also=None, **changes):
+        typed = {
+            "-".join([prefixes[section], name.split("_")[0], *map(key, name.split("_")[1:])]): value
+            for section, fields in {factor: changes, **(also or {})}.items()
+            for name, value in fields.items()
+        }
+        return client.post(SETTINGS, sent | typed)
 
     return save
 
@@ -88,8 +93,29 @@ def test_a_stale_tab_overwrites_nothing_and_keeps_what_was_typed(client):
     assert (refused.status_code, 'value="Mine"' in refused.text) == (409, True)
     assert other(measure="drift").status_code == 302
     assert "Theirs" in client.get(PAGE).text
-    seen = next(seen for form, seen in refused.context["forms"] if form.is_bound)
-    mine(seen, label_raw="Mine")
+    opened(client, page=refused)()
+    assert "Mine" in client.get(PAGE).text
+
+
+def test_one_save_takes_every_section_or_none(client):
+    levels = {"condition": {"label_tpl": "Template"}, "model": {"label_small": "Little"}}
+    refused = opened(client)(levels, measure="drift", least_drift=2)
+    assert (refused.status_code, "Template" in client.get(PAGE).text) == (400, False)
+    assert opened(client, page=refused)(least_drift=0).status_code == 302
+    page = client.get(PAGE)
+    assert page.context["answer"].headline.startswith("sum has the highest mean drift")
+    assert "Template" in page.text
+    assert 'value="Little"' in client.get(SETTINGS).text
+
+
+def test_the_rest_is_kept_when_an_edited_factor_has_gone(client):
+    upload = store([chain("t0", factors={"hops": 2})])
+    save = opened(client, "hops")
+    client.delete(f"/api/v1/uploads/{upload.pk}/")
+    finish_jobs()
+    refused = save({"condition": {"label_raw": "Mine"}}, label_2="Two")
+    assert refused.status_code == 409
+    opened(client, page=refused)()
     assert "Mine" in client.get(PAGE).text
 
 

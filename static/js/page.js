@@ -35,6 +35,46 @@ document.addEventListener("input", ({ target }) => {
   for (const typed of [target, target.form]) typed?.toggleAttribute("data-typed", true);
 });
 
+// What is typed in a `data-guarded` form is not dropped in silence. If it has an id, it is carried
+// across another form's post to this page, with the version that it was opened on. Else leaving asks.
+const unsavedForms = () => [...document.querySelectorAll("form[data-guarded][data-typed]")];
+const safeForms = new Set();
+const unfold = (field) => field.closest("details")?.toggleAttribute("open", true);
+
+addEventListener("submit", ({ target, defaultPrevented }) => {
+  if (defaultPrevented) return;
+  safeForms.add(target);
+  if (target.method !== "post" || target.getAttribute("action") !== location.pathname) return;
+  for (const form of unsavedForms().filter((other) => other.id && other !== target)) {
+    sessionStorage.setItem(`typed ${form.id}`, JSON.stringify([...new FormData(form)]));
+    safeForms.add(form);
+  }
+});
+addEventListener("beforeunload", (event) => {
+  if (unsavedForms().some((form) => !safeForms.has(form))) event.preventDefault();
+  safeForms.clear();
+});
+for (const form of document.querySelectorAll("form[data-guarded][id]")) {
+  const carried = JSON.parse(sessionStorage.getItem(`typed ${form.id}`));
+  if (!carried) continue;
+  sessionStorage.removeItem(`typed ${form.id}`);
+  for (const [name, value] of carried) form.elements[name].value = value;
+  form.toggleAttribute("data-typed", true);
+  unfold(form);
+}
+document.addEventListener("invalid", ({ target }) => unfold(target), true);
+
+// Tells tables.css which of a table's held columns lie over others.
+function markCovered() {
+  for (const table of document.querySelectorAll(".scroll > .figures")) {
+    const [box, main] = [table.parentElement, table.querySelector("thead .main")];
+    const end = main?.previousElementSibling?.getBoundingClientRect().right + main?.offsetWidth;
+    table.toggleAttribute("data-covers-left", box.scrollLeft > 0);
+    table.toggleAttribute("data-covers-right", end > box.getBoundingClientRect().right + 1);
+  }
+}
+for (const type of ["DOMContentLoaded", "resize", "scroll", "toggle"]) addEventListener(type, markCovered, true);
+
 document.addEventListener("keydown", (event) => {
   const typing = event.target.closest("input, textarea, select");
   if (typing || event.ctrlKey || event.metaKey || event.altKey) return;

@@ -62,4 +62,3 @@ document.addEventListener("submit", (event) => {
   save(event.target, event.submitter);
 });
 document.addEventListener("input", ({ target }) => target.closest("#review") && clearStatus());
-addEventListener("beforeunload", (event) => unsaved().length && event.preventDefault());

@@ -29,6 +29,11 @@ def key(name: object) -> str:
     return hashlib.blake2b(repr(name).encode(), digest_size=8).hexdigest()
 
 
+def version(values: dict[str, object]) -> str:
+    """Of a section's fields, as a browser sends them."""
+    return key(sorted((name, "" if v is None else str(v)) for name, v in values.items()))
+
+
 class PreferenceForm(forms.Form):
     """It has a row of `columns` for each of its `names`."""
 
@@ -41,6 +46,10 @@ class PreferenceForm(forms.Form):
 
     def applied_to(self, preferences: Preferences) -> Preferences:
         raise NotImplementedError
+
+    def shown(self) -> str:
+        """Empty after a refusal, when what it shows is still to be saved."""
+        return "" if self.is_bound else version({field.html_name: field.value() for field in self})
 
     def add(self, name: str, column: str, field: forms.Field) -> None:
         field.widget.attrs["aria-label"] = f"{field.label} of {name}"
