@@ -70,8 +70,10 @@ def test_a_claimed_check_is_said_to_be_claimed(client, relay):
 
 def test_a_comparison_of_usage_says_when_it_counts_broken_runs(client, relay):
     store([costly(9, "short", False, 1) | {"error": "timeout"}])
-    warning = "Runs that broke, and count with what they recorded: 1."
-    assert client.get(API + "compare/", {"score": "tokens"}).json()["warnings"] == [warning]
+    warning = "Runs that broke still count in the mean tokens, with whatever they recorded: 1."
+    assert client.get(API + "compare/", {"score": "tokens"}).json()["warnings"] == [
+        f"{warning} Leave them out with --where outcome=unbroken."
+    ]
     assert warning in answered("tokens").caveats
 
 

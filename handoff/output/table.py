@@ -68,7 +68,8 @@ class Value:
 
     @property
     def note(self) -> str:
-        parts = [f"{count:,} {what}" for what, count in self.left_out.items() if count]
+        left_out = ((count, what) for what, count in self.left_out.items() if count)
+        parts = [f"{n:,} {what}{'s' * (what == 'error' and n > 1)}" for n, what in left_out]
         if self.low is not None:
             parts.insert(0, self.unit.write_range(self.low, self.high))
         if self.n and self.count is not None:

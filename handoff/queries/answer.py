@@ -114,6 +114,7 @@ def _standing(
             )
         headline = f"{name} {standing} {figure}."
         sentences = [_verdict(met[second], leads[second], rival, len(findings))]
+        sentences += _on_matching(met[second], leads[second], leader, groups[second])
     if len(tied) < len(groups) and len(met) > 1:
         whom = f"every other {by}" if len(beaten) == len(rest) else listed(beaten)
         side = "above" if measure.sign > 0 else "below"
@@ -173,11 +174,25 @@ def _verdict(finding: Finding, lead: float, rival: str, tests: int) -> str:
     if found.p is not None and found.p < ALPHA:
         reach = f", though it would count as clear in a comparison made alone ({format_p(found.p)})"
     elif found.detectable is not None:
-        taker = "even a comparison made alone" if tests > 1 else "it"
-        reach = f", where {taker} takes about {measure.amount(found.detectable)} to tell"
+        alone = ", even in a comparison made alone" * (tests > 1)
+        reach = f". A gap must be about {measure.amount(found.detectable)} to be clear here{alone}"
     elif found.paired and found.pairs < FEWEST_FLIPS:
         reach = f", and it takes {FEWEST_FLIPS} tasks for any gap to show"
     return f"{subject} may be chance: {gap} {basis} ({p}){reach}."
+
+
+def _on_matching(finding: Finding, lead: float, leader: Group, rival: Group) -> list[str]:
+    """Says why, where the tested gap is not the one between the two levels' own figures."""
+    found, measure = finding.comparison, finding.measure
+    plain = abs(_mean(leader, measure) - _mean(rival, measure))
+    if not found.paired or (lead > 0 and measure.amount(plain) == measure.amount(lead)):
+        return []
+    means = [measure.unit.write(mean) for mean in (found.mean_a, found.mean_b)]
+    own, other = means if finding.a in leader.levels.values() else reversed(means)
+    return [
+        f"That is on matched pairs alone ({own} against {other}); over all their chains the gap "
+        f"is {measure.amount(plain)}."
+    ]
 
 
 def _lead(finding: Finding, over: str) -> float:

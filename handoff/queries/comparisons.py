@@ -11,8 +11,9 @@ import numpy as np
 from handoff.errors import BadQuery
 from handoff.queries import measures
 from handoff.queries.measures import Measure
+from handoff.queries.restated import restating
 from handoff.queries.results import MISSING, Results, is_derived
-from handoff.queries.tables import Group, group_by, provenance
+from handoff.queries.tables import Group, group_by, provenance, with_way_out
 from scoring.spellings import family
 from scoring.statistics import wording
 from scoring.statistics.comparison import Comparison, compare, holm
@@ -182,7 +183,7 @@ def comparison_table(
         "score": measure.score,
         "better": measure.better,
         "comparisons": [finding.as_json() for finding in findings],
-        "warnings": provenance(Group(results, rows, {}), measure)
+        "warnings": with_way_out(provenance(Group(results, rows, {}), measure))
         + not_compared(results, rows, by, findings),
     }
 
@@ -243,6 +244,11 @@ def known_level(text: str, by: str, names: list[str]) -> str:
 
 def matched_on(results: Results, rows: Codes, by: str) -> list[str]:
     """The other factors, without those that only restate the compared one."""
+    same = restating(results, by, tuple(_beside(results, results.everything, by)))
+    return [name for name in _beside(results, rows, by) if name not in same]
+
+
+def _beside(results: Results, rows: Codes, by: str) -> list[str]:
     others = [name for name in results.varying(rows) if name != by]
     design = [name for name in others if not is_derived(name)]
     if not is_derived(by):

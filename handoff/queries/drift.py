@@ -47,11 +47,11 @@ class Point:
 
 
 def has_any(results: Results) -> bool:
-    return bool(_scores(results))
+    return bool(repeated_scores(results))
 
 
 def score_names(results: Results, rows: Codes) -> list[str]:
-    return [name for name in _scores(results) if _hops(results, rows, name).row.size]
+    return [name for name in repeated_scores(results) if _hops(results, rows, name).row.size]
 
 
 def points(results: Results, rows: Codes, score: str) -> list[Point]:
@@ -73,16 +73,29 @@ def rows_with(results: Results, rows: Codes, score: str) -> Codes:
     return occurring(_hops(results, rows, score).row)
 
 
+@kept
+def is_of_stages(results: Results, score: str) -> bool:
+    """Whether every chain's value is just that of its last stage to have the score."""
+    if all(place.score != score for place in results.columns.hops.entries.name.values):
+        return False
+    hops = _all_hops(results, score)
+    latest = np.full(len(results), -1)
+    np.maximum.at(latest, hops.row, hops.position)
+    last, values = hops.take(hops.position == latest[hops.row]), np.full(len(results), np.nan)
+    values[last.row] = last.value
+    return np.array_equal(values, results.score(score), equal_nan=True)
+
+
 def _hops(results: Results, rows: Codes, score: str) -> Hops:
-    if score not in _scores(results):
-        known = ", ".join(_scores(results)[:20]) or "none"
+    if score not in repeated_scores(results):
+        known = ", ".join(repeated_scores(results)[:20]) or "none"
         raise BadQuery(f"No score “{score}” is given at each hop. Those that are: {known}.")
     hops = _all_hops(results, score)
     return hops.take(np.isin(hops.row, rows))
 
 
 @kept
-def _scores(results: Results) -> list[str]:
+def repeated_scores(results: Results) -> list[str]:
     """Those that some chain has at two stages or more."""
     places = results.columns.hops.entries.name.values
     repeated = {place.score for place in places if place.is_repeated}

@@ -12,7 +12,7 @@ from handoff.output import display
 from handoff.queries.comparisons import default_factor, listed, shares_tasks, short
 from handoff.queries.measures import Measure
 from handoff.queries.results import Results, is_derived
-from handoff.queries.tables import Group, provenance
+from handoff.queries.tables import Group, provenance, with_way_out
 from scoring.records import ROUTE_SEPARATOR
 from scoring.statistics.effects import Effect, Effects, effects
 from scoring.statistics.terms import Factor, Term
@@ -62,7 +62,7 @@ class Analysis:
             "tasks": self.found.tasks,
             "effects": list(map(_as_json, self.found.effects)),
             "sentence": self.sentence,
-            "warnings": self.warnings,
+            "warnings": with_way_out(self.warnings),
         }
 
     def _why_none(self) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 
 from handoff.errors import BadQuery
 from handoff.output.display import COUNT, MONEY, NUMBER, SHARE, TIME, Unit
+from handoff.queries import drift
 from handoff.queries.facts import measured
 from handoff.queries.facts.stored import has_texts
 from handoff.queries.kept import kept
@@ -21,6 +22,7 @@ from scoring.statistics.wording import amount_of
 # Plain "outcome" is taken too, but a stored score may have that name.
 OUTCOME = "chain.outcome"
 CHECK = "check."
+AT_LAST_STAGE = " at the last stage"
 _MAX_LISTED = 20
 _MAX_OFFERED = 300
 
@@ -125,8 +127,14 @@ def score(results: Results, name: str) -> Measure:
     if scale.least is not None or scale.most is not None:
         least = -inf if scale.least is None else np.nanmin(values, initial=scale.least)
         most = inf if scale.most is None else np.nanmax(values, initial=scale.most)
+    is_last = name in drift.repeated_scores(results) and drift.is_of_stages(results, name)
     return Measure(
-        *(name, name, values, {"has_score" if name in _USAGE else "has": name}),
+        *(
+            name,
+            name + AT_LAST_STAGE * is_last,
+            values,
+            {"has_score" if name in _USAGE else "has": name},
+        ),
         within=(float(least), float(most)),
         better=scale.better,
         is_binary=results.is_binary(name) and (least, most) == (0, 1),
@@ -209,6 +217,11 @@ def choices(results: Results, rows: Codes, current: str | None = None) -> list[t
     return [(name, words(name)) for name in offered]
 
 
+def fields_of(headings: list[str]) -> dict[str, str]:
+    """In a download, a column of the stages' score has the score's plain name."""
+    return {h: h.removesuffix(AT_LAST_STAGE) for h in headings if h.endswith(AT_LAST_STAGE)}
+
+
 def find(results: Results, name: str) -> Measure:
     for family in FAMILIES:
         if found := family.make(results, name):
@@ -219,17 +232,21 @@ def find(results: Results, name: str) -> Measure:
     raise BadQuery(f"There is no score “{name}”. The measures are: {known}.")
 
 
-def chosen(results: Results, rows: Codes, asked: str | None = None) -> Measure:
+def chosen(
+    results: Results, rows: Codes, asked: str | None = None, own_first: bool = False
+) -> Measure:
     """The one asked for, else the primary one, else the outcome or, without any, the first score.
 
-    A primary measure that none of these chains has is passed over.
+    A primary measure that none of these chains has is passed over. With `own_first`, a chain's
+    own score goes before one that only its stages have; commands keep their released default.
     """
     if asked:
         return find(results, asked)
     if (primary := results.preferences.measure) and primary in names(results, rows):
         return find(results, primary)
     if not outcome(results).is_in(rows) and (scores := results.scores.names_in(rows)):
-        return score(results, scores[0])
+        own = (name for name in scores if not (own_first and drift.is_of_stages(results, name)))
+        return score(results, next(own, scores[0]))
     return outcome(results)
 
 

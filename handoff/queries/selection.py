@@ -21,6 +21,7 @@ OUTCOMES = {
     "scored": ("pass", "fail"),
     "unscored": ("unscored",),
     "error": ("error",),
+    "unbroken": ("pass", "fail", "unscored"),
 }
 # Each option of the filter with its choices, or None where it takes a name.
 OPTIONS: dict[str, tuple[str, ...] | None] = {
@@ -65,7 +66,10 @@ class Selection:
         levels: dict[str, tuple[str, ...]] = {}
         for text in filter(None, where):
             name, value = _split(storable(text), results.groupable)
-            levels[name] = (*levels.get(name, ()), results.spellings.level(name, value))
+            meant: tuple[str, ...] = (results.spellings.level(name, value),)
+            if name == "outcome" and name not in results.factor_names:
+                meant = OUTCOMES.get(value, meant)
+            levels[name] = (*levels.get(name, ()), *meant)
         given = {n: storable(str(options[n])) for n in OPTIONS if options and options.get(n)}
         for name, value in given.items():
             if (choices := OPTIONS[name]) and value not in choices:

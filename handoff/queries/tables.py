@@ -20,6 +20,8 @@ from scoring.statistics.units import Codes, Floats, Mask, occurring
 
 DEFAULT_FACTORS = ("model", "condition")
 MAX_K = 100
+BROKEN = "Runs that broke still count in "
+_MAX_NAMED = 3
 
 
 @dataclass
@@ -301,11 +303,12 @@ def table(
     also = list(filter(None, [score or measure.score]))
     factors = parse_factors(results, by) if by else list(DEFAULT_FACTORS)
     groups = group_by(results, rows, factors)
+    uneven = [] if "task" in factors else warnings(groups, measure)
     return {
         "by": factors,
         "score": measure.score,
         "rows": [group.as_json(*also) for group in groups],
-        "warnings": [] if "task" in factors else warnings(groups, measure),
+        "warnings": uneven + with_way_out(broken_in_any_mean(results, rows, measure)),
     }
 
 
@@ -336,11 +339,32 @@ def provenance(whole: Group, measure: Measure) -> list[str]:
     return notes + broken_runs(whole.results, whole.rows, measure)
 
 
-def broken_runs(results: Results, rows: Codes, measure: Measure) -> list[str]:
-    """A run that broke early looks cheap and quick."""
+def broken_runs(results: Results, rows: Codes, *shown: Measure) -> list[str]:
+    """A run that broke early looks cheap and quick, and its score may be a placeholder."""
     broken = rows[results.has("outcome", "error", rows=rows)]
-    count = int(np.isfinite(measure.values[broken]).sum())
-    return [f"Runs that broke, and count with what they recorded: {count:,}."] if count else []
+    counted = {m.statistic: np.isfinite(m.values[broken]) for m in shown if m.is_in(broken)}
+    if not counted:
+        return []
+    names, count = list(counted), np.any(list(counted.values()), axis=0).sum()
+    if len(names) > _MAX_NAMED:
+        names[_MAX_NAMED - 1 :] = [f"{len(names) - _MAX_NAMED + 1:,} other means"]
+    figures = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    return [f"{BROKEN}the {figures}, with whatever they recorded: {count:,}."]
+
+
+def broken_in_any_mean(results: Results, rows: Codes, first: Measure) -> list[str]:
+    """For a table that also has the other scores and the mean latency."""
+    broken = rows[results.has("outcome", "error", rows=rows)]
+    if not broken.size:
+        return []
+    scores = (measures.score(results, name) for name in results.scores.names_in(broken))
+    return broken_runs(results, rows, first, *scores, measures.usage(results, "latency_ms"))
+
+
+def with_way_out(notes: list[str]) -> list[str]:
+    """For a command. A page has a link instead."""
+    hint = " Leave them out with --where outcome=unbroken."
+    return [note + hint * note.startswith(BROKEN) for note in notes]
 
 
 def parse_factors(results: Results, text: str) -> list[str]:

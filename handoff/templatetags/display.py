@@ -9,6 +9,7 @@ from django.utils.html import format_html, format_html_join
 from handoff.output import display
 from handoff.output.charts.page import drawing
 from handoff.output.table import AnyCell, Column
+from handoff.queries.tables import BROKEN
 from handoff.views.common.downloads import exports
 
 register = template.Library()
@@ -24,6 +25,14 @@ register.filter("exports", exports)
 def pairs(mapping: dict[str, Any]) -> list[tuple[str, Any]]:
     """For users' names: `mapping.items` in a template would find a key called "items" first."""
     return list(mapping.items())
+
+
+@register.simple_tag(takes_context=True)
+def way_out(context: template.Context, note: str) -> str:
+    """A link after the note on broken runs. A pinned exhibit has a filter of its own."""
+    scope = None if context.get("offline") or context.get("exhibit") else context.get("scope")
+    query = scope.without_broken() if scope and note.startswith(BROKEN) else ""
+    return format_html(' <a href="{}">Leave them out</a>', query) if query else ""
 
 
 @register.simple_tag

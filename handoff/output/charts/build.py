@@ -63,7 +63,7 @@ def x_named(results: Results, asked: str) -> str:
 
 def _measure(scope: Subset, asked: str) -> Measure:
     try:
-        return measures.chosen(scope.results, scope.rows, asked)
+        return measures.chosen(scope.results, scope.rows, asked, own_first=True)
     except BadQuery:
         of_stages = drift.score_names(scope.results, scope.results.everything)
         if asked in (*of_stages, courses.ALL_CARRIED):
@@ -107,11 +107,12 @@ def _of_measure(scope: Subset, spec: Spec, measure: Measure) -> Figure:
     spec = replace(spec, score=measure.name, mark=mark)
     drawn = scope.whole if len(rows) == len(scope.rows) else Group(results, rows, {})
     uneven = [] if {"task", "id"} & set(by) else warnings(groups, measure)
+    broken = broken_runs(results, rows, measure)
     return Figure(
         *(_title(lead, along, spec), quantity, measure.unit, points, x, colour, panel, mark, marks),
         better=measure.better,
         edges=edges,
-        warnings=[*axes.cut_notes(x, colour, panel), *left_out, *uneven],
+        warnings=[*axes.cut_notes(x, colour, panel), *left_out, *uneven, *broken],
         notes=[*_totals(drawn, measure), *filter_notes(scope)],
         spec=spec,
         builder=builder_url(scope, spec),
@@ -150,7 +151,7 @@ def _totals(whole: Group, measure: Measure) -> list[str]:
     if rest := whole.chains - estimate.n:
         why = "broke or are unscored" if measure.is_outcome else "lack this measure"
         notes.append(f"Not counted, since they {why}: {rest:,}.")
-    return notes + broken_runs(whole.results, whole.rows, measure)
+    return notes
 
 
 def of_course(

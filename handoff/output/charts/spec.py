@@ -24,8 +24,8 @@ PICTURES = ("pdf", "svg", "png")
 # factor has that name.
 STAGE, TRIES = "each.stage", "each.k"
 USAGE = {
-    "mean.tokens": "Mean tokens a chain",
-    "mean.cost": "Mean cost a chain",
+    "mean.tokens": "Mean tokens per chain",
+    "mean.cost": "Mean cost per chain",
     "mean.latency_ms": "Mean latency (ms)",
 }
 OTHER_X = {STAGE: "Stage", TRIES: "Tries, k", **USAGE}

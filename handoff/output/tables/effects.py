@@ -5,7 +5,7 @@ from collections.abc import Callable
 from handoff.output import display
 from handoff.output.table import AnyCell, Cell, Table, label
 from handoff.queries.effects import Analysis, title
-from handoff.queries.tables import Group
+from handoff.queries.tables import Group, with_way_out
 from scoring.statistics.effects import Effect
 from scoring.statistics.terms import Term
 
@@ -38,18 +38,21 @@ def effects_table(
         "Holm p": lambda effect: Cell(display.p_value(effect.p_holm), values={"": effect.p_holm}),
         "Finding": verdict,
     }
+    points = " (points)" * (unit.scale == 100)
+    heading = f"Change per unit of the factor{points}"
     if any(effect.slope for effect in found.effects):
-        columns["Slope for each 1" + " (points)" * (unit.scale == 100)] = slope
+        columns[heading] = slope
     rows = [[cell(effect) for cell in columns.values()] for effect in found.effects[:most]]
     notes = list(analysis.warnings)
     if hidden := len(found.effects) - len(rows):
         notes.append(f"{hidden:,} smaller terms are not shown. A download has them all.")
     rests_on = Group(analysis.results, analysis.rows, {}).on(analysis.measure).basis
-    return Table("Which factors matter", list(columns), rows, 1, notes, rests_on)
+    fields = {heading: f"Slope for each 1{points}"}
+    return Table("Which factors matter", list(columns), rows, 1, notes, rests_on, fields=fields)
 
 
 def command_table(analysis: Analysis) -> Table:
     table = effects_table(analysis)
-    table.notes.insert(0, analysis.sentence)
+    table.notes = [analysis.sentence, *with_way_out(table.notes)]
     table.records = analysis.as_json()["effects"]
     return table

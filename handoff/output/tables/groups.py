@@ -11,7 +11,14 @@ from handoff.output.tables.commands import without_levels
 from handoff.queries import measures
 from handoff.queries.measures import Measure
 from handoff.queries.subset import Subset
-from handoff.queries.tables import Group, group_by, provenance, warnings
+from handoff.queries.tables import (
+    Group,
+    broken_in_any_mean,
+    broken_runs,
+    group_by,
+    provenance,
+    warnings,
+)
 
 MAX_ROWS = 250
 MAX_MATRIX_LEVELS = 40
@@ -29,6 +36,7 @@ def figures_table(scope: Subset, by: Sequence[str], measure: Measure, most_colum
     names = [*scores[:most_columns], *(measures.CHECK + name for name in checks[:most_columns])]
     columns = _led_by(scope, measure, _outcome_columns(scope), names)
     notes = warnings(groups, measure) if measure.is_in(scope.rows) and "task" not in by else []
+    notes += broken_in_any_mean(scope.results, scope.rows, measure)
     notes += rows_left_out(scope, len(groups))
     if (hidden := len(scores[most_columns:]) + len(checks[most_columns:])) > 0:
         notes.append(f"{hidden:,} more checks and scores have no column here.")
@@ -40,7 +48,7 @@ def brief_table(scope: Subset, by: Sequence[str], measure: Measure) -> Table:
     groups = group_by(scope.results, scope.rows, by)
     lead = [] if measure.is_outcome else [_column(scope, measure)]
     notes = warnings(groups, measure) if measure.is_in(scope.rows) else []
-    notes += rows_left_out(scope, len(groups))
+    notes += broken_runs(scope.results, scope.rows, measure) + rows_left_out(scope, len(groups))
     return _table(scope, by, groups, [*lead, *_outcome_columns(scope)], notes)
 
 
@@ -72,7 +80,8 @@ def _table(
         for group in groups[: scope.row_limit(MAX_ROWS)]
     ]
     headings = [*by, *(heading for heading, _ in columns)]
-    return Table(f"By {' and '.join(by)}", headings, rows, len(by), notes, fields=_FIELDS)
+    fields = _FIELDS | measures.fields_of(headings)
+    return Table(f"By {' and '.join(by)}", headings, rows, len(by), notes, fields=fields)
 
 
 def matrix(scope: Subset, down: str, across: str, measure: Measure, title: str) -> Table | None:
@@ -101,7 +110,8 @@ def matrix(scope: Subset, down: str, across: str, measure: Measure, title: str) 
     if not measured:
         return Table(f"{title}, in chains", headings, rows)
     builder = builder_url(scope, Spec(across, down, score=measure.name, mark=HEAT))
-    return Table(title, headings, rows, notes=warnings(groups, measure), builder=builder)
+    notes = warnings(groups, measure) + broken_runs(results, scope.rows, measure)
+    return Table(title, headings, rows, notes=notes, builder=builder)
 
 
 def label_cells(scope: Subset, group: Group) -> list[AnyCell]:
@@ -198,7 +208,7 @@ def _usage_columns(scope: Subset) -> list[Column]:
         def cell(group: Group) -> Cell:
             if (used := group.usage(name)) is None:
                 return Cell()
-            notes = [f"{show(used.mean)} a chain"] if is_sum else []
+            notes = [f"{show(used.mean)} per chain"] if is_sum else []
             notes += [f"n={used.n:,}"] if used.n < group.chains else []
             text = show(used.total if is_sum else used.mean)
             values = {"": used.total, "mean": used.mean} if is_sum else {"ms": used.mean}

@@ -64,7 +64,7 @@ class Scope(Subset):
 
     @cached_property
     def measure(self) -> Measure:
-        return measures.chosen(self.results, self.rows, self.given["score"])
+        return measures.chosen(self.results, self.rows, self.given["score"], own_first=True)
 
     @cached_property
     def measure_name(self) -> str:
@@ -130,6 +130,12 @@ class Scope(Subset):
     def chips(self) -> list[Link]:
         """Each part of the filter, with the query that drops it."""
         return [Link(text, self._requery(rest)) for text, rest in self.selection.parts()]
+
+    def without_broken(self) -> str:
+        """The query for this page without the runs that broke, unless that would leave none."""
+        if self.whole.errors == self.whole.chains:
+            return ""
+        return self._requery(self.selection.narrowed(outcome="unbroken"))
 
     def filter_choices(self) -> list[tuple[str, list[str]]]:
         """The factors to offer in a filter, with their levels."""

@@ -22,6 +22,10 @@ from handoff.views.compare.comparing import Comparing
 from handoff.views.labels.agreement import corrected_differences
 
 MAX_PLOTTED = 60
+_MATCHED = (
+    "Figures “when matched” are of the chains paired on task and settings, so they differ from "
+    "those of all a level's chains."
+)
 
 
 def table(scope: Comparing) -> dict[str, Any]:
@@ -31,7 +35,7 @@ def table(scope: Comparing) -> dict[str, Any]:
         return {}
     common = [note for note in findings[0].caveats if all(note in f.caveats for f in findings)]
     grid = _grid(scope, findings)
-    grid.notes = [*basis_notes(scope, scope.measure), *common]
+    grid.notes += [*basis_notes(scope, scope.measure), *common]
     grid.notes += not_compared(scope.results, scope.rows, scope.by, findings)
     levels = recorded_levels(scope.results, scope.rows, scope.by)
     tested = [finding for finding in findings if finding.comparison.p is not None]
@@ -101,9 +105,16 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Table:
         note = f"{found.left_out:,} left out" if found.left_out else ""
         return Cell(f"{found.pairs:,}", note, values={"": found.pairs, "left out": found.left_out})
 
+    def departs(finding: Finding) -> bool:
+        """Whether its means read otherwise than the two levels' own."""
+        found = finding.comparison
+        own = (groups[name].on(measure).estimate.mean for name in (finding.a, finding.b))
+        return found.paired and list(map(mean, own)) != [mean(found.mean_a), mean(found.mean_b)]
+
     def difference(finding: Finding) -> Cell:
         found = finding.comparison
         means = f"{mean(found.mean_a)} → {mean(found.mean_b)}"
+        means += " when matched" * departs(finding)
         values = {"": as_shown(found.difference), "mean a": found.mean_a, "mean b": found.mean_b}
         text = gap(found.difference)
         if found.unscored and found.difference is not None:
@@ -144,11 +155,12 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Table:
         "Difference" + " (points)" * (measure.unit.scale == 100): difference,
         "95% interval": interval,
     }
+    won = "only" if measure.is_verdict else "better" if measure.better else "higher"
     if any_paired:
         columns |= {
             "Pairs": pairs,
-            "a only": lambda f: flipped(f, f.comparison.a_only, "a"),
-            "b only": lambda f: flipped(f, f.comparison.b_only, "b"),
+            f"a {won}": lambda f: flipped(f, f.comparison.a_only, "a"),
+            f"b {won}": lambda f: flipped(f, f.comparison.b_only, "b"),
         }
     else:
         columns["Chains"] = chains
@@ -167,6 +179,8 @@ def _grid(scope: Comparing, findings: list[Finding]) -> Table:
         list(columns),
         cells,
         labels=2,
+        notes=[_MATCHED] * any(map(departs, findings)),
+        fields={f"{side} {won}": f"{side} only" for side in "ab"},
         basis=scope.basis(measure, rows),
         name=name,
         main="Holm p",

@@ -12,6 +12,7 @@ from handoff.output.tables.groups import (
     label_cells,
     value_on,
 )
+from handoff.queries.measures import fields_of
 from handoff.queries.ranking import groups_of, places
 from handoff.queries.tables import warnings
 from handoff.views.compare.comparing import Comparing
@@ -39,7 +40,7 @@ def ranking(scope: Comparing) -> dict[str, Any]:
     on_page = replace(scope.selection, where={**scope.selection.where, **these})
     spec = Spec(by, score=measure.name, mark=POINTS, sort=BY_VALUE)
     return {
-        "table": Table(title, headings, rows, notes=notes),
+        "table": Table(title, headings, rows, notes=notes, fields=fields_of(headings)),
         "chart": build(replace(scope, selection=on_page), spec),
         "page": page,
     }

@@ -24,7 +24,7 @@ from handoff.queries.comparisons import matched_on
 from handoff.queries.effects import leading_factor, numbers_of
 from handoff.queries.jobs import partly_refused
 from handoff.queries.results import is_derived
-from handoff.queries.tables import DEFAULT_FACTORS, group_by, parse_factors
+from handoff.queries.tables import DEFAULT_FACTORS, broken_in_any_mean, group_by, parse_factors
 from handoff.views.common.forms import Choice, Texts
 from handoff.views.common.scope import Link, Scope
 from handoff.views.facts import progress
@@ -72,6 +72,7 @@ def summary(scope: Scope, factor: str = "") -> dict[str, Any]:
         "pass_rate": value_on(scope, scope.whole, scope.whole.rate.measure),
         "tasks": scope.whole.on(measure).estimate.tasks,
         "answer": found,
+        "broken_in_means": bool(broken_in_any_mean(results, rows, measure)),
         "corrected": corrected_rates(scope, [factor or "model"]),
         "partly_refused": partly_refused(scope.experiment),
         "onward": _onward(scope, found, factor),
