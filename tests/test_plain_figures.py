@@ -85,7 +85,7 @@ def test_a_gap_on_matched_pairs_is_told_from_that_of_all_the_chains(client):
     shared = [chain(f"t{n}", c, c == "long" or n < 2) for n in range(4) for c in ("short", "long")]
     store([*shared, chain("extra", "long", False)])
     assert (
-        "That is on matched pairs alone (100% against 50%); over all their chains the gap is "
+        "Only matched pairs are tested (100% against 50%); over all their chains the gap is "
         "30 points." in client.get(PAGE).context["answer"].detail
     )
     assert "50% → 100% when matched" in client.get(PAGE + "compare/").text

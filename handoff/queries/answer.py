@@ -174,8 +174,8 @@ def _verdict(finding: Finding, lead: float, rival: str, tests: int) -> str:
     if found.p is not None and found.p < ALPHA:
         reach = f", though it would count as clear in a comparison made alone ({format_p(found.p)})"
     elif found.detectable is not None:
-        alone = ", even in a comparison made alone" * (tests > 1)
-        reach = f". A gap must be about {measure.amount(found.detectable)} to be clear here{alone}"
+        test = "Even a comparison made alone" if tests > 1 else "The test"
+        reach = f". {test} would need a gap of about {measure.amount(found.detectable)} to be clear"
     elif found.paired and found.pairs < FEWEST_FLIPS:
         reach = f", and it takes {FEWEST_FLIPS} tasks for any gap to show"
     return f"{subject} may be chance: {gap} {basis} ({p}){reach}."
@@ -190,7 +190,7 @@ def _on_matching(finding: Finding, lead: float, leader: Group, rival: Group) -> 
     means = [measure.unit.write(mean) for mean in (found.mean_a, found.mean_b)]
     own, other = means if finding.a in leader.levels.values() else reversed(means)
     return [
-        f"That is on matched pairs alone ({own} against {other}); over all their chains the gap "
+        f"Only matched pairs are tested ({own} against {other}); over all their chains the gap "
         f"is {measure.amount(plain)}."
     ]
 

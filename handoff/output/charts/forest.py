@@ -6,6 +6,7 @@ from handoff.output.display import SHARE, Unit
 from handoff.output.table import Value
 from handoff.queries.comparisons import Finding
 from handoff.queries.subset import Subset
+from handoff.queries.tables import broken_runs
 
 TEST_NAMES = {"mcnemar": "McNemar", "fisher": "Fisher"}
 _CLEAR = {"clear": "Clear after Holm", "not clear": "Not clear"}
@@ -27,7 +28,8 @@ def forest(scope: Subset, title: str, findings: list[Finding], links: list[str])
     tests = dict.fromkeys(TEST_NAMES.get(t, t) for f in findings if (t := f.comparison.test))
     common = [note for note in findings[0].caveats if all(note in f.caveats for f in findings)]
     own = [f"{f.b} − {f.a}: {note}" for f in findings for note in f.caveats if note not in common]
-    caveats = [*common, *own, *filter_notes(scope)]
+    caveats = [*common, *own, *broken_runs(scope.results, scope.rows, measure)]
+    caveats += filter_notes(scope)
     kinds = {"pairs" if finding.comparison.paired else "chains" for finding in findings}
     return Figure(
         title,
