@@ -7,12 +7,17 @@ import random
 import re
 import struct
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from itertools import product as crossed
 from pathlib import Path
 
 import pytest
 
 from handoff.output.charts import paper
+from handoff.output.charts.axes import along_numbers
+from handoff.output.charts.figure import Axis
+from handoff.output.charts.fonts import fonts_for
+from handoff.output.charts.geometry import Geometry
 from handoff.output.charts.page import drawing
 from tests.chains import DAY, as_lines, chain, store, upload_files
 
@@ -213,6 +218,65 @@ def test_users_text_stays_text_in_print_and_no_character_becomes_a_box(client, r
     for text in (r"$\frac{$ or $5", "_hidden", "Привет", "U+F0001 U+0007", "written as U+ codes."):
         assert f"{text} -->" in first
     assert [str(warning.message) for warning in recwarn if "Glyph" in str(warning.message)] == []
+
+
+def dosed(client, doses, **query):
+    store([chain(f"t{dose}", factors={"dose": dose}) for dose in doses])
+    return shown(client, x="dose", **query)
+
+
+@pytest.mark.parametrize(
+    "doses, asked, places, words",
+    [
+        ([1, 10, 100], "", [0, 1, 2], "The scale of dose is logarithmic."),
+        ([50, 100, 200, 400], "", [1.699, 2, 2.301, 2.602], "The scale of dose is logarithmic."),
+        ([50, 100, 200, 400], "linear", [50, 100, 200, 400], "The scale of dose is linear."),
+        ([0, 10, 100], "", [0, 1, 2], "The levels of dose are evenly spaced, not to scale."),
+        ([0, 10, 100], "log", [0, 1, 2], "The levels of dose are evenly spaced, not to scale."),
+        ([0, 0.7, 1], "", [0, 0.7, 1], "The scale of dose is linear."),
+    ],
+)
+def test_doses_get_a_scale_that_the_caption_names(client, doses, asked, places, words):
+    figure = dosed(client, doses, scale=asked)
+    axis = drawing(figure).plots[0].json["layout"]["xaxis"]
+    assert axis["tickvals"] == pytest.approx(places, abs=0.001)
+    assert words in figure.caption
+
+
+def test_the_user_s_order_of_levels_does_not_change_a_line_of_doses():
+    axis = along_numbers(Axis("dose", {"400": "Full", "50": "Tiny", "100": "Short"}))
+    assert list(axis.numbers.items()) == [("50", 50), ("100", 100), ("400", 400)]
+
+
+@pytest.mark.parametrize("scale, name", [("", "{} words"), ("linear", "{} words"), ("", "WWWWW{}")])
+def test_printed_doses_are_all_named_and_level_names_stay_apart(client, scale, name):
+    figure = dosed(client, [50, 100, 200, 400], scale=scale)
+    figure.x.labels.update({level: name.format(level) for level in figure.x.labels})
+    with paper.style.context(["default", paper._STYLE]):
+        sheet = paper._Printer(Geometry(figure), fonts_for(figure), 1).sheet()
+        sheet.draw_without_rendering()
+        names = sheet.axes[0].get_xticklabels()
+        boxes = [text.get_window_extent() for text in names if not text.get_rotation()]
+    assert [" ".join(text.get_text().split()) for text in names] == list(figure.x.labels.values())
+    assert not any(left.overlaps(right) for left, right in pairwise(boxes))
+
+
+def test_the_user_s_titles_are_on_the_page_in_print_and_in_the_caption(client, relay):
+    titles = {"x_title": "Hand-offs", "colour_title": "Brief", "score_title": "Accuracy"}
+    query = {"x": "hops", "colour": "condition", **titles}
+    figure = client.get(shown(client, **query).builder).context["chart"]
+    assert figure.caption.startswith("Accuracy by Hand-offs, for each Brief. n = 4")
+    assert drawing(figure).plots[0].json["layout"]["xaxis"]["title"]["text"] == "Hand-offs"
+    assert list(figure.table.records[0])[:2] == ["condition", "hops"]
+    svg = client.get(API, query | {"format": "svg"}).text
+    assert [title for title in titles.values() if f"<!-- {title} -->" not in svg] == []
+    for wrong in ({"panel_title": "Model"}, {"x_title": "x" * 81}):
+        assert client.get(API, query | wrong).status_code == 400
+
+
+def test_a_title_does_not_outlast_a_measure_that_the_builder_drops(client, relay):
+    figure = shown(client, x="each.stage", score="quality", score_title="Quality")
+    assert figure.title == "Mean overlap at each stage"
 
 
 def test_the_command_writes_by_the_suffix_and_prints_the_caption(product, tmp_path):

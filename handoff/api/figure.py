@@ -15,7 +15,7 @@ from handoff.api.serializers import MEASURE, REFUSALS, FilterQuery, Plain, optio
 from handoff.output.attachments import saved_as
 from handoff.output.charts.build import build
 from handoff.output.charts.files import FORMATS, written
-from handoff.output.charts.spec import BY_VALUE, CORRECTED, MARKS, Spec
+from handoff.output.charts.spec import BY_VALUE, CORRECTED, MARKS, SCALES, Spec
 
 
 class FigureQuery(FilterQuery):
@@ -26,6 +26,11 @@ class FigureQuery(FilterQuery):
     mark = s.ChoiceField(list(MARKS), required=False, help_text="Default: the fittest.")
     sort = s.ChoiceField([BY_VALUE], required=False, help_text="Best first along x.")
     rates = s.ChoiceField([CORRECTED], required=False, help_text="Also by people's labels.")
+    scale = s.ChoiceField(list(SCALES), required=False, help_text="Of lines along numbers.")
+    score_title = optional_text("What the figure and its caption call the measure.")
+    x_title = optional_text("What they call `x`.")
+    colour_title = optional_text("What they call `colour`.")
+    panel_title = optional_text("What they call `panel`.")
     columns = s.IntegerField(min_value=1, max_value=2, required=False, help_text="Of a page.")
     format = optional_text(f"One of {', '.join(FORMATS)}. `txt` is the caption.")
 

@@ -8,7 +8,7 @@ from typing import Any
 from handoff import __version__
 from handoff.cli.options import FORMATS, add_command, add_format
 from handoff.cli.team_parser import add_team_commands
-from handoff.output.charts.spec import BY_VALUE, CORRECTED, MARKS
+from handoff.output.charts.spec import BY_VALUE, CORRECTED, MARKS, SCALES, TITLED
 
 _EXAMPLES = """examples:
   handoff serve --demo
@@ -185,6 +185,9 @@ def _add_figure(commands: Any) -> None:
     _add_measure(figure)
     figure.add_argument("--mark", choices=MARKS, help="default: the fittest")
     figure.add_argument("--sort", choices=[BY_VALUE], help="best first along x")
+    figure.add_argument("--scale", choices=SCALES, help="of a numeric x; default: the fittest")
+    for field, what in TITLED.items():
+        figure.add_argument(f"--{field}-title", metavar="TEXT", help=f"what to call {what}")
     also = "also the rates that people's labels give"
     figure.add_argument(
         "--corrected", dest="rates", action="store_const", const=CORRECTED, help=also

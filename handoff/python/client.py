@@ -114,6 +114,11 @@ class Client:
         output: PathLike | None = None,
         columns: int | None = None,
         corrected: bool = False,
+        scale: str | None = None,
+        score_title: str | None = None,
+        x_title: str | None = None,
+        colour_title: str | None = None,
+        panel_title: str | None = None,
     ) -> pd.DataFrame:
         """Its points, with `attrs["caption"]`. `output` is a .pdf, .svg or .png to write too."""
         spec = {
@@ -124,6 +129,11 @@ class Client:
             "mark": mark,
             "sort": sort,
             "rates": "corrected" if corrected else None,
+            "scale": scale,
+            "score_title": score_title,
+            "x_title": x_title,
+            "colour_title": colour_title,
+            "panel_title": panel_title,
         }
         query: dict[str, Any] = {name: value for name, value in spec.items() if value}
         query |= {"where": _settings(where)} | ({"columns": columns} if columns else {})

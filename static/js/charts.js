@@ -48,6 +48,12 @@ async function drawAll() {
   plots().forEach(draw);
 }
 
+// In the builder, a title goes with the factor or measure that it named, before the form is sent.
+document.addEventListener("change", ({ target }) => {
+  const title = target.closest("#builder")?.elements[`${target.name}_title`];
+  if (title) title.value = "";
+}, true);
+
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);
 document.addEventListener("refreshed", drawAll);
 // A plot that was folded away did not know its width.

@@ -23,3 +23,22 @@ def test_a_figure_is_built_opened_and_saved(page, server):
     page.wait_for_selector(".hovertext")
     page.mouse.click(box["x"] + 5, box["y"] + 5)
     expect(page.locator("#count")).to_have_text("2 chains")
+
+
+def test_every_dose_is_named_on_a_phone_and_a_title_goes_with_its_factor(page, server):
+    doses = [f"{dose}000000" for dose in (5, 10, 20, 40)]
+    runs = [chain(f"t{d}", c, factors={"dose": int(d)}) for d in doses for c in "xy"]
+    server.upload(as_lines(runs), experiment="doses")
+    page.set_viewport_size({"width": 400, "height": 900})
+    page.goto("/experiments/doses/compare/charts/?x=dose&scale=linear")
+    expect(page.locator(".xtick text:visible")).to_have_text(doses)
+
+    page.get_by_text("Titles", exact=True).click()
+    page.get_by_label("Call dose").fill("Word budget")
+    page.get_by_label("Call the measure").fill("Accuracy")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator(".xtitle")).to_have_text("Word budget")
+    page.locator("select[name=x]").select_option("condition")
+    expect(page.locator(".caption")).to_contain_text("Accuracy by condition.")
+    title, tick = (page.locator(part).first.bounding_box() for part in (".axis-title", ".xtick"))
+    assert title["y"] >= tick["y"] + tick["height"]

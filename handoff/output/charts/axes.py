@@ -1,9 +1,22 @@
 """A factor as an axis of a figure, and the marks that fit some axes."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from handoff.output.charts.figure import Axis
-from handoff.output.charts.spec import DISTRIBUTION, HEAT, LINES, MARKS, POINTS, Misfit, Spec
+from handoff.output.charts import scales
+from handoff.output.charts.figure import Axis, Figure
+from handoff.output.charts.spec import (
+    DISTRIBUTION,
+    HEAT,
+    LINES,
+    LOG,
+    MARKS,
+    OTHER_X,
+    POINTS,
+    Misfit,
+    Spec,
+)
 from handoff.queries.effects import numbers_of
 from handoff.queries.measures import Measure
 from handoff.queries.ranking import places
@@ -55,7 +68,7 @@ def along_numbers(axis: Axis) -> Axis:
     """A chain without the factor has no place on a line."""
     numbers = {level: float(level) for level in axis.labels if level != MISSING}
     labels = {level: axis.labels[level] for level in sorted(numbers, key=numbers.__getitem__)}
-    return Axis(axis.name, labels, numbers)
+    return Axis(axis.name, labels, {level: numbers[level] for level in labels})
 
 
 def rows_on(results: Results, rows: Codes, *axes: Axis) -> Codes:
@@ -67,6 +80,29 @@ def rows_on(results: Results, rows: Codes, *axes: Axis) -> Codes:
 
 def cut_notes(*axes: Axis) -> list[str]:
     return [f"Only the {a.cut} levels of {a.name} are drawn." for a in axes if a.cut]
+
+
+def scaled(figure: Figure, spec: Spec) -> Figure:
+    numbers = list((figure.x.numbers or {}).values()) if figure.mark == LINES else []
+    fit = scales.fitting(numbers, are_doses=spec.x not in OTHER_X)
+    if spec.scale and spec.scale not in fit:
+        needed = "lines along three or more numbers" + ", all above 0" * (spec.scale == LOG)
+        raise Misfit("scale", f"The scale “{spec.scale}” takes {needed}.")
+    return replace(figure, scale=spec.scale or next(iter(fit), ""), scales=fit)
+
+
+def titled(figure: Figure, spec: Spec) -> Figure:
+    def called(role: str, axis: Axis, title: str) -> Axis:
+        if title and not axis:
+            raise Misfit(f"{role}_title", f"This figure has no {role} to give a title.")
+        return replace(axis, called=title)
+
+    return replace(
+        figure,
+        x=called("x", figure.x, spec.x_title),
+        colour=called("colour", figure.colour, spec.colour_title),
+        panel=called("panel", figure.panel, spec.panel_title),
+    )
 
 
 def fitting(results: Results, rows: Codes, spec: Spec, measure: Measure) -> tuple[str, ...]:

@@ -14,10 +14,12 @@ from handoff.output.charts.spec import (
     DISTRIBUTION,
     HEAT,
     LINES,
+    MAX_TITLE,
     OTHER_X,
     POINTS,
     SCATTER,
     STAGE,
+    TITLED,
     TRIES,
     USAGE,
     Misfit,
@@ -46,14 +48,18 @@ def build(scope: Subset, spec: Spec) -> Figure:
             raise Misfit(
                 field, f"“{factor}” is already in the figure, so it cannot be the {field}."
             )
+    for field in TITLED:
+        if len(getattr(spec, f"{field}_title")) > MAX_TITLE:
+            raise BadQuery(f"The title of {TITLED[field]} is longer than {MAX_TITLE} characters.")
     if spec.x in (STAGE, TRIES):
         if spec.rates:
             raise Misfit("rates", "Corrected rates are drawn along a factor.")
         find = courses.over_stages if spec.x == STAGE else courses.over_tries
-        return of_course(scope, spec, find(scope, spec.score))
+        return axes.titled(of_course(scope, spec, find(scope, spec.score)), spec)
     measure = _measure(scope, spec.score)
-    figure = _of_measure(scope, spec, measure)
-    return with_corrected(scope, spec, measure, figure) if spec.rates else figure
+    figure = axes.scaled(_of_measure(scope, spec, measure), spec)
+    figure = with_corrected(scope, spec, measure, figure) if spec.rates else figure
+    return axes.titled(figure, spec)
 
 
 def x_named(results: Results, asked: str) -> str:
@@ -102,8 +108,13 @@ def _of_measure(scope: Subset, spec: Spec, measure: Measure) -> Figure:
         quantity = (
             measure.noun if measure.name in results.scores.names else measure.noun.capitalize()
         )
-    lead = f"Distribution of {measure.noun}" if mark == DISTRIBUTION else quantity
-    along = f"against {x.name[0].lower()}{x.name[1:]}" if is_scatter else f"by {spec.x}"
+    quantity = spec.score_title or quantity
+    lead = (
+        f"Distribution of {spec.score_title or measure.noun}" if mark == DISTRIBUTION else quantity
+    )
+    along = f"by {spec.x_title or spec.x}"
+    if is_scatter:
+        along = f"against {spec.x_title or x.name[0].lower() + x.name[1:]}"
     spec = replace(spec, score=measure.name, mark=mark)
     drawn = scope.whole if len(rows) == len(scope.rows) else Group(results, rows, {})
     uneven = [] if {"task", "id"} & set(by) else warnings(groups, measure)
@@ -178,12 +189,14 @@ def of_course(
     marks = (LINES, *[POINTS] * is_few, *[HEAT] * (is_few and bool(colour)))
     spec = replace(spec, score=course.score, mark=axes.chosen(marks, spec.mark))
     x = Axis(OTHER_X[spec.x], {step: step for step in steps}, _counted(steps))
-    title = _title(course.quantity, "at each stage" if spec.x == STAGE else "by k", spec)
+    quantity = spec.score_title or course.quantity
+    along = "at each stage" if spec.x == STAGE else "by k"
+    title = _title(quantity, f"by {spec.x_title}" if spec.x_title else along, spec)
     by_task = {"task", "id"} & {spec.colour, spec.panel}
     uneven = [] if by_task else warnings([group for group, _ in known])
     chains = sum(group.chains for group, _ in known)
-    return Figure(
-        *(title, course.quantity, course.unit, points, x, colour, panel, spec.mark, marks),
+    figure = Figure(
+        *(title, quantity, course.unit, points, x, colour, panel, spec.mark, marks),
         better=course.better,
         counted=course.counted,
         warnings=axes.cut_notes(colour, panel) + uneven,
@@ -192,6 +205,7 @@ def of_course(
         spec=spec,
         builder=builder_url(scope, spec),
     )
+    return axes.scaled(figure, spec)
 
 
 def _counted(steps: list[str]) -> dict[str, float] | None:
@@ -202,7 +216,8 @@ def _counted(steps: list[str]) -> dict[str, float] | None:
 
 
 def _title(quantity: str, along: str, spec: Spec) -> str:
-    each = " and ".join(filter(None, [spec.colour, spec.panel]))
+    named = (spec.colour, spec.colour_title), (spec.panel, spec.panel_title)
+    each = " and ".join(title or factor for factor, title in named if factor)
     return f"{quantity} {along}" + f", for each {each}" * bool(each)
 
 

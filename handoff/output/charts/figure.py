@@ -6,7 +6,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from handoff.output import display
-from handoff.output.charts.spec import DISTRIBUTION, HEAT, POINTS, SCATTER, Spec
+from handoff.output.charts.scales import evenness
+from handoff.output.charts.spec import DISTRIBUTION, EVEN, HEAT, LINEAR, LOG, POINTS, SCATTER, Spec
 from handoff.output.display import Unit
 from handoff.output.table import AnyCell, Cell, Record, Table, Value, label, pooled
 from scoring.preferences import Better
@@ -24,13 +25,19 @@ class Axis:
     cut: str = ""
     # A level that is drawn in grey.
     muted: str | None = None
+    # The user's title for it. Exact data keeps the name.
+    called: str = ""
 
     def __bool__(self) -> bool:
         return bool(self.name)
 
     @property
+    def heading(self) -> str:
+        return self.called or self.name
+
+    @property
     def title(self) -> str:
-        return f"{self.name} ({self.cut})" if self.cut else self.name
+        return f"{self.heading} ({self.cut})" if self.cut else self.heading
 
 
 class Spread(NamedTuple):
@@ -83,6 +90,9 @@ class Figure:
     mark: str = POINTS
     # Those that fit it.
     marks: tuple[str, ...] = ()
+    # How `x` is spaced, and the ways that fit it. Only a line along numbers has any.
+    scale: str = ""
+    scales: tuple[str, ...] = ()
     better: Better | None = None
     # What each n counts.
     counted: str = "chains"
@@ -161,7 +171,15 @@ class Figure:
         if methods and any(point.value.low is None for point in self.drawn):
             key.append("A mark without one has a single value, or values that do not vary.")
         hollow = f"A hollow mark has unscored chains: its thick bar {span}."
-        return [*key, *weighed, *[hollow] * is_open]
+        return [*key, *weighed, *[hollow] * is_open, *self._spacing()]
+
+    def _spacing(self) -> list[str]:
+        """Equal steps on a linear scale need no word."""
+        if self.scale == EVEN:
+            return [f"The levels of {self.x.heading} are evenly spaced, not to scale."]
+        is_uneven = evenness(list((self.x.numbers or {}).values())) < 0.99
+        is_said = self.scale == LOG or (self.scale and is_uneven)
+        return [f"The scale of {self.x.heading} is {_SCALE_WORDS[self.scale]}."] if is_said else []
 
     @cached_property
     def table(self) -> Table:
@@ -181,9 +199,9 @@ class Figure:
                 rows.append([*names, *others, *(p.cell if p else Cell() for p in found)])
         quantity = f"{self.quantity}, median" if self.mark == DISTRIBUTION else self.quantity
         tops = list(across.labels.values()) if across else [quantity]
-        headings = [axis.name for axis in downs if axis]
+        headings = [axis.heading for axis in downs if axis]
         if self.mark == SCATTER:
-            tops = [self.x.name, quantity]
+            tops = [self.x.heading, quantity]
         records = list(map(self._record, self.points))
         notes = [*self.notes, *self.warnings]
         return Table(self.title, headings + tops, rows, len(headings), notes, records=records)
@@ -212,11 +230,12 @@ class Figure:
         lines.append(f"{'median ' * bool(point.spread)}{point.cell.text} · {point.cell.note}")
         if point.across:
             lines.append(
-                f"{self.x.name}: {display.number(point.across.value)}, {point.across.note}"
+                f"{self.x.heading}: {display.number(point.across.value)}, {point.across.note}"
             )
         return [point.words] if point.words else lines
 
 
+_SCALE_WORDS = {LINEAR: "linear", LOG: "logarithmic"}
 _FIELDS = {
     *("value", "n", "low", "high", "count", "least", "most", "error", "unscored"),
     *("method", "basis", "x", "x_n", *Spread._fields),

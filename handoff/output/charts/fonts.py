@@ -27,7 +27,7 @@ class Fonts(NamedTuple):
 
 def fonts_for(figure: Figure) -> Fonts:
     axes = figure.x, figure.colour, figure.panel
-    texts = [figure.value_title, *(t for axis in axes for t in (axis.name, *axis.labels.values()))]
+    texts = [figure.value_title, *(t for axis in axes for t in (axis.title, *axis.labels.values()))]
     wanted = {character for text in texts for character in text if not character.isspace()}
     controls = {
         character for character in wanted if character < " " or "\x7f" <= character < "\xa0"

@@ -4,15 +4,15 @@ import math
 import textwrap
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import median
 from typing import NamedTuple
 
 from handoff.output.charts.figure import Figure, Point
-from handoff.output.charts.spec import DISTRIBUTION, LINES, POINTS, SCATTER
+from handoff.output.charts.scales import FEW_PLACES, placed
+from handoff.output.charts.spec import DISTRIBUTION, EVEN, LINES, LOG, POINTS, SCATTER
 from handoff.output.display import NUMBER, SHARE
 
-# Past this many places on a line, intervals are bands rather than bars.
-_FEW_PLACES = 12
+# So many turned names fit side by side along a line on a phone.
+_MOST_TURNED = 17
 
 
 class Look(NamedTuple):
@@ -68,7 +68,7 @@ class Geometry:
 
     @property
     def has_bands(self) -> bool:
-        return self.figure.mark == LINES and len(self.places) > _FEW_PLACES
+        return self.figure.mark == LINES and len(self.places) > FEW_PLACES
 
     @property
     def suffix(self) -> str:
@@ -79,7 +79,8 @@ class Geometry:
         """Each level, with its heading."""
         panel = self.figure.panel
         return [
-            (level, f"{panel.name}: {text}" * bool(panel)) for level, text in panel.labels.items()
+            (level, f"{panel.heading}: {text}" * bool(panel))
+            for level, text in panel.labels.items()
         ]
 
     @property
@@ -98,33 +99,32 @@ class Geometry:
             for index, level in enumerate(colour.labels)
         }
 
-    @cached_property
-    def is_log(self) -> bool:
-        """For doses such as 10, 100, 1000, which would crowd one end of a plain axis."""
-        numbers = list((self.figure.x.numbers or {}).values())
-        if self.figure.mark != LINES or len(numbers) < 3 or min(numbers) <= 0:
-            return False
-        return max(numbers) >= 30 * min(numbers) and median(numbers) < max(numbers) / 5
-
     @property
     def x_title(self) -> str:
-        return self.figure.x.title + " (log scale)" * self.is_log
+        aside = {LOG: " (log scale)", EVEN: " (not to scale)"}.get(self.figure.scale, "")
+        return self.figure.x.title + aside
 
     @cached_property
     def places(self) -> dict[str, float]:
         x = self.figure.x
         if self.figure.mark == LINES and x.numbers:
-            return {v: math.log10(x.numbers[v]) if self.is_log else x.numbers[v] for v in x.labels}
+            numbers = [x.numbers[level] for level in x.labels]
+            return dict(zip(x.labels, placed(numbers, self.figure.scale), strict=True))
         return {level: float(place) for place, level in enumerate(x.labels)}
 
-    def ticks(self, most: int = _FEW_PLACES) -> dict[float, str]:
-        """Along numbers or very many stages, those too close to the last are not named."""
+    def ticks(self, most: int = FEW_PLACES, most_turned: int = _MOST_TURNED) -> dict[float, str]:
+        """Along many numbers or very many stages, those too close to the last are not named.
+
+        A few numbers are all named, unless their names would collide even when turned.
+        """
         x, places = self.figure.x, self.places
         is_thinned = self.figure.mark == LINES and (x.numbers or len(places) > 40)
-        gap = self._width / most if is_thinned else 0
+        is_spaced = self.figure.scale == EVEN and len(places) <= 40
+        gap = self._width / (most if self.has_bands else most_turned)
         named: dict[float, str] = {}
         for level, place in places.items():
-            if not named or place - next(reversed(named)) >= gap:
+            is_clear = not named or place - next(reversed(named)) >= gap
+            if is_clear or is_spaced or not is_thinned:
                 named[place] = x.labels[level]
         return named
 

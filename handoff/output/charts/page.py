@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from handoff.output import display
 from handoff.output.charts.figure import Figure, Point
 from handoff.output.charts.geometry import Geometry, Look, Mark, Series, wrapped
+from handoff.output.charts.scales import evenness
 from handoff.output.charts.spec import DISTRIBUTION, HEAT, LINES, SCATTER
 
 Json = dict[str, Any]
@@ -27,6 +28,8 @@ class Plot(NamedTuple):
 class Drawing(NamedTuple):
     plots: list[Plot]
     legend: list[tuple[str, Look]]
+    # The title of a value axis that runs across. The page sets it, since Plotly cannot wrap one.
+    below: str
 
 
 def drawing(figure: Figure) -> Drawing:
@@ -38,10 +41,18 @@ def drawing(figure: Figure) -> Drawing:
                 name: axis | {"automargin": True, "fixedrange": True} for name, axis in axes.items()
             },
             "margin": {"l": 8, "r": 16, "t": 8, "b": 8},
+            # Plotly would keep a short plot 64 px high, at the cost of its labels' room.
+            "minreducedheight": 16,
             **{"height": height, "dragmode": False, "showlegend": False},
         }
         plots.append(Plot(heading, height, {"data": traces, "layout": layout}))
-    return Drawing(plots, [] if figure.mark == HEAT else geometry.legend)
+    legend = [] if figure.mark == HEAT else geometry.legend
+    return Drawing(plots, legend, _quantity(figure) * geometry.is_rows)
+
+
+def _quantity(figure: Figure) -> str:
+    has_bars = figure.mark != DISTRIBUTION and any(p.value.low is not None for p in figure.drawn)
+    return figure.value_title + ", 95% interval" * has_bars
 
 
 def _label(text: str, width: int = 24, lines: int = 3) -> str:
@@ -62,8 +73,14 @@ def _named(ticks: dict[float, str], width: int = 20) -> Json:
     }
 
 
-def _titled(text: str, width: int = 44) -> Json:
-    return {"title": {"text": _label(text, width, 2), "standoff": 10, "font": {"size": 12}}}
+def _across(ticks: dict[float, str]) -> Json:
+    """Plotly drops a name that would overhang, and picks a slant by the mean gap, not the least."""
+    slants = [0, -40, -90] if evenness(list(ticks)) > 0.7 else [0, -90]
+    return _named(ticks, 16) | {"ticklabeloverflow": "allow", "autotickangles": slants}
+
+
+def _titled(text: str, width: int = 36, lines: int = 3) -> Json:
+    return {"title": {"text": _label(text, width, lines), "standoff": 10, "font": {"size": 12}}}
 
 
 def _hover(figure: Figure, point: Point) -> str:
@@ -74,15 +91,13 @@ def _marks(geometry: Geometry, panel: str) -> tuple[list[Json], int, dict[str, J
     figure, series = geometry.figure, geometry.series(panel)
     traces = [trace for each in series for trace in _behind(geometry, each)]
     traces += [_trace(geometry, each) for each in series]
-    has_bars = figure.mark != DISTRIBUTION and any(p.value.low is not None for p in figure.drawn)
-    quantity = figure.value_title + ", 95% interval" * has_bars
     values = {"range": geometry.span, "ticksuffix": geometry.suffix, "zerolinewidth": 2}
     values |= {"zeroline": figure.has_zero_line}
     places: Json = {"range": geometry.place_span, "zeroline": False}
     if not geometry.is_rows:
         places |= _titled(geometry.x_title)
-        places |= {} if figure.mark == SCATTER else _named(geometry.ticks(), 16)
-        return traces, 320, {"xaxis": places, "yaxis": values | _titled(quantity, 38)}
+        places |= {} if figure.mark == SCATTER else _across(geometry.ticks())
+        return traces, 350, {"xaxis": places, "yaxis": values | _titled(_quantity(figure), 34, 4)}
     counts = {mark.place: _count(mark.point) for each in series for mark in each.marks}
     beside = places | _named(counts) | {"ticktext": list(counts.values())}
     beside |= {"overlaying": "y", "side": "right", "tickfont": {"size": 11}}
@@ -97,8 +112,8 @@ def _marks(geometry: Geometry, panel: str) -> tuple[list[Json], int, dict[str, J
     )
     # Plotly draws an axis only for a trace that uses it.
     traces.append({"type": "scatter", "x": [], "y": [], "yaxis": "y2"})
-    axes = {"xaxis": values | _titled(quantity), "yaxis": places, "yaxis2": beside}
-    return traces, 76 + round(row * len(geometry.places)), axes
+    axes = {"xaxis": values, "yaxis": places, "yaxis2": beside}
+    return traces, 44 + round(row * len(geometry.places)), axes
 
 
 def _count(point: Point) -> str:
@@ -185,8 +200,10 @@ def _heat(geometry: Geometry, panel: str) -> tuple[list[Json], int, dict[str, Js
         **dict(zip(("zmin", "zmax"), geometry.shade_span, strict=True)),
         **{"showscale": False, "xgap": 2, "ygap": 2},
     }
-    down = _named(dict(enumerate(figure.colour.labels.values()))) | _titled(figure.colour.title, 24)
-    across = _named(geometry.ticks(), 16) | _titled(figure.x.title) | {"side": "top"}
+    down = _named(dict(enumerate(figure.colour.labels.values()))) | _titled(
+        figure.colour.title, 24, 2
+    )
+    across = _across(geometry.ticks()) | _titled(figure.x.title) | {"side": "top"}
     axes = {
         "xaxis": across | {"range": [-0.5, len(geometry.places) - 0.5]},
         "yaxis": down | {"range": [len(cells) - 0.5, -0.5]},

@@ -3,13 +3,16 @@
 import io
 import math
 import threading
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from matplotlib import style, ticker
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Sheet
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
 
 from handoff.output import display
 from handoff.output.charts.figure import Figure
@@ -55,6 +58,12 @@ def _plain(value: float, _position: object) -> str:
     return f"{round(value, 12) + 0:,.10g}".replace("-", "−")
 
 
+def _inches(line: str) -> float:
+    """Capitals, digits and Chinese are wider than the usual letter."""
+    width, _, _ = text_to_path.get_text_width_height_descent(line, FontProperties(), ismath=False)
+    return width / 72
+
+
 class _Printer:
     def __init__(self, geometry: Geometry, fonts: Fonts, columns: int) -> None:
         self.geometry, self.figure, self.fonts = geometry, geometry.figure, fonts
@@ -69,8 +78,16 @@ class _Printer:
             longest = max(len(line) for name in self.row_names for line in name.split("\n"))
             margin = 0.95 + longest * _LETTER
         self.panel_width = (self.width - margin) / self.across
-        self.ticks = geometry.ticks(max(int(self.panel_width * 4.5), 5))
-        self.tick_letters = self.panel_width / len(self.ticks) / _LETTER - 0.5
+        most, most_turned = (max(int(self.panel_width * each), 5) for each in (4.5, 7.5))
+        self.ticks = geometry.ticks(most, most_turned)
+        self.tick_letters = self.panel_width * self._narrowest() / _LETTER - 0.5
+
+    def _narrowest(self) -> float:
+        """The least room between two names below a panel, as a share of its width."""
+        if self.figure.mark != LINES or len(self.ticks) < 2:
+            return 1 / len(self.ticks)
+        low, high = self.geometry.place_span
+        return min(after - before for before, after in pairwise(self.ticks)) / (high - low)
 
     def text(self, text: str, width: float, lines: int = 2) -> str:
         return "\n".join(wrapped(self.fonts.spelt(text), max(int(width), 6), lines))
@@ -179,7 +196,10 @@ class _Printer:
         names = [self.fonts.spelt(name) for name in self.ticks.values()]
         words = (word for name in names for word in name.replace("-", "- ").split())
         if max(map(len, words), default=0) <= self.tick_letters:
-            return [self.text(name, self.tick_letters, 3) for name in names], False
+            level = [self.text(name, self.tick_letters, 3) for name in names]
+            lines = (line for name in level for line in name.split("\n"))
+            if max(map(_inches, lines)) <= self.tick_letters * _LETTER:
+                return level, False
         return [self.text(name, 24, 1) for name in names], True
 
     def _height_of_ticks(self) -> float:

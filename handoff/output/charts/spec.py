@@ -1,6 +1,6 @@
 """What a figure is asked to show. Its fields are the parameters of an address, and CLI flags."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import TYPE_CHECKING
 
 from handoff.errors import BadQuery
@@ -17,6 +17,11 @@ MARKS = {
     SCATTER: "Scatter",
 }
 BY_VALUE = "value"
+LINEAR, LOG, EVEN = "linear", "log", "even"
+SCALES = {LINEAR: "Linear", LOG: "Log", EVEN: "Evenly spaced"}
+# The fields that the user may give a title, in the field named like `x_title`.
+TITLED = {"score": "the measure", "x": "x", "colour": "the colours", "panel": "the panels"}
+MAX_TITLE = 80
 # For `rates`: also those that people's labels give.
 CORRECTED = "corrected"
 PICTURES = ("pdf", "svg", "png")
@@ -33,7 +38,7 @@ OTHER_X = {STAGE: "Stage", TRIES: "Tries, k", **USAGE}
 
 @dataclass(frozen=True)
 class Spec:
-    """By default, `score` is the experiment's primary measure and `mark` the fittest."""
+    """By default, `score` is the experiment's primary measure and `mark` and `scale` fit."""
 
     x: str
     colour: str = ""
@@ -42,6 +47,15 @@ class Spec:
     mark: str = ""
     sort: str = ""
     rates: str = ""
+    scale: str = ""
+    score_title: str = ""
+    x_title: str = ""
+    colour_title: str = ""
+    panel_title: str = ""
+
+    def without(self, field: str) -> "Spec":
+        """Its title goes too, or it would stand over whatever takes the field's place."""
+        return replace(self, **dict.fromkeys([field, *[f"{field}_title"] * (field in TITLED)], ""))
 
     def parameters(self) -> dict[str, str]:
         return {name: value for name, value in asdict(self).items() if value}

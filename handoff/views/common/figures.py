@@ -7,7 +7,7 @@ from django import forms
 
 from handoff.output.charts.build import build
 from handoff.output.charts.figure import Figure
-from handoff.output.charts.spec import BY_VALUE, CORRECTED, MARKS, Spec
+from handoff.output.charts.spec import BY_VALUE, CORRECTED, MARKS, SCALES, Spec
 from handoff.queries.subset import Subset
 from handoff.views.common.forms import Choice, Text, cleaned
 
@@ -20,6 +20,11 @@ class FigureForm(forms.Form):
     mark = Choice(MARKS)
     sort = Choice([BY_VALUE])
     rates = Choice([CORRECTED])
+    scale = Choice(SCALES)
+    score_title = Text()
+    x_title = Text()
+    colour_title = Text()
+    panel_title = Text()
 
 
 def spec_of(query: Mapping[str, Any]) -> Spec:

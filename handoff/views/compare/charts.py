@@ -15,6 +15,7 @@ from handoff.output.charts.spec import (
     MARKS,
     OTHER_X,
     POINTS,
+    SCALES,
     STAGE,
     TRIES,
     USAGE,
@@ -47,6 +48,8 @@ def charts(scope: Comparing) -> dict[str, Any]:
         "chart": figure,
         "table": figure.table if figure else None,
         "marks": marks,
+        "scales": [(name, title) for name, title in SCALES.items() if name in figure.scales],
+        "titles": _titles(figure, spec),
         "pin_query": figure.builder.partition("?")[2],
         "can_correct": spec.rates or _can_correct(scope, spec),
         "can_sort": spec.x not in OTHER_X and not figure.x.numbers and len(figure.x.labels) > 2,
@@ -61,6 +64,14 @@ def _asked(scope: Comparing) -> Spec:
         is_apart = scope.given["series"] or _is_crossed(scope, scope.by, series)
         spec = replace(spec, x=scope.by, colour=spec.colour or (series if is_apart else ""))
     return replace(spec, x=x_named(scope.results, spec.x))
+
+
+def _titles(figure: Figure, spec: Spec) -> list[tuple[str, str, str]]:
+    """The field, label and value of each title that can be set."""
+    names = {"score": "the measure", "x": figure.x.name}
+    names |= {"colour": figure.colour.name, "panel": figure.panel.name}
+    fields = {f"{role}_title": name for role, name in names.items() if name}
+    return [(field, name, getattr(spec, field)) for field, name in fields.items()]
 
 
 def _can_correct(scope: Comparing, spec: Spec) -> bool:
@@ -83,7 +94,7 @@ def _nearest(scope: Comparing, spec: Spec) -> tuple[Spec, Figure]:
     try:
         return spec, build(scope, spec)
     except Misfit as misfit:
-        return _nearest(scope, replace(spec, **{misfit.field: ""}))
+        return _nearest(scope, spec.without(misfit.field))
 
 
 def _controls(scope: Comparing, spec: Spec) -> dict[str, Any]:
