@@ -21,7 +21,7 @@ def test_import_then_table_compare_rescore_and_export(new_product, tmp_path):
     results = written(tmp_path, "relay.jsonl", as_lines(CHAINS))
     done = new_product.run("import", results, "--set", "site=north")
     assert done.stdout == ""
-    assert "relay: 14 added, 0 skipped as already stored, 6 with a wrong" in done.stderr
+    assert "relay: 14 added, 0 skipped as already stored, 6 whose stored" in done.stderr
 
     [row] = new_product.json("table", "relay", "--by", "site", "--where", "condition==summary")[
         "rows"

@@ -45,7 +45,7 @@ def test_the_report_works_offline_with_its_charts_and_failing_transcripts(page, 
     requested = []
     page.on("request", lambda request: requested.append(request.url))
     page.goto((tmp_path / "report.html").as_uri())
-    expect(page.locator(".scatterlayer .point")).to_have_count(2)
+    expect(page.locator(".plot").first.locator(".scatterlayer .point")).to_have_count(2)
     expect(page.get_by_role("heading", name="Methods")).to_be_visible()
     page.locator(".failing > summary").click()
     expect(page.get_by_text("The model dropped it: B received it")).to_be_visible()
