@@ -18,7 +18,8 @@ hops = my_package:READER
 
 @pytest.fixture
 def extended(product, tmp_path):
-    code = "\n".join(text for _, text in blocks(ROOT / "docs/architecture.md", "python"))
+    examples = blocks(ROOT / "docs/architecture.md", "python")
+    code = "\n".join(text for _, text in examples if "handoff.views" not in text)
     (tmp_path / "my_package.py").write_text(code)
     (tmp_path / "my_package-1.dist-info").mkdir()
     (tmp_path / "my_package-1.dist-info/METADATA").write_text("Name: my-package\nVersion: 1\n")

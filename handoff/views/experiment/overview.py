@@ -187,7 +187,8 @@ def _headline_links(scope: Scope) -> dict[str, str]:
 def _constants(scope: Scope, varying: list[str]) -> list[tuple[str, Any]]:
     """The model or condition that all chains share, which no table then needs to show."""
     shared = scope.results.factors.at(scope.rows[0]) if len(scope.rows) else {}
-    return [(n, shared[n]) for n in DEFAULT_FACTORS if n in shared and n not in varying]
+    names = [name for name in DEFAULT_FACTORS if name in shared and name not in varying]
+    return [(name, scope.results.preferences.label(name, str(shared[name]))) for name in names]
 
 
 def _chart(scope: Scope, factor: str) -> dict[str, Any]:
