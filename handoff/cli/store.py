@@ -30,12 +30,20 @@ def open_store() -> None:
         with migration_lock():
             executor = MigrationExecutor(connection)
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
-                call_command("migrate", verbosity=0, skip_checks=True)
-                if connection.vendor == "sqlite":
-                    # Or its log stays on the disk, several times as large as a new store.
-                    connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+                _migrate()
     except (OSError, DatabaseError, ImproperlyConfigured) as error:
         raise Refused(f"the store cannot be opened: {error}") from None
+
+
+def _migrate() -> None:
+    """Left to itself, SQLite's log grows to several times the size of a new store, and stays."""
+    is_sqlite = connection.vendor == "sqlite"
+    if is_sqlite:
+        connection.cursor().execute("PRAGMA wal_autocheckpoint=1")
+    call_command("migrate", verbosity=0, skip_checks=True)
+    if is_sqlite:
+        connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        connection.close()
 
 
 @contextmanager
