@@ -10,6 +10,8 @@ ON_BOTH := history findings facts/test_job.py judge/test_export.py judge/test_re
 	$(patsubst %,test_%.py,administration columns exporting following importing labelling labels \
 		preferences prompts rescoring review_migration review_ownership reviews scoring_runs search \
 		server spellings transcripts turns upload_removal)
+# PostgreSQL frees no space while an older transaction is open, in any of its databases.
+ALONE := tests/history/test_disk.py
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c requirements.lock
 
 # Modules are compiled when first used. Without this, each of the tests' processes would do it anew.
@@ -27,7 +29,8 @@ test: lint
 	nice -n 19 $(BIN)/pytest -q tests/test_install.py & $(BIN)/pytest tests/faults; \
 		faults=$$?; wait $$! && exit $$faults
 ifdef HANDOFF_TEST_POSTGRES_URL
-	HANDOFF_TEST_DATABASE=postgresql $(PARALLEL) $(addprefix tests/,$(ON_BOTH))
+	HANDOFF_TEST_DATABASE=postgresql $(PARALLEL) $(addprefix tests/,$(ON_BOTH)) --ignore $(ALONE)
+	HANDOFF_TEST_DATABASE=postgresql $(BIN)/pytest $(ALONE)
 endif
 
 # The judge against a real model server. `llama-server`, from llama.cpp, must be on the PATH.

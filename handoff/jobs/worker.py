@@ -91,8 +91,7 @@ class Worker:
 
     def _look_at(self, slot: Slot) -> None:
         try:
-            if slot.has_answered():
-                slot.hold(None)
+            is_done = slot.has_answered()
         except EOFError:
             self._end(slot)
             if slot.job:
@@ -100,8 +99,11 @@ class Worker:
                 queue.abandon(slot.job)
             return
         if slot.job:
+            # Even if it has stopped by itself, since its calls to a judge may still be open.
             if queue.is_withdrawn(slot.job):
                 self._end(slot)
+            elif is_done:
+                slot.hold(None)
         elif slot.seconds > IDLE_SECONDS and slot is not self._free_slot():
             self._end(slot)
 
