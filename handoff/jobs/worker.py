@@ -90,20 +90,20 @@ class Worker:
             runner.settle_forgotten(but=[turn.family for turn in self._running()])
 
     def _look_at(self, slot: Slot) -> None:
+        job = slot.job
         try:
-            is_done = slot.has_answered()
+            if slot.has_answered():
+                slot.hold(None)
         except EOFError:
             self._end(slot)
             if slot.job:
                 logger.warning("The process of job %s died.", slot.job.pk)
                 queue.abandon(slot.job)
             return
-        if slot.job:
+        if job:
             # Even if it has stopped by itself, since its calls to a judge may still be open.
-            if queue.is_withdrawn(slot.job):
+            if queue.is_withdrawn(job):
                 self._end(slot)
-            elif is_done:
-                slot.hold(None)
         elif slot.seconds > IDLE_SECONDS and slot is not self._free_slot():
             self._end(slot)
 
