@@ -19,7 +19,7 @@ def remove(upload: Upload) -> int:
     """
     _complete_holdings(upload)
     with space.given_back():
-        _drop_job(upload)
+        drop_job(upload)
         touched = experiments.lock_all(upload)
         held = history.held_by(upload.holdings.all())
         upload.holdings.all().delete()
@@ -58,7 +58,7 @@ def map_again(
         asked_names[other] = experiment or (None if its_first.experiment else name)
     with transaction.atomic():
         for each in asked_names:
-            _drop_job(each)
+            drop_job(each)
         for each, asked in asked_names.items():
             (each.mapping, each.constants), each.experiment_name = ways[each], asked
             each.save(update_fields=["mapping", "constants", "experiment_name"])
@@ -69,7 +69,7 @@ def map_again(
 def decide(upload: Upload, replace: bool) -> None:
     """Answers an upload that asks whether to replace. A second answer changes nothing."""
     if Upload.objects.filter(pk=upload.pk, asks=True).exists():
-        _drop_job(upload)
+        drop_job(upload)
         upload.replace, upload.asks = replace, False
         upload.save(update_fields=["replace", "asks"])
         _read_again(upload)
@@ -81,7 +81,7 @@ def _complete_holdings(upload: Upload) -> None:
         unlisted.list_holdings(each)
 
 
-def _drop_job(upload: Upload) -> None:
+def drop_job(upload: Upload) -> None:
     """Call first: a worker too locks its job before the experiments."""
     for job in Job.objects.filter(upload=upload):
         queue.cancel(job)

@@ -13,7 +13,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Q
 
-from handoff.jobs import importing, queue, runner
+from handoff.jobs import importing, queue, runner, uploads
 from handoff.jobs.queue import Lease
 from handoff.models import Holding, Job, Upload
 from handoff.readers import growing, reading
@@ -41,8 +41,8 @@ class Way:
     replace: bool
 
     def earlier_upload(self) -> Upload | None:
-        uploads = Upload.objects.filter(watched=self.watched).order_by("-pk")
-        alike = (u for u in uploads if all(getattr(u, key) == v for key, v in vars(self).items()))
+        earlier = Upload.objects.filter(watched=self.watched).order_by("-pk")
+        alike = (u for u in earlier if all(getattr(u, key) == v for key, v in vars(self).items()))
         return next(alike, None)
 
 
@@ -51,9 +51,7 @@ def begin(way: Way, first_file: str, upload: Upload | None = None) -> "Watch":
     """Whoever is at work on `upload` loses it."""
     if upload is None:
         upload = Upload.objects.create(name=importing.name_from(first_file), **vars(way))
-    for former in Job.objects.filter(upload=upload):
-        queue.cancel(former)
-        former.delete()
+    uploads.drop_job(upload)
     upload.job = queue.enqueue(Job.Kind.IMPORT, upload=upload)
     job = queue.claim(upload.job.pk)
     assert job is not None
