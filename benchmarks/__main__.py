@@ -41,6 +41,7 @@ def main() -> None:
     parser.add_argument("--chains", type=int, default=10_000, help="every size follows this one")
     parser.add_argument("--postgres", default="", metavar="URL", help="measure there too")
     parser.add_argument("--redis", default="", metavar="URL", help="for `workers`, with --postgres")
+    parser.add_argument("--minutes", type=float, default=3, help="how long `appends` goes on")
     given = parser.parse_args()
     chosen = [part for name in given.parts or parts for part in GROUPS.get(name, [name])]
     if not set(chosen) <= set(parts):
@@ -49,7 +50,8 @@ def main() -> None:
         for name in dict.fromkeys(chosen):
             for postgres in dict.fromkeys(["", given.postgres if name in STORED else ""]):
                 say(f"\n{name}, on {'PostgreSQL' if postgres else 'SQLite'}")
-                parts[name](Bench(Path(scratch), given.chains, postgres, given.redis))
+                bench = Bench(Path(scratch), given.chains, postgres, given.redis, given.minutes)
+                parts[name](bench)
 
 
 main()

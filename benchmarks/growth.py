@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from itertools import count, islice
 from statistics import median
+from time import monotonic
 
 from benchmarks import workload
 from benchmarks.product import PAGE, SLUG, Bench, Server, finished, peak_memory, say, seconds
@@ -13,6 +14,7 @@ SMALL = 600
 PAGES = {"overview": f"{PAGE}/", "facts": f"{PAGE}/survival/"}
 # One more task, under every model and condition.
 APPENDED = len(workload.MODELS) * len(workload.CONDITIONS)
+FIRST_APPENDS = 25
 TRIES = 3
 SHORT_WORDS = 4
 
@@ -29,15 +31,15 @@ def appends(bench: Bench) -> None:
     with bench.store() as store:
         store.load(bench.chains(6))
         with store.served() as server:
-            tasks, sizes = _tasks(bench), []
-            for _ in range(max(bench.count // 25, 25) + 1):
+            tasks, sizes, ends = _tasks(bench), list[float](), monotonic() + bench.minutes * 60
+            while len(sizes) <= FIRST_APPENDS or monotonic() < ends:
                 _timed(server, f"{PAGE}/")
                 _timed(server, f"{PAGE}/compare/")
                 sizes.append(server.process.memory_info().rss / 1e6)
                 _append(server, next(tasks))
-    later = (f"{sizes[n] - sizes[0]:+.0f} MB after {n}" for n in range(100, len(sizes), 100))
     say(f"{bench.count * 6:,} chains: {sizes[0]:.0f} MB; appends of {APPENDED}:")
-    say(", ".join([f"{sizes[25] - sizes[0]:+.0f} MB after 25", *later]))
+    for number in sorted({FIRST_APPENDS, *((len(sizes) - 1) * n // 6 for n in range(1, 7))}):
+        say(f"  {sizes[number] - sizes[0]:+.0f} MB after {number:,}")
 
 
 def short_chains(bench: Bench) -> None:

@@ -151,6 +151,7 @@ class Bench:
     count: int
     postgres: str
     redis: str
+    minutes: float
 
     def chains(self, times: float, styled: bool = False) -> Path:
         if not (path := self.folder / f"{'styled' if styled else 'chains'}-{times}.jsonl").exists():
