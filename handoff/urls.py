@@ -3,7 +3,6 @@
 from django.urls import include, path
 
 from handoff.access import views as access
-from handoff.report import views as report
 from handoff.views.checks import claims, rescoring
 from handoff.views.compare import prompts
 from handoff.views.compare import tab as compare
@@ -12,6 +11,7 @@ from handoff.views.facts import page as facts
 from handoff.views.findings import page as findings
 from handoff.views.intake import editor, uploads
 from handoff.views.labels import files, queue, reviews
+from handoff.views.report import page as report
 from handoff.views.site import home
 from handoff.views.site import status as site
 from handoff.views.tracks import live

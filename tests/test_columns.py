@@ -12,8 +12,8 @@ from handoff.jobs import scoring, uploads
 from handoff.models import Experiment, Segment
 from handoff.queries import experiments, results
 from handoff.queries.columns import Named
+from handoff.queries.groups import Group
 from handoff.queries.kept import Kept, garbage
-from handoff.queries.tables import Group
 from handoff.store.columns import kinds, layout, segments
 from handoff.store.columns.kinds import Coded, Pairs, Runs
 from tests.chains import chain, rescore, store, table_rows
@@ -182,7 +182,10 @@ def test_checks_with_the_same_marks_share_figures_that_are_each_ones_own(given_r
     )
     whole = Group(loaded(slug), loaded(slug).everything, {})
     alone = {name: whole.check(name) for _, claims, _ in given_runs for name in claims}
-    assert whole.as_json()["checks"] == {
-        name: check.as_json() | {"unscored": check.unscored, "basis": check.basis or None}
-        for name, check in alone.items()
+    [row] = table_rows(slug)
+    figures = ("scored", "passed", "rate", "low", "high", "least", "unscored", "basis")
+    assert {name: [check[each] for each in figures] for name, check in row["checks"].items()} == {
+        name: [e.n, c.passed, e.mean, e.low, e.high, c.least.mean, c.unscored, c.basis or None]
+        for name, c in alone.items()
+        for e in [c.estimate]
     }

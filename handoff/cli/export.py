@@ -20,7 +20,8 @@ def export(arguments: Namespace) -> None:
 
 
 def report(arguments: Namespace) -> None:
-    from handoff.report import document
+    # The report is a page, so this one command draws on the views.
+    from handoff.views.report import document
 
     chains = subset(arguments)
     chosen = {name: getattr(arguments, name) or "" for name in ("by", "pairs", "score", "baseline")}

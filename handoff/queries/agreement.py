@@ -12,10 +12,10 @@ import numpy as np
 from handoff.models import Review
 from handoff.output.table import basis_of
 from handoff.queries.comparisons import ALL_PAIRS_UP_TO, matched_on
+from handoff.queries.groups import Group, group_by, parse_factors
 from handoff.queries.labels import Labels, Subject, labelled_checks
 from handoff.queries.measures import CHECK, Measure
 from handoff.queries.results import Results, is_derived
-from handoff.queries.tables import Group, group_by, parse_factors
 from scoring.statistics.agreement import Counts, errors_differ
 from scoring.statistics.correction import (
     MIN_LABELS,

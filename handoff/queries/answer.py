@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from handoff.output import display
+from handoff.queries.caveats import broken_runs
 from handoff.queries.comparisons import (
     ALL_PAIRS_UP_TO,
     MAX_LISTED,
@@ -17,9 +18,9 @@ from handoff.queries.comparisons import (
     short,
     usual_baseline,
 )
+from handoff.queries.groups import Group, Summary, group_by
 from handoff.queries.measures import Measure
 from handoff.queries.results import Results
-from handoff.queries.tables import Group, Summary, broken_runs, group_by
 from scoring.statistics.distributions import ALPHA
 from scoring.statistics.significance import FEWEST_FLIPS
 from scoring.statistics.units import ROUNDING, Codes

@@ -10,10 +10,11 @@ import numpy as np
 
 from handoff.errors import BadQuery
 from handoff.queries import measures
+from handoff.queries.caveats import provenance, with_way_out
+from handoff.queries.groups import Group, group_by
 from handoff.queries.measures import Measure
 from handoff.queries.restated import restating
 from handoff.queries.results import MISSING, Results, is_derived
-from handoff.queries.tables import Group, group_by, provenance, with_way_out
 from scoring.spellings import family
 from scoring.statistics import wording
 from scoring.statistics.comparison import Comparison, compare, holm

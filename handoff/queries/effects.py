@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from handoff.output import display
+from handoff.queries.caveats import provenance, with_way_out
 from handoff.queries.comparisons import default_factor, listed, shares_tasks, short
+from handoff.queries.groups import Group
 from handoff.queries.measures import Measure
 from handoff.queries.results import Results, is_derived
-from handoff.queries.tables import Group, provenance, with_way_out
 from scoring.records import ROUTE_SEPARATOR
 from scoring.statistics.effects import Effect, Effects, effects
 from scoring.statistics.terms import Factor, Term

@@ -13,9 +13,9 @@ from handoff.errors import BadQuery
 from handoff.models import Verdict
 from handoff.queries import measures
 from handoff.queries.comparisons import compare_pairs, matched_on
+from handoff.queries.groups import Group, group_by
 from handoff.queries.kept import kept
 from handoff.queries.results import Levels, Results, is_derived
-from handoff.queries.tables import Group, group_by
 from handoff.store import sql
 from scoring.statistics.units import Codes, occurring
 from scoring.values import as_name

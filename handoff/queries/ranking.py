@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from handoff.queries.groups import Group, group_by
 from handoff.queries.measures import Measure
 from handoff.queries.results import Results
-from handoff.queries.tables import Group, group_by
 from scoring.statistics.terms import crossed, one_of_each
 from scoring.statistics.units import Codes, group_means, number_tasks, occurring
 

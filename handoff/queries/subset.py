@@ -7,10 +7,10 @@ from typing import Any, Self
 
 from handoff.models import Experiment
 from handoff.queries import measures
+from handoff.queries.groups import Group
 from handoff.queries.measures import Measure
 from handoff.queries.results import Results
 from handoff.queries.selection import Selection
-from handoff.queries.tables import Group
 from scoring.statistics.units import Codes
 
 

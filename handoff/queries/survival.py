@@ -9,8 +9,8 @@ import numpy as np
 from handoff.errors import BadQuery
 from handoff.queries import drift
 from handoff.queries.columns import used
+from handoff.queries.groups import Group, group_by, parse_factors
 from handoff.queries.results import Results
-from handoff.queries.tables import Group, group_by, parse_factors
 from handoff.queries.trails import Trails, in_running_order, load_trails
 from scoring.statistics.intervals import NO_ESTIMATE, Estimate, rate_interval
 from scoring.statistics.units import Codes, number_units

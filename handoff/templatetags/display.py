@@ -9,7 +9,7 @@ from django.utils.html import format_html, format_html_join
 from handoff.output import display
 from handoff.output.charts.page import drawing
 from handoff.output.table import AnyCell, Column
-from handoff.queries.tables import BROKEN
+from handoff.queries.caveats import BROKEN
 from handoff.views.common.downloads import exports
 
 register = template.Library()

@@ -29,10 +29,11 @@ from handoff.output.charts.spec import (
 from handoff.output.table import Value
 from handoff.output.tables.groups import value_on
 from handoff.queries import drift, measures
+from handoff.queries.caveats import broken_runs, warnings
+from handoff.queries.groups import Group, group_by
 from handoff.queries.measures import Measure
 from handoff.queries.results import Results
 from handoff.queries.subset import Subset
-from handoff.queries.tables import Group, broken_runs, group_by, warnings
 from handoff.queries.trails import in_running_order
 from scoring.values import excerpt
 

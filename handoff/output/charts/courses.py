@@ -13,9 +13,9 @@ from handoff.queries.facts.measured import KEPT
 from handoff.queries.facts.spots import Spot
 from handoff.queries.facts.stored import Stored, has_texts, whole
 from handoff.queries.facts.tallies import CAVEATS, Found, Tally
+from handoff.queries.groups import Group
 from handoff.queries.subset import Subset
 from handoff.queries.survival import Carried, key_of, model_labelled
-from handoff.queries.tables import Group
 from scoring.preferences import Better, Scale
 from scoring.statistics.units import Codes
 from scoring.survival import Event

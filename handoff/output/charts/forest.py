@@ -4,9 +4,9 @@ from handoff.output.charts.build import filter_notes
 from handoff.output.charts.figure import Axis, Figure, Point
 from handoff.output.display import SHARE, Unit
 from handoff.output.table import Value
+from handoff.queries.caveats import broken_runs
 from handoff.queries.comparisons import Finding
 from handoff.queries.subset import Subset
-from handoff.queries.tables import broken_runs
 
 TEST_NAMES = {"mcnemar": "McNemar", "fisher": "Fisher"}
 _CLEAR = {"clear": "Clear after Holm", "not clear": "Not clear"}

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from handoff.output import display
 from handoff.output.table import AnyCell, Cell, Table, label
+from handoff.queries.caveats import with_way_out
 from handoff.queries.effects import Analysis, title
-from handoff.queries.tables import Group, with_way_out
+from handoff.queries.groups import Group
 from scoring.statistics.effects import Effect
 from scoring.statistics.terms import Term
 

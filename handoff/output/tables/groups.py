@@ -9,16 +9,10 @@ from handoff.output.charts.spec import HEAT, Spec, builder_url
 from handoff.output.table import AnyCell, Cell, Table, Value, count_cell, label
 from handoff.output.tables.commands import without_levels
 from handoff.queries import measures
+from handoff.queries.caveats import broken_in_any_mean, broken_runs, provenance, warnings
+from handoff.queries.groups import Group, group_by
 from handoff.queries.measures import Measure
 from handoff.queries.subset import Subset
-from handoff.queries.tables import (
-    Group,
-    broken_in_any_mean,
-    broken_runs,
-    group_by,
-    provenance,
-    warnings,
-)
 
 MAX_ROWS = 250
 MAX_MATRIX_LEVELS = 40

@@ -9,9 +9,9 @@ import numpy as np
 
 from handoff.queries.facts.spots import relaying, with_trait
 from handoff.queries.facts.stored import Stored, share, whole
+from handoff.queries.groups import Group, group_by, parse_factors
 from handoff.queries.results import Results
 from handoff.queries.survival import with_levels
-from handoff.queries.tables import Group, group_by, parse_factors
 from handoff.queries.trails import in_running_order
 from handoff.store.columns.kinds import Coded
 from handoff.store.facts.layout import Counts

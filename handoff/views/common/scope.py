@@ -15,11 +15,11 @@ from django.utils.http import urlencode
 from handoff.errors import BadQuery
 from handoff.models import Job
 from handoff.queries import experiments, jobs, measures
+from handoff.queries.groups import Group
 from handoff.queries.measures import Measure
 from handoff.queries.results import MISSING, load
 from handoff.queries.selection import ALSO, OPTIONS, Selection
 from handoff.queries.subset import Subset
-from handoff.queries.tables import Group
 from handoff.store import pins
 from handoff.views.common.downloads import DownloadForm, page_or_file
 from handoff.views.common.forms import Text, cleaned, page_of

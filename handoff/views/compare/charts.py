@@ -25,7 +25,7 @@ from handoff.output.charts.spec import (
 )
 from handoff.queries import measures
 from handoff.queries.agreement import correcting
-from handoff.queries.tables import group_by
+from handoff.queries.groups import group_by
 from handoff.views.common.figures import spec_of
 from handoff.views.common.scope import Link
 from handoff.views.compare.comparing import Comparing

@@ -16,9 +16,9 @@ from handoff.output.charts.spec import STAGE
 from handoff.output.tables.groups import MAX_MATRIX_LEVELS
 from handoff.queries import comparisons, experiments
 from handoff.queries.effects import leading_factor
+from handoff.queries.groups import Group
 from handoff.queries.results import is_derived, load
 from handoff.queries.selection import Selection
-from handoff.queries.tables import Group
 from handoff.views.common.forms import Choice, Text, Texts, Whole, cleaned
 from handoff.views.common.scope import Link, Scope, ScopeForm
 

@@ -17,7 +17,7 @@ from handoff.queries.comparisons import (
     recorded_levels,
     short,
 )
-from handoff.queries.tables import group_by
+from handoff.queries.groups import group_by
 from handoff.views.compare.comparing import Comparing
 from handoff.views.labels.agreement import corrected_differences
 

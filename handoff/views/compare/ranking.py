@@ -12,9 +12,9 @@ from handoff.output.tables.groups import (
     label_cells,
     value_on,
 )
+from handoff.queries.caveats import warnings
 from handoff.queries.measures import fields_of
 from handoff.queries.ranking import groups_of, places
-from handoff.queries.tables import warnings
 from handoff.views.compare.comparing import Comparing
 
 

@@ -12,7 +12,8 @@ from handoff.output.tables.groups import (
     reliability_cell,
     rows_left_out,
 )
-from handoff.queries.tables import group_by, warnings
+from handoff.queries.caveats import warnings
+from handoff.queries.groups import group_by
 from handoff.views.compare.comparing import Comparing
 
 MAX_K_COLUMNS = 10

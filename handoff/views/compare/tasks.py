@@ -9,8 +9,8 @@ from handoff.output.table import AnyCell, Cell, Table
 from handoff.output.tables.groups import basis_notes
 from handoff.queries import tasks
 from handoff.queries.comparisons import compare_pairs, short
+from handoff.queries.groups import Group, group_by
 from handoff.queries.ranking import places
-from handoff.queries.tables import Group, group_by
 from handoff.views.compare.comparing import Comparing
 from scoring.statistics.units import Codes
 

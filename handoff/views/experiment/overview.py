@@ -20,11 +20,12 @@ from handoff.output.tables.groups import (
     value_on,
 )
 from handoff.queries.answer import Answer, answer
+from handoff.queries.caveats import broken_in_any_mean
 from handoff.queries.comparisons import matched_on
 from handoff.queries.effects import leading_factor, numbers_of
+from handoff.queries.groups import DEFAULT_FACTORS, group_by, parse_factors
 from handoff.queries.jobs import partly_refused
 from handoff.queries.results import is_derived
-from handoff.queries.tables import DEFAULT_FACTORS, broken_in_any_mean, group_by, parse_factors
 from handoff.views.common.forms import Choice, Texts
 from handoff.views.common.scope import Link, Scope
 from handoff.views.facts import progress

@@ -13,9 +13,9 @@ from handoff.output.table import Table
 from handoff.queries import drift
 from handoff.queries.facts.stored import Stored, instructions, so_far, whole
 from handoff.queries.facts.tallies import Found
+from handoff.queries.groups import group_by
 from handoff.queries.results import is_derived
 from handoff.queries.survival import Carried
-from handoff.queries.tables import group_by
 from handoff.views.common.forms import Text, cleaned
 from handoff.views.common.scope import Scope
 from handoff.views.facts import carried, found, found_list, progress, survival_lists

@@ -7,7 +7,8 @@ from handoff.output.charts.courses import Course, Curve
 from handoff.output.charts.spec import STAGE, Spec
 from handoff.output.table import AnyCell, Cell, Table, label
 from handoff.output.tables.groups import MAX_ROWS, rows_left_out
-from handoff.queries.tables import Group, warnings
+from handoff.queries.caveats import warnings
+from handoff.queries.groups import Group
 from handoff.queries.trails import in_running_order
 from handoff.views.common.scope import Scope
 

@@ -12,9 +12,9 @@ from handoff.output import display
 from handoff.output.table import AnyCell, Cell, Table, Value
 from handoff.output.tables.groups import basis_notes, label_cells, value_on
 from handoff.queries import measures
+from handoff.queries.groups import Group, group_by
 from handoff.queries.results import load
 from handoff.queries.selection import Selection
-from handoff.queries.tables import Group, group_by
 from handoff.store import verdicts
 from handoff.views.common.scope import Scope
 from scoring.orchestration.accepted import ADVICE

@@ -5,8 +5,8 @@ from django.urls import path
 from django.views.decorators.http import require_safe
 
 from handoff.output.attachments import attachment
-from handoff.report.document import report
 from handoff.views.common.scope import Scope
+from handoff.views.report.document import report
 
 
 @require_safe

@@ -1,1 +1,0 @@
-"""The offline report: sections of the pages, put together for the command and the route."""

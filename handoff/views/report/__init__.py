@@ -1,0 +1,1 @@
+"""The offline report: a page made of the other pages' sections."""
