@@ -18,6 +18,7 @@ from scoring.values import MAX_DEPTH, excerpt
 
 MAX_DOCUMENT_BYTES = 512 * 2**20
 _HEAD_LINES = 5
+_LONGEST_ROW = 5 * 2**20
 _NOT_UNICODE = "is not UTF-8 text; save the file as UTF-8"
 _TOO_LARGE = (
     f"one JSON document is over the limit of {MAX_DOCUMENT_BYTES // 2**20} MiB; "
@@ -90,6 +91,11 @@ class Document:
             except Unreadable as error:
                 yield Problem(self.source.path, error.where or f"line {number}", str(error))
 
+    def items(self) -> Iterator[Entry | Problem]:
+        """As `entries`, with each array taken apart."""
+        for entry in self.entries():
+            yield from entry.items() if isinstance(entry, Entry) else [entry]
+
     def text(self) -> io.TextIOWrapper:
         """The file as text. Bytes that do not decode are kept for `require_unicode` to find."""
         return self._text(self.encoding)
@@ -100,6 +106,20 @@ class Document:
     def lines(self) -> Iterator[tuple[int, str]]:
         """The lines that are not blank, with their numbers."""
         return (pair for pair in enumerate(self.all_lines(), 1) if not pair[1].isspace())
+
+    def rows(self) -> Iterator[str]:
+        """Its lines, with those that a table's cell spans kept together."""
+        pending: list[str] = []
+        in_cell, length = False, 0
+        for line in self.all_lines():
+            pending.append(line)
+            length += len(line)
+            in_cell ^= self.is_table and line.count('"') % 2 == 1
+            # A stray quotation mark must not make one row of the whole file.
+            if not in_cell or length > _LONGEST_ROW:
+                yield "".join(pending)
+                pending, in_cell, length = [], False, 0
+        yield from pending
 
     def all_lines(self) -> Iterator[str]:
         return self._decoded(self.encoding)

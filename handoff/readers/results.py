@@ -50,6 +50,15 @@ class Entry:
     # The name of the built-in reader that gave it, which `reading` fills in.
     format: str = "mapping"
 
+    def inner(self, data: Any, place: str) -> "Entry":
+        return Entry(data, f"{self.where}, {place}" if self.where else place)
+
+    def items(self) -> list["Entry"]:
+        """Those of an array. Any other value is its own one item."""
+        if not isinstance(self.data, list):
+            return [self]
+        return [self.inner(item, f"[{index}]") for index, item in enumerate(self.data)]
+
 
 @dataclass(slots=True)
 class Reading:

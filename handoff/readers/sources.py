@@ -37,6 +37,10 @@ class Source:
     def name(self) -> str:
         return PurePosixPath(self.path).name
 
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.path).stem
+
     @cached_property
     def suffix(self) -> str:
         return PurePosixPath(self.path).suffix.lower()

@@ -7,11 +7,11 @@ from typing import Literal
 from zipfile import ZipFile
 
 from handoff.errors import storage_fault
-from handoff.readers import audit, native, orchestration
 from handoff.readers.documents import Document
 from handoff.readers.formats import (
     adk,
     atif,
+    audit,
     claude_code,
     codex,
     codex_exec,
@@ -21,7 +21,9 @@ from handoff.readers.formats import (
     langsmith,
     lm_eval,
     messages,
+    native,
     openai_agents,
+    orchestration,
     otel,
     promptfoo,
     tau,

@@ -10,7 +10,7 @@ from django.urls import reverse
 from handoff.judge import endpoint
 from handoff.judge.client import PATIENCE_OF_A_PAGE, Judge
 from handoff.models.live import LiveRun
-from handoff.readers.audit import TRACK, to_chain
+from handoff.readers.formats.audit import TRACK, to_chain
 from handoff.store.judge import StoredLedger
 from handoff.tracks import results, runs
 from handoff.tracks.calls import RUN, Caller, Json

@@ -3,8 +3,8 @@
 from django.db.models import QuerySet
 
 from handoff.models import Chain
-from handoff.readers.audit import to_chain
-from handoff.readers.orchestration import run_to_chain
+from handoff.readers.formats.audit import to_chain
+from handoff.readers.formats.orchestration import run_to_chain
 from handoff.store import chains
 from handoff.tracks.calls import Json
 from scoring.format import FORMAT

@@ -8,7 +8,7 @@ from functools import partial
 from django.urls import reverse
 
 from handoff.models.live import LiveRun
-from handoff.readers.orchestration import run_to_chain
+from handoff.readers.formats.orchestration import run_to_chain
 from handoff.tracks import results, runs
 from handoff.tracks.calls import RUN, Caller, Json, flag, within
 from handoff.tracks.results import Result

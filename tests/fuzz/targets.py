@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 
 from handoff.readers.mapping import InvalidMapping, load_mapping
-from handoff.readers.mapping.draft import draft_mapping
+from handoff.readers.mapping.draft import Draft
 from handoff.readers.reading import read
 from handoff.readers.results import Reading
 from handoff.readers.sources import from_bytes
@@ -21,7 +21,7 @@ def readers(data):
     """The first byte chooses the file's name."""
     sources = [from_bytes(NAMES[sum(data[:1]) % len(NAMES)], data[1:])]
     if not _score_all(read(sources)):
-        _score_all(read(sources, draft_mapping(sources)))
+        _score_all(read(sources, Draft(sources).best))
 
 
 def mapping(data):

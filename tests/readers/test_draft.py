@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handoff.readers.mapping.draft import draft_mapping
+from handoff.readers.mapping.draft import Draft
 from handoff.readers.mapping.fields import survey
 from handoff.readers.mapping.fingerprint import fingerprint
 from handoff.readers.mapping.language import readings_of
@@ -198,7 +198,7 @@ SHAPES = {
 
 def drafted_chains(files):
     sources = sources_of(files)
-    chains, problems = read_sources(sources, draft_mapping(sources))
+    chains, problems = read_sources(sources, Draft(sources).best)
     assert [problem for problem in problems if not problem.startswith("ignored")] == []
     return chains
 
@@ -244,7 +244,7 @@ def test_the_draft_picks_the_rule_that_repeats_the_claims():
         {"output": "It is 4, not 5 at all.", "gold": 4, "correct": True},
         {"output": "It is 6, not 7 at all.", "gold": 7, "correct": False},
     ]
-    (check,) = draft_mapping(sources_of({"r.json": records}))["checks"]
+    (check,) = Draft(sources_of({"r.json": records})).best["checks"]
     assert (check["rule"], check["expected"]) == ({"type": "number", "pick": "first"}, "gold")
 
 
@@ -278,7 +278,7 @@ VALUES = st.recursive(
 @given(st.lists(VALUES, min_size=1, max_size=3))
 def test_any_json_has_a_draft_that_reads_and_surveys(documents):
     sources = sources_of({f"d/{n}.json": [value] for n, value in enumerate(documents)})
-    mapping = draft_mapping(sources)
+    mapping = Draft(sources).best
     _, problems = read_sources(sources, mapping)
     assert not [problem for problem in problems if problem.startswith("refused: mapping")]
     assert len(survey(sources, mapping).stages) == len(readings_of(mapping)[0].get("stages", []))

@@ -2,7 +2,7 @@ from collections import defaultdict
 
 import pytest
 
-from handoff.readers.mapping.draft import draft_mapping
+from handoff.readers.mapping.draft import Draft
 from scoring.score import score_chain
 from tests.readers.shapes import CONDITIONS, RUNS, SHAPES, TASKS, chat, question, said
 from tests.readers.support import read_sources, sources_of
@@ -19,7 +19,7 @@ from tests.readers.support import read_sources, sources_of
 )
 def test_runs_that_are_no_objects_are_read(files, stages):
     sources = sources_of(files)
-    chains, _ = read_sources(sources, mapping := draft_mapping(sources))
+    chains, _ = read_sources(sources, mapping := Draft(sources).best)
     found = sorted((chain.condition, [call.output for call in chain.calls]) for chain in chains)
     assert found == sorted((c, said(c, t)[:stages]) for c, t in RUNS), mapping
 
@@ -27,7 +27,7 @@ def test_runs_that_are_no_objects_are_read(files, stages):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_every_way_of_writing_the_experiment_gives_its_table_with_no_doubt(shape):
     sources = sources_of({f"upload/{name}": content for name, content in SHAPES[shape].items()})
-    mapping = draft_mapping(sources)
+    mapping = Draft(sources).best
     chains, problems = read_sources(sources, mapping)
     assert [problem for problem in problems if problem.startswith("refused")] == []
     outputs = sorted([call.output for call in chain.calls] for chain in chains)

@@ -1,12 +1,10 @@
 """Google ADK: a session is a chain and its events' authors are the stages."""
 
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from typing import Any
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.chat import Message, Part, blocks, said, tokens
-from handoff.readers.formats.labels import has_results
 from handoff.readers.formats.nodes import (
     Found,
     Json,
@@ -15,13 +13,15 @@ from handoff.readers.formats.nodes import (
     each_value,
     has,
     has_cased,
+    has_results,
     head,
     leading,
     peek,
+    records,
+    sound,
 )
-from handoff.readers.formats.related import Files, companion, records
+from handoff.readers.formats.related import Files, companion
 from handoff.readers.formats.threads import Thread, session_chain
-from handoff.readers.results import Problem
 
 _VERDICTS = {"1": True, "PASSED": True, "2": False, "FAILED": False}
 
@@ -41,10 +41,8 @@ def read_companion(document: Document, files: Files) -> Found:
 def read(document: Document, _files: object) -> Found:
     file = document.source.path
     if any(map(_is_event, head(document))):
-        found = list(records(document))
-        yield from (item for item in found if isinstance(item, Problem))
-        events = [item.value for item in found if isinstance(item, Node)]
-        session = Node({"id": PurePosixPath(file).stem, "events": events})
+        events = yield from sound(records(document))
+        session = Node({"id": document.source.stem, "events": [event.value for event in events]})
         yield from each_record(file, [session], _session_chain)
         return
 

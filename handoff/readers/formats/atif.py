@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
-from pathlib import PurePosixPath
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.atif_files import is_part, is_trajectory, resolve
 from handoff.readers.formats.chat import Message, Part, blocks, content_text, tokens, tool_call
-from handoff.readers.formats.labels import label
+from handoff.readers.formats.naming import label
 from handoff.readers.formats.nodes import Found, Json, Node, each_record, each_value, leading
 from handoff.readers.formats.transcript import Transcript
 from handoff.readers.results import Problem, Unreadable
@@ -26,7 +25,7 @@ def read(document: Document, files: Mapping[str, Source]) -> Found:
     def trajectories(root: Node) -> Found:
         for record in root.one_or_many():
             run = _Run(file, files)
-            name = f"{PurePosixPath(file).stem} {record.path}".strip()
+            name = f"{document.source.stem} {record.path}".strip()
             yield from each_record(file, [record], partial(run.chain, name=name))
             yield from run.notes
 

@@ -8,9 +8,8 @@ from typing import Any
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.claude_code_session import Session
-from handoff.readers.formats.labels import has_results
-from handoff.readers.formats.nodes import Found, Node, has, head, peek
-from handoff.readers.formats.related import Files, Keyed, companion, records, runs
+from handoff.readers.formats.nodes import Found, Node, has, has_results, head, peek, records
+from handoff.readers.formats.related import Files, Keyed, companion, runs
 from handoff.readers.formats.threads import each_session
 from handoff.readers.results import Problem
 

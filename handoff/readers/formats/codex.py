@@ -3,22 +3,13 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from pathlib import PurePosixPath
 from typing import Any
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.chat import Message, content_text, said, tokens
 from handoff.readers.formats.items import is_item, parse_item
-from handoff.readers.formats.nodes import Found, Json, Node, has, head, peek
-from handoff.readers.formats.related import (
-    Files,
-    Keyed,
-    companion,
-    documents,
-    records,
-    runs,
-    surveyed,
-)
+from handoff.readers.formats.nodes import Found, Json, Node, has, head, peek, records
+from handoff.readers.formats.related import Files, Keyed, companion, documents, runs, surveyed
 from handoff.readers.formats.threads import UNANSWERED, Thread, each_session, session_chain
 from handoff.readers.results import Problem
 from scoring.values import as_name
@@ -82,7 +73,7 @@ def _thread_of(document: Document) -> tuple[str, str | None]:
     meta = peek(first, "payload") if is_meta else peek(first, "session") or first
     spawn = peek(meta, "source", "subagent", "thread_spawn")
     return (
-        as_name(peek(meta, "id")) or PurePosixPath(document.source.path).stem,
+        as_name(peek(meta, "id")) or document.source.stem,
         as_name(peek(meta, "parent_thread_id") or peek(spawn, "parent_thread_id")),
     )
 

@@ -3,14 +3,24 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from typing import Any
 
 from handoff.readers.documents import Document, require_unicode
 from handoff.readers.formats.chat import Message, said, tokens, total_usage
-from handoff.readers.formats.labels import has_results, label
-from handoff.readers.formats.nodes import Found, Json, Node, each_record, has, head, leading, peek
-from handoff.readers.formats.related import records
+from handoff.readers.formats.naming import label
+from handoff.readers.formats.nodes import (
+    Found,
+    Json,
+    Node,
+    each_record,
+    has,
+    has_results,
+    head,
+    leading,
+    peek,
+    records,
+    sound,
+)
 from handoff.readers.formats.threads import Thread, session_chain
 from handoff.readers.results import Entry, Problem
 
@@ -43,9 +53,7 @@ def recognises_text(start: str) -> bool:
 def read(document: Document, _files: object) -> Found:
     file = document.source.path
     is_text = recognises_text(next(document.lines())[1])
-    found = list(_text_entries(document) if is_text else records(document))
-    yield from (item for item in found if isinstance(item, Problem))
-    nodes = [item for item in found if isinstance(item, Node)]
+    nodes = yield from sound(_text_entries(document) if is_text else records(document))
     convert: Callable[[Node], Json] = _output_chain
     if any(_is_task(node.value) for node in nodes):
         nodes = [Node({"tasks_output": [node.value for node in nodes]})]
@@ -57,7 +65,7 @@ def read(document: Document, _files: object) -> Found:
             yield Problem(file, "", _SPLIT.format(len(nodes)), "note")
     for item in each_record(file, nodes, convert):
         if isinstance(item, Entry):
-            item.data["id"] = f"{PurePosixPath(file).stem} {item.where}".strip()
+            item.data["id"] = f"{document.source.stem} {item.where}".strip()
         yield item
 
 

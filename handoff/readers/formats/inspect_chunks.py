@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from handoff.readers.formats.inspect_events import MAX_REFERENCES
+from handoff.readers.formats.inspect_events import MAX_REFERENCES, referred_to
 from handoff.readers.formats.nodes import Json, Node
-from scoring.values import InvalidValue, as_list, unexpected
+from scoring.values import InvalidValue, as_list
 
 _FOLDER = re.compile(r"samples/.*_epoch_\d+/", re.DOTALL)
 _CHUNK = re.compile(r"(messages|events|attachments)/(\d{1,12})\.json")
@@ -47,10 +47,7 @@ def assembled(folder: str, members: list[str], load: Callable[[str], Node]) -> J
 def _conversation(ranges: Node, pool: list[Any]) -> list[Any]:
     messages: list[Any] = []
     for span in ranges:
-        ends = [end.count or 0 for end in span]
-        if len(ends) != 2 or not ends[0] <= ends[1] <= len(pool):
-            raise unexpected(span.text, span.path, "a range within the sample's messages")
-        messages += pool[ends[0] : ends[1]]
+        messages += referred_to(span, pool, "the sample's messages")
         if len(messages) > MAX_REFERENCES:
             raise InvalidValue(f"{span.path}: over the limit of {MAX_REFERENCES:,} references")
     return messages

@@ -51,6 +51,13 @@ def with_attachments(sample: Node) -> Node:
     return Node({k: v if k in _UNREAD else resolve(v) for k, v in fields.items()})
 
 
+def referred_to(span: Node, pool: list[Any], name: str) -> list[Any]:
+    ends = [end.count or 0 for end in span]
+    if len(ends) != 2 or not ends[0] <= ends[1] <= len(pool):
+        raise unexpected(span.text, span.path, f"a range within {name}")
+    return pool[ends[0] : ends[1]]
+
+
 def sample_calls(sample: Node) -> list[Json]:
     walk = _Walk(sample)
     walk.events(sample["events"], _Scope())
@@ -122,10 +129,7 @@ class _Walk:
     def _history(self, event: Node) -> list[Message]:
         history = [parse_message(message) for message in event["input"]]
         for span in event["input_refs"]:
-            ends = [end.count or 0 for end in span]
-            if len(ends) != 2 or not ends[0] <= ends[1] <= len(self._pool):
-                raise unexpected(span.text, span.path, "a range within events_data.messages")
-            messages = self._pool[ends[0] : ends[1]]
+            messages = referred_to(span, self._pool, "events_data.messages")
             self._references += sum(len(message.parts) or 1 for message in messages)
             if self._references > MAX_REFERENCES:
                 raise InvalidValue(f"{span.path}: over the limit of {MAX_REFERENCES:,} references")

@@ -3,7 +3,7 @@
 from handoff.readers.formats.chat import content_text, tokens
 from handoff.readers.formats.inspect_events import sample_calls, with_attachments
 from handoff.readers.formats.inspect_scores import Scorers, short, unused_name, why_left_out
-from handoff.readers.formats.labels import label, settings_text
+from handoff.readers.formats.naming import label, settings_text
 from handoff.readers.formats.nodes import Json, Node
 from scoring.values import clean
 

@@ -7,15 +7,24 @@ from typing import Any
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.chat import tokens
-from handoff.readers.formats.labels import has_results
-from handoff.readers.formats.nodes import Found, Json, Node, has, has_cased, head, leading
+from handoff.readers.formats.nodes import (
+    Found,
+    Json,
+    Node,
+    has,
+    has_cased,
+    has_results,
+    head,
+    leading,
+    records,
+)
 from handoff.readers.formats.observed import (
     each_observed,
     observed_chain,
     observed_span,
     own_labels,
 )
-from handoff.readers.formats.related import Files, Keyed, among, companion, records, runs
+from handoff.readers.formats.related import Files, Keyed, among, companion, runs
 from handoff.readers.formats.spans import Kind, Span, elapsed_ms
 from handoff.readers.results import Problem
 

@@ -6,15 +6,25 @@ from typing import Any
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.chat import tokens, total_usage
-from handoff.readers.formats.labels import has_results
-from handoff.readers.formats.nodes import Found, Json, Node, has, head, leading, peek
+from handoff.readers.formats.nodes import (
+    Found,
+    Json,
+    Node,
+    has,
+    has_results,
+    head,
+    leading,
+    peek,
+    records,
+    sound,
+)
 from handoff.readers.formats.observed import (
     each_observed,
     observed_chain,
     observed_span,
     own_labels,
 )
-from handoff.readers.formats.related import Files, Keyed, records, runs
+from handoff.readers.formats.related import Files, Keyed, runs
 from handoff.readers.formats.spans import Kind, Span, elapsed_ms
 from handoff.readers.results import Problem
 
@@ -50,9 +60,7 @@ def _is_run(value: Any) -> bool:
 
 def _keyed(document: Document) -> Keyed:
     """A run that names no trace is in its parent's. An update may name nothing but its run."""
-    found = list(_runs(document))
-    yield from (item for item in found if isinstance(item, Problem))
-    listed = [item for item in found if isinstance(item, Node)]
+    listed = yield from sound(_runs(document))
     parents = {_id(run): run["parent_run_id"].text for run in listed if run["parent_run_id"]}
     traces = {_id(run): run["trace_id"].text for run in listed if run["trace_id"]}
     for run in listed:

@@ -9,9 +9,9 @@ from functools import partial
 from handoff.readers.documents import Document
 from handoff.readers.formats.chat import Message, said
 from handoff.readers.formats.lm_eval_runs import Run, is_results, run_of, runs_beside
-from handoff.readers.formats.nodes import Found, Json, Node, each_record, has, head
+from handoff.readers.formats.nodes import Found, Json, Node, each_record, has, head, records, sound
 from handoff.readers.formats.payloads import request
-from handoff.readers.formats.related import Files, companion, records
+from handoff.readers.formats.related import Files, companion
 from handoff.readers.formats.threads import Thread, assemble
 from handoff.readers.results import Problem
 from scoring.values import InvalidValue
@@ -28,10 +28,8 @@ def recognises(document: Document) -> bool:
 def read(document: Document, files: Files) -> Found:
     file = document.source.path
     if _has_samples(document):
-        found = list(records(document))
-        yield from (item for item in found if isinstance(item, Problem))
-        run = runs_beside(files, _has_samples)[file]
-        yield from _chains(file, [item for item in found if isinstance(item, Node)], run)
+        rows = yield from sound(records(document))
+        yield from _chains(file, rows, runs_beside(files, _has_samples)[file])
     elif tasks := [pair for pair in Node(document.first)["samples"].items() if pair[1]]:
         for task, listed in tasks:
             yield from _chains(file, list(listed), run_of(Node(document.first), task))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from handoff.readers.documents import Document
-from handoff.readers.formats.labels import label, settings_text
+from handoff.readers.formats.naming import label, settings_text
 from handoff.readers.formats.nodes import Json, Node, has
 from handoff.readers.formats.related import Files, Recogniser, documents, surveyed
 from scoring.values import InvalidValue

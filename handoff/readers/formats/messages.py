@@ -3,14 +3,22 @@
 import re
 from dataclasses import replace
 from functools import partial
-from pathlib import PurePosixPath
 from typing import Any
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.chat import Message, content_text, role_of, said
 from handoff.readers.formats.items import is_item, parse_item
-from handoff.readers.formats.labels import has_results, label
-from handoff.readers.formats.nodes import Found, Json, Node, each_record, each_value, leading, peek
+from handoff.readers.formats.naming import label
+from handoff.readers.formats.nodes import (
+    Found,
+    Json,
+    Node,
+    each_record,
+    each_value,
+    has_results,
+    leading,
+    peek,
+)
 from handoff.readers.formats.threads import Thread, assemble
 from handoff.readers.results import Entry, Problem
 from scoring.values import InvalidValue
@@ -32,14 +40,13 @@ def recognises(document: Document) -> bool:
 
 def read(document: Document, _files: object) -> Found:
     file = document.source.path
-    stem = PurePosixPath(file).stem
 
     def conversations(root: Node) -> Found:
         many = isinstance(root.value, list) and not any(
             role_of(value) or is_item(value) for value in leading(root.value)
         )
         for record in root if many else [root]:
-            name = f"{stem} {record.path}".strip()
+            name = f"{document.source.stem} {record.path}".strip()
             yield from each_record(file, [record], partial(_chain, name=name))
 
     if not _is_message(document.first):
@@ -103,9 +110,7 @@ def _thread(value: Any) -> Any:
 
 def _is_conversation(value: Any) -> bool:
     thread = _thread(value)
-    if not isinstance(thread, list):
-        return False
-    if has_results(value):
+    if not isinstance(thread, list) or has_results(value):
         return False
     return sum(map(_is_message, thread)) * 2 > len(thread)
 

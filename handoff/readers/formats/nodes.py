@@ -1,7 +1,8 @@
 """Walking a log that may be damaged: a wrong type names its place, and costs one record."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Container, Generator, Iterable, Iterator
 from datetime import UTC, datetime
 from functools import cache
 from itertools import islice
@@ -25,6 +26,11 @@ from scoring.values import (
 
 Json = dict[str, Any]
 Found = Iterator[Entry | Problem]
+_RESULT_FIELD = re.compile(
+    r"(^|_)(pass(ed)?|correct|success|scores?|reward|verdict|outcome|label|grade|checks?|results?"
+    r"|condition|variant|arm|expected|answer|truth|stages?|hops?)($|_)",
+    re.IGNORECASE,
+)
 
 
 class Node:
@@ -139,12 +145,37 @@ def has_cased(value: Any, *keys: str) -> bool:
     return isinstance(value, dict) and all(key in value or camel(key) in value for key in keys)
 
 
+def has_results(value: Any, own: Container[str] = ()) -> bool:
+    """Whether an experiment added fields to a format's `own`, which its reader would lose."""
+    return isinstance(value, dict) and any(_RESULT_FIELD.search(k) for k in value if k not in own)
+
+
 def head(document: Document) -> list[Any]:
     """The first few records, be they lines, items of an array or the document itself."""
     if not document.is_lines:
         return leading(document.first)
     lines = (entry.data for entry in islice(document.entries(), 5) if isinstance(entry, Entry))
     return [record for line in lines for record in leading(line)]
+
+
+def records(document: Document) -> Iterator[Node | Problem]:
+    """Each line, or each item of an array."""
+    for entry in document.entries():
+        if isinstance(entry, Entry):
+            yield from Node(entry.data, entry.where).one_or_many()
+        else:
+            yield entry
+
+
+def sound(found: Iterable[Node | Problem]) -> Generator[Problem, None, list[Node]]:
+    """Yields the problems and returns the rest: `nodes = yield from sound(found)`."""
+    nodes = []
+    for item in found:
+        if isinstance(item, Problem):
+            yield item
+        else:
+            nodes.append(item)
+    return nodes
 
 
 def leading(value: Any) -> list[Any]:

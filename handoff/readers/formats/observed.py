@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from handoff.readers.formats.chat import Part, content_text, said
-from handoff.readers.formats.labels import label
+from handoff.readers.formats.naming import label
 from handoff.readers.formats.nodes import Found, Json, Node, has, peek
 from handoff.readers.formats.payloads import conversation, reply, request
 from handoff.readers.formats.spans import Kind, Span, each_trace, trace_chain
@@ -109,6 +109,5 @@ def _tool_run(name: str, sent: Node, answer: Node) -> tuple[Part, str | None]:
     answer = answer["kwargs"] if has(answer.value, "lc", "kwargs") else answer
     call = answer["tool_call_id"].name if has(answer.value, "tool_call_id") else None
     result = answer["content"] if call else answer
-    return Part("tool_call", sent.text, name, call), None if result.value is None else content_text(
-        result
-    )
+    text = None if result.value is None else content_text(result)
+    return Part("tool_call", sent.text, name, call), text

@@ -2,17 +2,27 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import PurePosixPath
 from typing import Any
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.chat import Part, said, tokens, total_usage
 from handoff.readers.formats.items import parse_item
-from handoff.readers.formats.labels import has_results
-from handoff.readers.formats.nodes import Found, Json, Node, each_record, has, has_cased, head, peek
+from handoff.readers.formats.nodes import (
+    Found,
+    Json,
+    Node,
+    each_record,
+    has,
+    has_cased,
+    has_results,
+    head,
+    peek,
+    records,
+    sound,
+)
 from handoff.readers.formats.observed import each_observed, own_labels
 from handoff.readers.formats.payloads import reply, request
-from handoff.readers.formats.related import Files, Keyed, records, runs
+from handoff.readers.formats.related import Files, Keyed, runs
 from handoff.readers.formats.spans import Kind, Span, elapsed_ms, trace_chain
 from handoff.readers.formats.threads import Thread, each_session, session_chain
 from handoff.readers.results import Problem
@@ -27,7 +37,7 @@ _KINDS: dict[str, Kind] = {
 
 def recognises_responses(document: Document) -> bool:
     first = head(document)
-    return bool(first) and all(map(_is_response, first[:1])) and not any(map(has_results, first))
+    return bool(first) and _is_response(first[0]) and not any(map(has_results, first))
 
 
 def read_responses(document: Document, _files: object) -> Found:
@@ -35,14 +45,12 @@ def read_responses(document: Document, _files: object) -> Found:
     file = document.source.path
     responses: list[Node] = []
     for record in records(document):
-        if isinstance(record, Node) and _is_response(record.value):
+        if isinstance(record, Problem):
+            yield record
+        elif _is_response(record.value):
             responses.append(record)
         else:
-            yield (
-                record
-                if isinstance(record, Problem)
-                else Problem(file, record.path, "not a response")
-            )
+            yield Problem(file, record.path, "not a response")
     chains: list[tuple[str, list[Node]]] = []
     ends: dict[str, list[Node]] = {}
     for response in responses:
@@ -60,13 +68,11 @@ def recognises_run(document: Document) -> bool:
 
 def read_run(document: Document, _files: object) -> Found:
     file = document.source.path
-    found = list(records(document))
-    yield from (item for item in found if isinstance(item, Problem))
-    states = [item for item in found if isinstance(item, Node)]
+    states = yield from sound(records(document))
     if not any(_is_state(state.value) for state in states):
         states = [Node({"generated_items": [item.value for item in states]})]
     for state in states:
-        name = f"{PurePosixPath(file).stem} {state.path}".strip()
+        name = f"{document.source.stem} {state.path}".strip()
         yield from each_record(file, [state], partial(_run_chain, name=name))
 
 
@@ -131,11 +137,9 @@ def _run_chain(state: Node, name: str) -> Json:
 def _trace_of(value: Any) -> str | None:
     if peek(value, "object") == "trace.span" and has(value, "span_data"):
         return Node(value)["trace_id"].name
-    return (
-        Node(value)["id"].name
-        if peek(value, "object") == "trace" and has(value, "workflow_name")
-        else None
-    )
+    if peek(value, "object") == "trace" and has(value, "workflow_name"):
+        return Node(value)["id"].name
+    return None
 
 
 def _keyed(document: Document) -> Keyed:
@@ -144,20 +148,18 @@ def _keyed(document: Document) -> Keyed:
             yield record
             continue
         for node in record["data"].one_or_many() if has(record.value, "data") else [record]:
-            trace = _trace_of(node.value)
-            yield (
-                (trace, node)
-                if trace
-                else Problem(document.source.path, node.path, "not a trace or span")
-            )
+            if trace := _trace_of(node.value):
+                yield trace, node
+            else:
+                yield Problem(document.source.path, node.path, "not a trace or span")
 
 
 def _trace_chain(found: list[Node]) -> Json | None:
     trace = next((node for node in found if node["object"].value == "trace"), Node(None))
     chain = trace_chain([_span(node) for node in found if node["span_data"]])
-    return chain and chain | {"condition": trace["workflow_name"].name} | own_labels(
-        trace["metadata"]
-    )
+    if chain is None:
+        return None
+    return chain | {"condition": trace["workflow_name"].name} | own_labels(trace["metadata"])
 
 
 def _span(node: Node) -> Span:
@@ -180,8 +182,6 @@ def _span(node: Node) -> Span:
         if answer := (listed[0] if len(listed) == 1 else data["output"]) or data["response"]:
             span.reply = reply(answer).parts
     elif span.kind == "tool":
-        span.tool, span.result = (
-            Part("tool_call", data["input"].text, span.name),
-            data["output"].text,
-        )
+        span.tool = Part("tool_call", data["input"].text, span.name)
+        span.result = data["output"].text
     return span

@@ -5,9 +5,9 @@ The `contains` rule would not: it also folds spacing and keeps to word boundarie
 
 import re
 
-import re2
-
 from handoff.readers.formats.nodes import Json
+from scoring.rules.base import Undecidable
+from scoring.rules.matching import compile_pattern
 
 # Syntax that JavaScript and RE2 do not share, or read differently.
 _UNEVEN_SYNTAX = re.compile(r"\\[^dDwWsSbBnrt\W]|\(\?[^:]|\[\^?\]|\[:")
@@ -35,10 +35,8 @@ def javascript_rule(pattern: str, text: str) -> Json | None:
 
 
 def _rule(pattern: str) -> Json | None:
-    options = re2.Options()
-    options.log_errors = False
     try:
-        re2.compile(pattern, options)
-    except (re2.error, UnicodeError):
+        compile_pattern(pattern)
+    except (Undecidable, UnicodeError):
         return None
     return {"type": "regex", "pattern": pattern}

@@ -6,7 +6,7 @@ from typing import Any
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.chat import tokens
-from handoff.readers.formats.labels import label, settings_text
+from handoff.readers.formats.naming import label, settings_text
 from handoff.readers.formats.nodes import (
     Found,
     Json,

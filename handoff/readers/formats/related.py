@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.nodes import Node
-from handoff.readers.results import Entry, Problem, Unreadable
+from handoff.readers.results import Problem, Unreadable
 from handoff.readers.sources import Source
 from scoring.values import InvalidValue
 
@@ -41,15 +41,6 @@ def documents(files: Files, recognises: Recogniser) -> Iterator[Document]:
             known = not source.is_zip and not document.is_table and recognises(document)
         if known:
             yield document
-
-
-def records(document: Document) -> Iterator[Node | Problem]:
-    """Each line, or each item of an array."""
-    for entry in document.entries():
-        if isinstance(entry, Entry):
-            yield from Node(entry.data, entry.where).one_or_many()
-        else:
-            yield entry
 
 
 def runs(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from handoff.readers.formats.chat import Message, Part
-from handoff.readers.formats.labels import label
+from handoff.readers.formats.naming import label
 from handoff.readers.formats.nodes import Found, Json, contained
 from handoff.readers.formats.transcript import Transcript
 from handoff.readers.results import Entry, Problem

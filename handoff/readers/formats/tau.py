@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from pathlib import PurePosixPath
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.chat import parse_message
@@ -34,8 +33,7 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document, _files: object) -> Found:
-    file = document.source.path
-    stem = PurePosixPath(file).stem
+    file, stem = document.source.path, document.source.stem
     named = next(filter(None, (pattern.fullmatch(stem) for pattern in _FILE_NAMES)), None)
     convert = partial(_row_chain, labels=named.groupdict() if named else {"condition": stem})
     return each_value(document, lambda root: each_record(file, root.one_or_many(), convert))

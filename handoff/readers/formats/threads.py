@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from handoff.readers.formats.chat import Message
 from handoff.readers.formats.handing_on import is_delegation
-from handoff.readers.formats.labels import label
+from handoff.readers.formats.naming import label
 from handoff.readers.formats.nodes import Found, Json, Node, contained
 from handoff.readers.formats.transcript import COMPACTION, Transcript
 from handoff.readers.results import Entry, Problem

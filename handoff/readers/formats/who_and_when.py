@@ -4,7 +4,7 @@ The format is only a shape, so a mapping reads it.
 """
 
 from handoff.readers.documents import Document
-from handoff.readers.formats.labels import label
+from handoff.readers.formats.naming import label
 from handoff.readers.formats.nodes import Found, Json, has, leading
 from handoff.readers.mapping.reader import MappedReader
 from handoff.readers.results import Entry, Problem

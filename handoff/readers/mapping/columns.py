@@ -137,6 +137,11 @@ class Column:
     def items(self) -> list[Any]:
         return [item for members in self.members for item in members]
 
+    @cached_property
+    def inner(self) -> "Column":
+        """Its `items`, as a column of their own."""
+        return Column("@", (), self.items)
+
     def follows_from(self, others: Sequence["Column"]) -> bool:
         """Whether records that agree on the others always agree on this."""
         return combinations([*others, self]) == combinations(others)

@@ -5,12 +5,14 @@ from copy import deepcopy
 from typing import Any
 
 from handoff.readers.mapping.draft import Draft, entries
+from handoff.readers.mapping.draft.compose import free_name
 from handoff.readers.mapping.expressions import literal
 from handoff.readers.mapping.language import (
     CHAIN_FIELDS,
     InvalidMapping,
     compile_mapping,
     readings_of,
+    several,
 )
 from handoff.readers.sources import Source
 from scoring.rules.table import all_rules
@@ -27,8 +29,7 @@ def with_lists(mapping: Mapping) -> Mapping:
     listed = deepcopy(mapping)
     for key in (*_LISTS, "readings"):
         if listed.get(key) is not None:
-            items = listed[key] if isinstance(listed[key], list) else [listed[key]]
-            listed[key] = [item for item in items if item is not None]
+            listed[key] = several(listed[key])
     if listed.get("stages"):
         listed["stages"] = list(map(with_lists, listed["stages"]))
     return listed
@@ -115,16 +116,11 @@ def _add(mapping: Mapping, files: list[Source], key: str, field: str) -> None:
         present = mapping[key] = mapping.get(key) or []
         entry = entries.stage_of(column) if key == "stages" else entries.check_of(column)
         if "name" in entry:
-            entry["name"] = _free(entry["name"], [other.get("name") for other in present])
+            entry["name"] = free_name(entry["name"], [other.get("name") for other in present])
         present.append(entry)
     else:
         named = mapping[key] = mapping.get(key) or {}
-        named[_free(entries.name_of(field), list(named))] = field
-
-
-def _free(name: str, taken: list[Any]) -> str:
-    numbered = (f"{name} {number}" for number in range(2, len(taken) + 3))
-    return next(option for option in (name, *numbered) if option not in taken)
+        named[free_name(entries.name_of(field), list(named))] = field
 
 
 def _remove(holder: Any, key: Any, _value: str = "") -> None:

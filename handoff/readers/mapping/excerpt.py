@@ -2,13 +2,13 @@
 
 import json
 import random
-import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
 from handoff.readers.documents import Document
+from handoff.readers.mapping.samples import one_of_each_name
 from handoff.readers.reading import unpacked
 from handoff.readers.results import Problem, Unreadable, problem_of
 from handoff.readers.sources import Source, damage_as_unreadable, from_bytes
@@ -72,8 +72,8 @@ def excerpt_of(sources: list[Source]) -> Excerpt:
 def _spread(sources: list[Source]) -> list[Source]:
     """One of each kind of name first, as a summary or a file of scores is; then at random."""
     shuffled = random.Random(0).sample(sources, len(sources))
-    kinds = {re.sub(r"\d+", "#", source.name): source for source in shuffled}
-    largest = sorted(kinds.values(), key=lambda source: -source.size)
+    kinds = one_of_each_name(shuffled)
+    largest = sorted(kinds, key=lambda source: -source.size)
     return list(dict.fromkeys([*(largest if len(kinds) <= MAX_FILES // 3 else []), *shuffled]))
 
 
@@ -83,7 +83,7 @@ def _start_of(source: Source, size: int, lines: int) -> tuple[bytes, bool]:
     with damage_as_unreadable(), source.open() as stream:
         content = stream.read(max(size, _SMALL_DOCUMENT) + 1)
     if not source.is_zip and (document.is_table or document.is_lines):
-        return _first_lines(document, size, lines)
+        return _first_rows(document, size, lines)
     if len(content) <= max(size, _SMALL_DOCUMENT):
         return content, False
     whole = json.dumps(document.first)
@@ -93,19 +93,14 @@ def _start_of(source: Source, size: int, lines: int) -> tuple[bytes, bool]:
     return whole.encode(), False
 
 
-def _first_lines(document: Document, size: int, count: int) -> tuple[bytes, bool]:
+def _first_rows(document: Document, size: int, count: int) -> tuple[bytes, bool]:
     kept: list[str] = []
-    is_cut = in_cell = False
-    rows = length = 0
-    for line in document.all_lines():
-        # A table's cell may span lines; a stray quote must not keep the whole file.
-        is_cut = rows > count or (rows > 1 and length > size)
-        if (is_cut and not in_cell) or length > size + MAX_BYTES:
-            is_cut = True
+    is_cut, length = False, 0
+    for row in document.rows():
+        if is_cut := len(kept) > count or (len(kept) > 1 and length > size):
             break
-        kept.append(line)
-        in_cell ^= document.is_table and line.count('"') % 2 == 1
-        rows, length, is_cut = rows + (not in_cell), length + len(line), False
+        kept.append(row)
+        length += len(row)
     return "".join(kept).encode(document.encoding, "surrogateescape"), is_cut
 
 

@@ -14,6 +14,7 @@ from handoff.readers.mapping.reader import MappedReader, ShapeReader
 from handoff.readers.mapping.records import items_of
 from handoff.readers.mapping.samples import (
     context_columns,
+    is_storable,
     path_columns,
     sample_files,
     sample_records,
@@ -150,18 +151,16 @@ def _described(pairs: list[tuple[_Sample, Any]], root: str = "") -> list[Field]:
     values = [value for _, value in pairs]
     if not any(isinstance(value, dict) for value in values):
         return [_field(Column(root or "@", (), values))] if values else []
-    left = [sample.ledger.leftovers(value) for sample, value in pairs if _is_sound(value)]
+    left = [
+        sample.ledger.leftovers(value)
+        for sample, value in pairs
+        if value is not None and is_storable(value)
+    ]
     times_left = {column.expression: len(column.present) for column in columns_of(left, root)}
     return [
         _field(c, c.kind != "object" and times_left.get(c.expression) == len(c.present))
         for c in columns_of(values, root)
     ]
-
-
-def _is_sound(value: Any) -> bool:
-    with suppress(InvalidValue):
-        return clean(value) is not None
-    return False
 
 
 def _field(column: Column, unused: bool = False) -> Field:

@@ -11,6 +11,8 @@ from handoff.readers.documents import parse_json
 from handoff.readers.mapping import reshaping
 from handoff.readers.mapping.scope import CHARACTERS_A_STEP, Scope
 from handoff.readers.results import Unreadable
+from scoring.rules import matching
+from scoring.rules.base import Undecidable
 from scoring.values import InvalidValue, as_name, as_number, as_text, as_verdict, storable
 
 _FALSE_WORDS = {"false", "no", "0", ""}
@@ -23,15 +25,11 @@ def holds(value: Any) -> bool:
     return bool(value)
 
 
-@lru_cache(maxsize=128)
 def compile_pattern(pattern: str) -> Any:
-    options = re2.Options()
-    options.log_errors = False
     try:
-        return re2.compile(storable(pattern), options)
-    except re2.error as error:
-        cause = error.args[0].decode(errors="replace")
-        raise ValueError(f"the pattern does not compile: {cause}") from None
+        return matching.compile_pattern(storable(pattern))
+    except Undecidable as error:
+        raise ValueError(str(error)) from None
 
 
 def _get(scope: Scope, container: Any, key: Any) -> Any:

@@ -55,12 +55,16 @@ def compile_mapping(mapping: Any) -> Plan:
 def readings_of(mapping: dict[str, Any]) -> list[dict[str, Any]]:
     """A mapping or a plan as one for each shape of file: what a reading lacks, it shares."""
     shared = {key: value for key, value in mapping.items() if key != "readings"}
-    listed = mapping.get("readings") or [{}]
     return [
         shared | {key: value for key, value in reading.items() if value is not None}
-        for reading in (listed if isinstance(listed, list) else [listed])
-        if reading is not None
+        for reading in several(mapping.get("readings") or None)
     ] or [shared]
+
+
+def several(entries: Any) -> list[Any]:
+    """The entries of a key that takes one, or a list of them."""
+    listed = entries if isinstance(entries, list) else [entries]
+    return [entry for entry in listed if entry is not None]
 
 
 def expressions_of(part: Any) -> Iterator[Expression]:
@@ -104,7 +108,7 @@ def _rule(value: Any, key: str) -> Any:
     return value
 
 
-def _several(kind: Kind, limit: int, value: Any, key: str) -> list[Any]:
+def _list_of(kind: Kind, limit: int, value: Any, key: str) -> list[Any]:
     if not isinstance(value, list):
         return [kind(value, key)]
     if len(value) > limit:
@@ -137,8 +141,8 @@ def _expressions(*names: str) -> dict[str, Kind]:
     return dict.fromkeys(names, _expression)
 
 
-_GLOBS = partial(_several, _text, MAX_GLOBS)
-_STEPS = partial(_several, _expression, MAX_LEVELS)
+_GLOBS = partial(_list_of, _text, MAX_GLOBS)
+_STEPS = partial(_list_of, _expression, MAX_LEVELS)
 
 CHAIN_FIELDS = ("id", "task", "model", "condition", "repeat", "error", "answer")
 CALL_FIELDS = (
@@ -150,7 +154,7 @@ STAGE: dict[str, Kind] = {
     **_expressions("name_from", "each", "when", "is_input", *CALL_FIELDS),
     "scores": _values,
 }
-STAGE["stages"] = partial(_several, partial(_section, STAGE), MAX_CHECKS)
+STAGE["stages"] = partial(_list_of, partial(_section, STAGE), MAX_CHECKS)
 CHECK: dict[str, Kind] = {
     "name": _text,
     "stage": _text,
@@ -165,7 +169,7 @@ READING: dict[str, Kind] = {
     "files": _GLOBS,
     "encoding": _encoding,
     "records": _STEPS,
-    "fill": partial(_several, _text, MAX_GLOBS),
+    "fill": partial(_list_of, _text, MAX_GLOBS),
     "rerun": _STEPS,
     "group": _STEPS,
     "across_files": _switch,
@@ -177,10 +181,10 @@ READING: dict[str, Kind] = {
     "claimed": partial(_section, _expressions("passed", "score")),
     "total_usage": partial(_section, _expressions("tokens", "grader_tokens", "latency_ms", "cost")),
     "stages": STAGE["stages"],
-    "checks": partial(_several, partial(_section, CHECK), MAX_CHECKS),
+    "checks": partial(_list_of, partial(_section, CHECK), MAX_CHECKS),
 }
 MAPPING: dict[str, Kind] = READING | {
-    "readings": partial(_several, partial(_section, READING), MAX_READINGS),
+    "readings": partial(_list_of, partial(_section, READING), MAX_READINGS),
     "doubts": lambda _value, _key: None,
 }
 # A key that means nothing without one of some others, and what it does.

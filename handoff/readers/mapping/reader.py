@@ -1,5 +1,6 @@
 """Applies a mapping to the files of an upload."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
@@ -29,9 +30,9 @@ class MappedReader:
     def selects(self, source: Source) -> bool:
         return any(shape.selects(source) for shape in self.shapes)
 
-    def load_joins(self, files: list[Source], max_records: int | None = None) -> Iterator[Problem]:
+    def load_joins(self, files: list[Source]) -> Iterator[Problem]:
         for shape in self.shapes:
-            yield from shape.load_joins(files, max_records)
+            yield from shape.load_joins(files)
 
     def read(self, document: Document) -> Iterator[Entry | Problem]:
         for shape in self.shapes:
@@ -55,7 +56,7 @@ class ShapeReader:
         self._document_of = document_of
         self._joins = [Join(name, join, plan) for name, join in plan.get("joins", {}).items()]
         # Files of one record are judged together: one record may well lack an optional field.
-        self._matched_in_single: dict[Expression, bool] = {}
+        self._matched_in_single: dict[Expression, bool] = defaultdict(bool)
         self._unmatched: dict[Expression, list[str]] = {}
 
     def is_joined(self, source: Source) -> bool:
@@ -82,6 +83,10 @@ class ShapeReader:
         scope.joined = {join.name: join.find(scope) for join in self._joins}
         return scope
 
+    def keeps(self, scope: Scope) -> bool:
+        when = self.plan.get("when")
+        return when is None or holds(when.evaluate(scope.record.value, scope))
+
     def records(self, document: Document) -> Iterable[Record | Problem]:
         """A chain with rows in several files belongs to the first of them."""
         if self.plan.get("across_files"):
@@ -106,12 +111,10 @@ class ShapeReader:
                 continue
             try:
                 scope = self.scope(record)
-                if "when" in self.plan and not holds(
-                    self.plan["when"].evaluate(record.value, scope)
-                ):
-                    left_out += 1
-                else:
+                if self.keeps(scope):
                     yield Entry(ChainBuilder(self.plan, scope, matched).build(), record.where)
+                else:
+                    left_out += 1
             except InvalidValue as error:
                 yield Problem(file, record.where, str(error))
         if not seen and self.plan.get("across_files"):
@@ -125,9 +128,7 @@ class ShapeReader:
             yield Problem(file, "when", f"records left out: {left_out:,}", "note")
         for expression, found in matched.items():
             if seen == 1:
-                self._matched_in_single[expression] = (
-                    found or self._matched_in_single.get(expression) or False
-                )
+                self._matched_in_single[expression] |= found
             elif not found:
                 self._unmatched.setdefault(expression, []).append(file)
 

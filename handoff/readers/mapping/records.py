@@ -108,12 +108,7 @@ def _top_level(document: Document, plan: Plan) -> Iterator[Entry | Problem]:
         return
     steps = plan.get("records")
     takes_array = steps and steps[0].text.lstrip().startswith(("@", "["))
-    for entry in document.entries():
-        if isinstance(entry, Entry) and isinstance(entry.data, list) and not takes_array:
-            prefix = f"{entry.where}, " if entry.where else ""
-            yield from (Entry(item, f"{prefix}[{i}]") for i, item in enumerate(entry.data))
-        else:
-            yield entry
+    yield from document.entries() if takes_array else document.items()
 
 
 def _descend(

@@ -1,5 +1,6 @@
 """The first records of an upload's files: enough to draft and edit a mapping, and quick."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -24,12 +25,17 @@ def sample_files(files: list[Source], limit: int) -> list[Source]:
     return chosen[:: whole // _MAX_SAMPLED_BYTES + 1]
 
 
+def one_of_each_name(files: list[Source]) -> list[Source]:
+    """Numbers aside. A name that few files share may be a summary among the results."""
+    return list({re.sub(r"\d+", "#", source.name): source for source in files}.values())
+
+
 def sample_records(document: Document, plan: Plan, count: int) -> list[Record]:
     """Passes over what cannot be read: reading the file in earnest reports that."""
     records = []
     with suppress(Unreadable, InvalidValue, TooCostly):
         for record in islice(find_records([document], plan, max_rows=3 * count), count):
-            if isinstance(record, Record) and _is_within_depth(record.value):
+            if isinstance(record, Record) and is_storable(record.value):
                 records.append(record)
     return records
 
@@ -80,7 +86,7 @@ def _is_settings(items: list[Any]) -> bool:
     return len({tuple(item) if isinstance(item, dict) else () for item in items}) > 1
 
 
-def _is_within_depth(value: Any) -> bool:
+def is_storable(value: Any) -> bool:
     try:
         clean(value)
     except InvalidValue:

@@ -3,7 +3,7 @@
 import json
 
 from examples.agents.audit_agents import AGENTS
-from handoff.readers.audit import to_chain
+from handoff.readers.formats.audit import to_chain
 from scoring.audit import environment
 from scoring.audit.episode import CRITERIA
 from scoring.audit.score import score_episode

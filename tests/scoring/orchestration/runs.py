@@ -5,7 +5,7 @@ import re
 from hashlib import sha256
 from pathlib import Path
 
-from handoff.readers.orchestration import run_to_chain
+from handoff.readers.formats.orchestration import run_to_chain
 from scoring.format import parse_chain
 from scoring.orchestration.score import score_run
 

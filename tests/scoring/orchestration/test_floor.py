@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from handoff.readers.orchestration import run_to_chain
+from handoff.readers.formats.orchestration import run_to_chain
 from scoring.format import parse_chain
 from scoring.orchestration import floor
 from scoring.orchestration.score import score_run

@@ -17,11 +17,12 @@ from handoff.readers.mapping.draft.search import Search
 from handoff.readers.mapping.draft.signs import Doubt, doubts_about
 from handoff.readers.mapping.draft.totals import Total, totals_of
 from handoff.readers.mapping.draft.trial import Trial
+from handoff.readers.mapping.language import without_doubts
 from handoff.readers.reading import unpacked
 from handoff.readers.sources import Source
 from scoring.values import clean, to_json
 
-__all__ = ["QUESTIONS", "Answer", "Doubt", "Draft", "Question", "Review", "Total", "draft_mapping"]
+__all__ = ["QUESTIONS", "Answer", "Doubt", "Draft", "Question", "Review", "Total"]
 
 MAX_CHOICES = 5
 # A rival that trails by less than this is worth a question.
@@ -53,19 +54,22 @@ class Draft:
     @cached_property
     def best(self) -> Mapping:
         """Always valid. It has `doubts` where it is unsure."""
-        proposal = next(self._search.proposals(), None)
-        mapping = (
-            self._with_rule(self._by_totals(self._search.mapping_of(proposal))) if proposal else {}
-        )
+        mapping: Mapping = {}
+        if proposal := next(self._search.proposals(), None):
+            mapping = self._with_rule(self._by_totals(self._search.mapping_of(proposal)))
         doubts = [doubt.text for doubt in self.doubts(mapping)]
         return ({"doubts": doubts} if doubts else {}) | mapping
 
     def choices(self) -> list[Mapping]:
         """The best, then the likeliest that give another table."""
-        found = [pair for question in QUESTIONS for pair in self._distinct(question, self.best)]
         doubted = {doubt.question for doubt in self.doubts(self.best)}
-        ranked = sorted(found, key=lambda each: each[1] - 1.5 * (each[2] in doubted))
-        return [self.best, *(answer.mapping for answer, _, _ in ranked)][:MAX_CHOICES]
+        found = [
+            (behind - 1.5 * (question in doubted), answer.mapping)
+            for question in QUESTIONS
+            for answer, behind in self._distinct(question, self.best)
+        ]
+        ranked = [mapping for _, mapping in sorted(found, key=itemgetter(0))]
+        return [self.best, *ranked][:MAX_CHOICES]
 
     def review(self, mapping: Mapping) -> Review:
         trial = self._trial(mapping)
@@ -74,7 +78,7 @@ class Draft:
 
     def rivals(self, question: Question, mapping: Mapping) -> list[Answer]:
         """Other answers to one question, likeliest first. Each has its whole mapping."""
-        return [answer for answer, _, _ in self._distinct(question, mapping)]
+        return [answer for answer, _ in self._distinct(question, mapping)]
 
     def doubts(self, mapping: Mapping) -> list[Doubt]:
         trial = self._trial(mapping)
@@ -84,7 +88,7 @@ class Draft:
         for question, margin in _CLOSE.items():
             is_asked = any(doubt.question == question for doubt in found)
             if trial.count and not is_asked and not (is_confirmed and question == "pass"):
-                for rival, _, _ in islice(self._distinct(question, mapping, margin), 1):
+                for rival, _ in islice(self._distinct(question, mapping, margin), 1):
                     text = f"{QUESTIONS[question][:-1]}: {answer_to(question, trial)}, or {rival}?"
                     found.append(Doubt(question, text, is_a_choice=True))
         return found
@@ -103,7 +107,7 @@ class Draft:
         return Search(self.profile)
 
     def _trial(self, mapping: Mapping) -> Trial:
-        plain = {name: value for name, value in mapping.items() if name != "doubts"}
+        plain = without_doubts(mapping)
         if (trial := self._trials.get(key := to_json(plain))) is None:
             if len(self._trials) > _KEPT_TRIALS:
                 self._trials.clear()
@@ -134,17 +138,15 @@ class Draft:
 
     def _with_rule(self, mapping: Mapping) -> Mapping:
         trial = self._trial(mapping)
-        keys = (
-            rivals.keys_of(self._search.pool_of(trial.shapes))
-            if trial.count and trial.is_whole
-            else []
-        )
+        if not (trial.count and trial.is_whole):
+            return mapping
+        keys = rivals.keys_of(self._search.pool_of(trial.shapes))
         rule = rules.repeating_rule(trial, keys) if keys else None
         return clean(rules.with_rule(trial, keys, rule)) if rule else mapping
 
     def _distinct(
         self, question: Question, mapping: Mapping, margin: float = inf
-    ) -> Iterator[tuple[Answer, float, Question]]:
+    ) -> Iterator[tuple[Answer, float]]:
         trial = self._trial(mapping)
         seen = None
         for other, behind in islice(self._rivals(question, trial, margin), 2 * _MAX_RIVALS):
@@ -156,7 +158,7 @@ class Draft:
                 and (effect := _effect(question, rival)) not in seen
             ):
                 seen.add(effect)
-                yield answer_to(question, rival), behind, question
+                yield answer_to(question, rival), behind
 
     def _rivals(self, question: Question, trial: Trial, margin: float) -> Iterator[Rival]:
         """Those that trail by less than the margin, likeliest first."""
@@ -174,13 +176,9 @@ def _effect(question: Question, trial: Trial) -> object:
         return trial.count, len(trial.joined)
     if question == "varied":
         return tuple(sorted(tuple(_numbered(column.labels)) for column in trial.varied))
-    return tuple(trial.outcomes.values()), any(plan.get("checks") for _, plan, _ in trial.readings)
+    return tuple(trial.outcomes.values()), trial.has_checks
 
 
 def _numbered(labels: list[str | None]) -> Iterator[int]:
     numbers: dict[str | None, int] = {}
     return (numbers.setdefault(label, len(numbers)) for label in labels)
-
-
-def draft_mapping(sources: Iterable[Source]) -> Mapping:
-    return Draft(sources).best

@@ -9,6 +9,7 @@ from handoff.readers.mapping.columns import Column
 from handoff.readers.mapping.draft import rules
 from handoff.readers.mapping.draft.runs import Mapping
 from handoff.readers.mapping.draft.trial import SCORED, Trial
+from handoff.readers.mapping.language import several
 from scoring.values import as_text, clean, excerpt
 
 Question = Literal["run", "varied", "pass"]
@@ -66,12 +67,8 @@ def listing(names: list[str], most: int = 4, width: int = 48) -> str:
 
 
 def _run(trial: Trial) -> tuple[str, str, str]:
-    units = list(
-        dict.fromkeys(
-            _unit(reading, runs.documents[0].was_table, trial)
-            for reading, _, runs in trial.readings
-        )
-    )
+    each = (_unit(keys, runs.documents[0].was_table, trial) for keys, _, runs in trial.readings)
+    units = list(dict.fromkeys(each))
     files = len(trial.file.levels)
     sizes = sorted({len(chain.stages()) for chain in trial.chains}) or [0]
     span = f"{sizes[0]} to {sizes[-1]} stages" if len(sizes) > 1 else many(sizes[0], "stage")
@@ -88,21 +85,15 @@ def _run(trial: Trial) -> tuple[str, str, str]:
 
 def _unit(reading: Mapping, is_table: bool, trial: Trial) -> str:
     def listed(key: str) -> list[str]:
-        found = reading.get(key) or []
-        return [str(item) for item in (found if isinstance(found, list) else [found]) if item]
+        return [str(item) for item in several(reading.get(key)) if item]
 
     if reading.get("tree") or reading.get("links"):
         return "a path from the root of a tree to a leaf"
     if group := listed("group"):
         return f"the rows that share {' and '.join(map(field_in, group))}"
     if not (steps := listed("records")):
-        return (
-            "a row"
-            if is_table
-            else "a file"
-            if trial.count == len(trial.file.levels)
-            else "a record"
-        )
+        is_one_a_file = trial.count == len(trial.file.levels)
+        return "a row" if is_table else "a file" if is_one_a_file else "a record"
     if steps[-1].startswith("unpivot("):
         levels = re.findall("'(.*?)'", steps[-1])
         return f"one side of a record ({listing(levels)})"
@@ -145,11 +136,7 @@ def _pass(trial: Trial) -> tuple[str, str, str]:
         counts += f"; {tally['error']:,} broke"
     if tally["unscored"] and scored:
         counts += f"; {tally['unscored']:,} unscored"
-    if (
-        trial.is_whole
-        and trial.count > SCORED
-        and any(p.get("checks") for _, p, _ in trial.readings)
-    ):
+    if trial.is_whole and trial.count > SCORED and trial.has_checks:
         counts += ", in a sample"
     _, plan, runs = trial.readings[0]
     stored = trial.column("claimed", "passed")
@@ -157,28 +144,18 @@ def _pass(trial: Trial) -> tuple[str, str, str]:
         if any(claim is not None for claim in trial.claims):
             counts += f"; changes {many(trial.overturned, 'stored verdict')}"
         key = check.get("expected")
-        if (
-            len(plan["checks"]) > 1
-            or "each" in check
-            or not key
-            or not isinstance(check["rule"], dict)
-        ):
-            says = "All checks hold" + (
-                f" in {field_in(check['each'].text)}" if "each" in check else ""
-            )
-            return says, counts + _sampled(trial), ""
+        is_one = len(plan["checks"]) == 1 and "each" not in check
+        if not (is_one and key and isinstance(check["rule"], dict)):
+            within = f" in {field_in(check['each'].text)}" if "each" in check else ""
+            return f"All checks hold{within}", counts + _sampled(trial), ""
         says = rules.in_words(check["rule"], field_in(key.text))
         example = f"{key.text} = {as_text(next(iter(runs.column(key).present), None))}"
         return says[0].upper() + says[1:], counts + _sampled(trial), example
     if stored.expression:
         return _stored(stored.expression), counts + _sampled(trial), _stored_example(trial)
     scores = trial.names("scores")
-    return (
-        "Nothing: "
-        + (f"runs are measured by {listing(scores, 3)}" if scores else "no verdict is read"),
-        counts,
-        "",
-    )
+    why = f"runs are measured by {listing(scores, 3)}" if scores else "no verdict is read"
+    return f"Nothing: {why}", counts, ""
 
 
 def _stored(expression: str) -> str:

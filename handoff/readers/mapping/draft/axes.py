@@ -64,7 +64,7 @@ def axes_of(values: list[Any], columns: list[Column], is_top: bool) -> list[Axis
 def _holders(values: list[Any], columns: list[Column], is_top: bool) -> Iterator[Column]:
     itself = Column("@", (), values)
     for column in (itself, *(c for c in columns if len(c.path) <= 3)):
-        inner = Column("", (), column.items) if column.kind in ("list", "object") else None
+        inner = column.inner if column.kind in ("list", "object") else None
         if (
             inner is None
             or inner.kind not in ("list", "object")

@@ -185,11 +185,8 @@ def repeated(runs: Runs, other: Runs) -> float:
     share = len(mine & others) / len(mine)
     # Verdicts alone agree often enough by chance.
     is_coarse = all(len(column.levels) < 3 for column in told if v.says(column, results))
-    return (
-        0
-        if is_coarse and len(told) < 4 and (share < 1 or len(others) < len(other.records))
-        else share
-    )
+    is_partial = share < 1 or len(others) < len(other.records)
+    return 0 if is_coarse and len(told) < 4 and is_partial else share
 
 
 def _rounded(column: Column) -> list[str]:

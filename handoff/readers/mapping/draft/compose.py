@@ -1,7 +1,9 @@
 """From runs to a whole mapping: labels over all shapes, and each shape's own fields."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 from handoff.readers.mapping.columns import Column, combinations
 from handoff.readers.mapping.draft import measures, verdicts
@@ -211,7 +213,7 @@ def _labels(pool: Pool, shape: int, own: Mapping) -> Mapping:
         if side is None and column is design.factors[0]:
             factors["condition"] = "path()[-1]"
         elif side and not (len(staged) > 1 and side.expression in staged):
-            name = factor_name(column, factors) if factors else "condition"
+            name = free_name(column.path[-1], factors) if factors else "condition"
             factors[name] = level_expression(side)
     named = {"task": design.task, "model": design.model, "repeat": design.repeat}
     labels = v.expressions(**{key: pool.side(column, shape) for key, column in named.items()})
@@ -223,10 +225,9 @@ def _labels(pool: Pool, shape: int, own: Mapping) -> Mapping:
     return labels | {"condition": factors.pop("condition", None), "factors": factors}
 
 
-def factor_name(column: Column, taken: Mapping) -> str:
-    stem = column.path[-1]
-    names = (stem, *(f"{stem} {number}" for number in range(2, len(taken) + 3)))
-    return next(name for name in names if name not in taken)
+def free_name(name: str, taken: Collection[Any]) -> str:
+    numbered = (f"{name} {number}" for number in range(2, len(taken) + 3))
+    return next(option for option in (name, *numbered) if option not in taken)
 
 
 def level_expression(column: Column) -> str:

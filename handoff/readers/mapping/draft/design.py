@@ -150,9 +150,8 @@ def _turn(column: Column, is_place: bool) -> tuple[int, int]:
         return 0, min(v.CONDITION.index(w) for w in column.name_words.intersection(v.CONDITION))
     if v.says(column, _PLANTED) and v.named(column, v.STEP):
         return 1, 0
-    is_named = v.named(column, v.FACTOR, v.MODEL, ("handoff",)) and not v.says(
-        column, ("usage", "judgment", "summary")
-    )
+    is_result = v.says(column, ("usage", "judgment", "summary"))
+    is_named = v.named(column, v.FACTOR, v.MODEL, ("handoff",)) and not is_result
     return (2 if is_named else 5), len(column.levels)
 
 

@@ -51,7 +51,7 @@ def check_of(column: Column) -> dict[str, Any]:
     if field == literal(""):
         return {"name": "check", "rule": {"type": "contains"}, "expected": field}
     if column.kind in ("list", "object"):
-        members = Column("@", (), column.items)
+        members = column.inner
         as_named = Column(
             field, ("checks" if members.kind == "object" else "facts",), column.values
         )

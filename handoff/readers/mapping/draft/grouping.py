@@ -61,9 +61,8 @@ def groupings_of(runs: Runs) -> Iterator[tuple[Mapping, float]]:
     if order := _order(stages, fields, places, same, across):
         layout["order"] = order
     # Files that all have every task, each with a verdict, may as well be conditions.
-    is_full = any(c in places for c in stages) and combinations([*keys, *stages]) == combinations(
-        keys
-    ) * combinations(stages)
+    is_grid = combinations([*keys, *stages]) == combinations(keys) * combinations(stages)
+    is_full = is_grid and any(c in places for c in stages)
     yield layout, _odds(fields, stages, same, wrote) - 1.5 * is_full
 
 
@@ -132,8 +131,7 @@ def _order(
         return f"get({{{numbered}}}, {place.expression})"
     numbers = [c for c in stages if v.is_number(c) and c.filled == 1]
     times = [c for c in fields if across and v.named(c, ("timestamp",))]
-    row = Column("", (), list(range(len(stages[0].values))))
-    exact = (c for c in numbers if combinations([*same, c]) >= 0.9 * combinations([row]))
+    exact = (c for c in numbers if combinations([*same, c]) >= 0.9 * len(c.values))
     found = next(exact, None) or next(iter(times), None)
     return found.expression if found else None
 

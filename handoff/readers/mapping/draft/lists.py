@@ -118,9 +118,7 @@ def side_by_side(parts: list[Part]) -> list[Part]:
 def models(texts: Column, columns: list[Column]) -> Entry:
     """From a list of models as long as the list of texts, or one shorter: the first is given."""
     names = (*v.MODEL, "models", "route")
-    found = v.best(
-        columns, names, lambda c: c.kind == "list" and Column("", (), c.items).kind == "text"
-    )
+    found = v.best(columns, names, lambda c: c.kind == "list" and c.inner.kind == "text")
     if found is None:
         return {}
     extra = texts.sizes[0] - found.sizes[0]

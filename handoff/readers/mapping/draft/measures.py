@@ -50,9 +50,8 @@ def _rank(column: Column) -> int | None:
         return None
     if len(column.levels) < 2 and not (is_score and v.named(column, v.SCORE)):
         return None
-    if v.is_number(column) and words_of(column.path[-1])[-1:] in [
-        (w,) for w in (*v.ANSWER, *v.OUTPUT)
-    ]:
+    last = words_of(column.path[-1])[-1:]
+    if v.is_number(column) and not {*last}.isdisjoint((*v.ANSWER, *v.OUTPUT)):
         return None
     if v.says(column, v.COUNT, v.DURATION, ("cost", "usage")):
         return None if "usage" in column.words else 2

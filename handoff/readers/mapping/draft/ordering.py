@@ -121,9 +121,8 @@ def _rank(part: Part, number: int | None, earlier: list[int], is_numbered: bool)
         return 3e9
     if number is not None:
         # Agents A and B both answer before either revises.
-        is_revision = v.named(column, ("revised", "refined", "updated")) and not v.says(
-            column, v.STEP
-        )
+        is_revised = v.named(column, ("revised", "refined", "updated"))
+        is_revision = is_revised and not v.says(column, v.STEP)
         is_late = is_revision or (v.named(column, v.FINAL) and v.says(column, v.SPEAKER))
         return number - 0.1 * (not column.is_scalar) + 1e6 * is_late
     if v.says(column, v.FINAL):

@@ -68,7 +68,7 @@ def _odds(axis: Axis, is_varied: bool, records: int) -> float:
     if len(keys) < 2 or not own:
         return -9
     shared = [c for c in axis.inner if c.is_scalar and axis.varies_within(c) == 0]
-    nested = any(c.kind == "list" and Column("", (), c.items).kind == "object" for c in own)
+    nested = any(c.kind == "list" and c.inner.kind == "object" for c in own)
     wrote = any(c.is_scalar and texts.output_odds(c, texts.Evidence()) > 0 for c in own)
     judged = has_verdict(own)
     graded = judged or any(v.is_number(c) and _is_a_score(c) for c in own)
@@ -78,11 +78,8 @@ def _odds(axis: Axis, is_varied: bool, records: int) -> float:
     odds -= (1.5 if judged and any(v.has(key, v.BASELINE) for key in keys) else 3.5) * stage_like
     odds -= 2.0 * any(c not in own for c in _verdicts(shared))
     if nested and not wrote:
-        return (
-            odds
-            + (0.8 if records < 3 else -0.5)
-            - 3 * any(v.has(k, v.STAGE_LIST, v.DETAIL_LIST, v.TOTALS) for k in keys)
-        )
+        are_parts = any(v.has(key, v.STAGE_LIST, v.DETAIL_LIST, v.TOTALS) for key in keys)
+        return odds + (0.8 if records < 3 else -0.5) - 3 * are_parts
     has_more = any(c.is_prose and texts.name_odds(c) > 1 for c in shared) or any(
         c.kind == "list" and c not in own and v.says(c, v.STAGE_LIST, v.ROLES) for c in axis.inner
     )

@@ -1,6 +1,5 @@
 """An upload's files, parsed once and held in memory. A large upload is thinned evenly."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import Any
 from handoff.readers.delimited import table_rows
 from handoff.readers.documents import Document
 from handoff.readers.mapping.columns import spread
+from handoff.readers.mapping.samples import one_of_each_name
 from handoff.readers.results import Entry, Problem, Unreadable, problem_of
 from handoff.readers.sources import Source, from_bytes
 from scoring.values import MAX_DEPTH
@@ -58,7 +58,7 @@ class Sampled(Document):
         """Stretches of whole rows from all over, since files are often sorted by condition."""
         sizes = []
         scanned = 0
-        for row in _rows(document):
+        for row in document.rows():
             sizes.append(len(row))
             if (scanned := scanned + len(row)) > _SCANNED_BYTES * share:
                 self.is_thinned = True
@@ -70,7 +70,7 @@ class Sampled(Document):
         self.is_thinned = True
         stretch = max(room // _STRETCHES, _FEWEST_ROWS // 2)
         period = max(len(sizes) * stretch // room, 1)
-        rows = enumerate(islice(_rows(document), len(sizes)))
+        rows = enumerate(islice(document.rows(), len(sizes)))
         kept = "".join(row for number, row in rows if number % period < stretch)
         return Document(from_bytes(self.source.path, kept.encode(errors="surrogateescape")))
 
@@ -90,28 +90,13 @@ class Profile:
 
 def profile_of(files: list[Source]) -> Profile:
     files = [source for source in files if source.suffix != ".eval"]
-    # A name that few files share may be a summary among the results, so it is always looked at.
-    kinds = {re.sub(r"\d+", "#", source.name): source for source in files}
-    chosen = {*spread(files, MAX_FILES), *spread(list(kinds.values()), 100)}
+    chosen = {*spread(files, MAX_FILES), *spread(one_of_each_name(files), 100)}
     whole = [source for source in files if source in chosen and source.suffix == ".json"]
     if (size := sum(source.size for source in whole)) > _DOCUMENT_BYTES:
         chosen -= {*whole} - {*spread(whole, max(len(whole) * _DOCUMENT_BYTES // size, 2))}
     total = sum(source.size for source in chosen) or 1
     ordered = sorted(chosen, key=lambda source: source.path)
     return Profile(files, {s: Sampled(s, max(s.size, 1) / total) for s in ordered})
-
-
-def _rows(document: Document) -> Iterator[str]:
-    """A table's cell may span lines."""
-    pending: list[str] = []
-    in_cell = False
-    for line in document.all_lines():
-        pending.append(line)
-        in_cell ^= document.is_table and line.count('"') % 2 == 1
-        if not in_cell or len(pending) > MAX_ROWS:
-            yield "".join(pending)
-            pending, in_cell = [], False
-    yield from pending
 
 
 def _is_shallow(value: Any) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from handoff.readers.mapping.columns import Column, combinations
 from handoff.readers.mapping.draft import rules, verdicts
-from handoff.readers.mapping.draft.compose import Pool, factor_name, level_expression, merged
+from handoff.readers.mapping.draft.compose import Pool, free_name, level_expression, merged
 from handoff.readers.mapping.draft.design import MAX_LEVELS
 from handoff.readers.mapping.draft.runs import Mapping
 from handoff.readers.mapping.draft.search import Search
@@ -106,7 +106,7 @@ def _with_factors(trial: Trial, pool: Pool, columns: list[Column]) -> Mapping:
                 side = pool.side(column, index)
                 expression = side and level_expression(side)
             if expression:
-                named[factor_name(column, named) if named else "condition"] = expression
+                named[free_name(column.path[-1], named) if named else "condition"] = expression
         fixed = {
             c.path[0]: c.expression
             for c in trial.factors

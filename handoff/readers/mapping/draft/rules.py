@@ -8,7 +8,7 @@ from handoff.readers.mapping.draft import vocabulary as v
 from handoff.readers.mapping.draft.compose import Shape, merged
 from handoff.readers.mapping.draft.runs import Mapping
 from handoff.readers.mapping.draft.trial import Trial
-from handoff.readers.mapping.language import readings_of
+from handoff.readers.mapping.language import readings_of, several
 from scoring.overrides import Override
 from scoring.score import score_chain
 
@@ -18,17 +18,7 @@ CHECK_NAME = "answer"
 # Holding a rule to more verdicts than this would keep the user waiting, so it is only offered.
 _MAX_CONFIRMED = 2_500
 _MARKS = ("=", "Answer:", "####")
-_BESIDE = (
-    "answer",
-    "answers",
-    "ground",
-    "value",
-    "output",
-    "result",
-    "final",
-    "number",
-    "solution",
-)
+_BESIDE = v.words("answer answers ground value output result final number solution")
 
 
 def key_of(shape: Shape) -> Column | None:
@@ -36,9 +26,7 @@ def key_of(shape: Shape) -> Column | None:
     stages = shape.stages
     fields = [*shape.runs.fields, *shape.runs.joined, *shape.runs.context]
     free = [c for c in fields if c not in stages.sources and c is not stages.answer]
-    free = [
-        c for c in free if v.is_label(c) or (c.kind == "list" and Column("", (), c.items).is_label)
-    ]
+    free = [c for c in free if v.is_label(c) or (c.kind == "list" and c.inner.is_label)]
     if not stages.entries:
         return None
     named = v.best(free, v.KEY, bool, _BESIDE)
@@ -58,16 +46,9 @@ def with_rule(trial: Trial, keys: list[Column], rule: Rule | None) -> Mapping:
     """`keys` go with the trial's readings. The answer check is replaced, and other checks stay."""
     readings = []
     for reading in readings_of(trial.mapping):
-        key = next(
-            (k for k, (own, _, _) in zip(keys, trial.readings, strict=False) if own == reading),
-            None,
-        )
-        listed = reading.get("checks") or []
-        checks = [
-            c
-            for c in (listed if isinstance(listed, list) else [listed])
-            if c and c.get("name") != CHECK_NAME
-        ]
+        own = (k for k, (read, _, _) in zip(keys, trial.readings, strict=False) if read == reading)
+        key = next(own, None)
+        checks = [c for c in several(reading.get("checks")) if c and c.get("name") != CHECK_NAME]
         if rule and key:
             claimed = (reading.get("claimed") or {}).get("passed")
             check = {"name": CHECK_NAME, "rule": rule, "expected": key.expression}

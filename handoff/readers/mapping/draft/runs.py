@@ -10,7 +10,6 @@ from typing import Any
 from handoff.readers.mapping.columns import Column, columns_of, spread
 from handoff.readers.mapping.draft.profile import MAX_ROWS, Sampled
 from handoff.readers.mapping.expressions import Expression, literal
-from handoff.readers.mapping.functions import holds
 from handoff.readers.mapping.language import compile_mapping
 from handoff.readers.mapping.reader import ShapeReader
 from handoff.readers.mapping.samples import context_columns
@@ -33,7 +32,7 @@ class Runs:
     def __init__(
         self, documents: list[Sampled], layout: Mapping, joinable: tuple[Sampled, ...] = ()
     ) -> None:
-        self.documents, self.layout, self.joinable = documents, layout, joinable
+        self.documents, self.layout = documents, layout
         self.is_thinned = any(document.is_thinned for document in documents)
         known = {document.source: document for document in (*documents, *joinable)}
         self.reader = ShapeReader(compile_mapping(layout), known.__getitem__)
@@ -48,10 +47,7 @@ class Runs:
 
     def _found(self) -> list[Record]:
         found = (item for document in self.documents for item in self.reader.records(document))
-        records: list[Record] = []
-        for item in islice(found, _MAX_RECORDS):
-            if isinstance(item, Record):
-                records.append(item)
+        records = [item for item in islice(found, _MAX_RECORDS) if isinstance(item, Record)]
         if len(records) <= MAX_ROWS * 1.25:
             return records
         self.is_thinned = True
@@ -59,11 +55,9 @@ class Runs:
         return [record for number, record in enumerate(records) if number % period < _STRETCH]
 
     def _kept(self, records: list[Record]) -> Iterator[Scope]:
-        when = self.reader.plan.get("when")
         for record in records:
             with suppress(InvalidValue):
-                scope = self.reader.scope(record)
-                if when is None or holds(when.evaluate(record.value, scope)):
+                if self.reader.keeps(scope := self.reader.scope(record)):
                     yield scope
 
     @cached_property
@@ -73,9 +67,8 @@ class Runs:
     @property
     def name(self) -> str:
         """The field of their file that holds the runs."""
-        return (
-            str(next(iter(self.layout.get("records") or []), "runs")).partition(".")[0].strip('"')
-        )
+        steps = self.layout.get("records") or ["runs"]
+        return str(next(iter(steps))).partition(".")[0].strip('"')
 
     @cached_property
     def has_rows(self) -> bool:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 from handoff.readers.mapping.draft import companions, globs
 from handoff.readers.mapping.draft.companions import Part, Pile
@@ -117,12 +116,7 @@ class Search:
         }
 
     def _join_name(self, pile: Pile, joined: list[Pile]) -> str:
-        stems = [
-            each.runs.name
-            if each.share < 1
-            else PurePosixPath(each.documents[0].source.path).stem[-40:]
-            for each in joined
-        ]
+        stems = [p.runs.name if p.share < 1 else p.documents[0].source.stem[-40:] for p in joined]
         stem = stems[joined.index(pile)]
         return stem if stems.count(stem) == 1 else f"{stem} {joined.index(pile) + 1}"
 

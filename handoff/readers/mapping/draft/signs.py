@@ -36,7 +36,7 @@ def doubts_about(trial: Trial, search: Search, totals: list[Total]) -> Iterator[
     signs: dict[Question, list[Iterator[str]]] = {
         "run": [_files(trial, search), _records(trial), _unread_text(trial), _keys(trial)],
         "varied": [_design(trial, pool)],
-        "pass": [_verdicts(trial, pool, totals)],
+        "pass": [_verdicts(trial, totals)],
     }
     for question, found in signs.items():
         yield from (Doubt(question, storable(text)) for sign in found for text in sign)
@@ -48,14 +48,8 @@ def _files(trial: Trial, search: Search) -> Iterator[str]:
     if left := [d.source.name for pile in wanted for d in pile.documents if d not in used]:
         yield f"The runs in {listing(left, 3)} are left out. Do they belong in the table?"
     for pile in search.piles:
-        joined = listing(
-            [
-                d.source.name
-                for d in pile.documents
-                if d in trial.joined and d not in trial.documents
-            ],
-            3,
-        )
+        added = [d for d in pile.documents if d in trial.joined and d not in trial.documents]
+        joined = listing([document.source.name for document in added], 3)
         if joined and pile.part == "runs" and not pile.is_unsure:
             yield f"{joined} is joined on, but has results of its own. Is it another condition?"
     if twice := [document.source.name for document in search.copies if document in trial.documents]:
@@ -187,7 +181,7 @@ def _partial_files(trial: Trial) -> Iterator[str]:
             )
 
 
-def _verdicts(trial: Trial, pool: Pool, totals: list[Total]) -> Iterator[str]:
+def _verdicts(trial: Trial, totals: list[Total]) -> Iterator[str]:
     rates = [total for total in totals if total.is_pass_rate] or totals
     if trial.is_whole and rates and sum(total.matches for total in rates) * 3 < len(rates):
         first = next(total for total in rates if not total.matches)

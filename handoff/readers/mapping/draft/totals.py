@@ -131,11 +131,8 @@ class _Scopes:
         }
         is_read = figure.file in trial.file.levels
         folders = [f"{folder}/" for folder in path.parents]
-        near = (
-            figure.file
-            if is_read
-            else next((f for f in folders if any(x.startswith(f) for x in trial.file.levels)), "")
-        )
+        around = (f for f in folders if any(x.startswith(f) for x in trial.file.levels))
+        near = figure.file if is_read else next(around, "")
         key = (near, *levels.items())
         if key not in self._known:
             places = [n for n, file in enumerate(trial.file.values) if file.startswith(near)]
@@ -145,15 +142,10 @@ class _Scopes:
         places = self._known[key]
         # In a row of its own, a label that is none of ours means some other selection of runs.
         strangers = [text for text in figure.beside if not {*words_of(text)} <= self.words]
-        is_pooled = (
-            len(
-                {tuple(c.labels[n] for c in trial.varied) for n in places[:: len(places) // 50 + 1]}
-            )
-            > 1
-        )
-        return places, not is_pooled or not (
-            strangers or (len(trial.file.levels) > 1 and not levels and not is_read)
-        )
+        some = places[:: len(places) // 50 + 1]
+        is_pooled = len({tuple(c.labels[n] for c in trial.varied) for n in some}) > 1
+        is_vague = len(trial.file.levels) > 1 and not levels and not is_read
+        return places, not (is_pooled and (strangers or is_vague))
 
 
 def _phrase(text: str) -> str:

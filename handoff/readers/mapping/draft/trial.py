@@ -12,6 +12,7 @@ from handoff.readers.mapping.draft.runs import LAYOUT, Mapping, Runs, fresh, run
 from handoff.readers.mapping.language import Plan, compile_mapping, readings_of
 from handoff.readers.mapping.records import selects
 from handoff.readers.mapping.scope import Scope, TooCostly
+from handoff.readers.results import Problem
 from scoring.format import parse_chain
 from scoring.records import Chain
 from scoring.score import score_chain
@@ -49,6 +50,7 @@ class Trial:
         self.left_out = [document for document in with_runs if document not in used]
         self.count = sum(len(runs.records) for runs in self.shapes)
         self.is_whole = profile.is_whole and not any(runs.is_thinned for runs in self.shapes)
+        self.has_checks = any(plan.get("checks") for _, plan, _ in self.readings)
         self.refusals: list[str] = []
 
     def column(self, *key: str) -> Column:
@@ -105,7 +107,7 @@ class Trial:
     @cached_property
     def outcomes(self) -> dict[int, str]:
         """By the run's place. Where checks decide, a large upload has them for a sample."""
-        if any(plan.get("checks") for _, plan, _ in self.readings):
+        if self.has_checks:
             places = spread(range(self.count), SCORED)
             chains = {place: self.texts_at(place) for place in places}
             return {place: score_chain(chain).outcome for place, chain in chains.items() if chain}
@@ -140,9 +142,7 @@ class Trial:
                 ChainBuilder(plan, fresh(scope), {}).build(with_leftovers=with_leftovers)
             )
         except (InvalidValue, TooCostly) as error:
-            self.refusals.append(
-                ": ".join(filter(None, [scope.record.file, scope.record.where, str(error)]))
-            )
+            self.refusals.append(str(Problem(scope.record.file, scope.record.where, str(error))))
             return None
 
     @cached_property

@@ -94,9 +94,8 @@ def _name_odds(column: Column) -> float:
     others = column.name_words - {*known, *v.LAST, "is", "was", "exact", "answer", "task", "all"}
     early = v.says(column, (*v.FIRST, "before", "pre", "baseline"))
     number = max((int(w) for w in column.words if w.isdecimal() and len(w) < 3), default=0)
-    late = (not early) * v.says(
-        column, ("final", "after", "post", "revised", "refined", "corrected")
-    ) - 0.4 * (column.path[0] == "last")
+    is_later = v.says(column, ("final", "after", "post", "revised", "refined", "corrected"))
+    late = (is_later and not early) - 0.4 * (column.path[0] == "last")
     return odds - 0.3 * min(len(others), 2) - 0.6 * early + late + 0.01 * number
 
 
@@ -149,7 +148,7 @@ def listed_checks(columns: list[Column]) -> list[dict[str, Any]]:
         if not v.named(column, v.CHECKS, v.FACTS) or v.says(column, v.COUNT) or column.is_scalar:
             continue
         each, keyed = {"each": column.expression}, column.kind == "object"
-        members, inner = Column("@", (), column.items), columns_of(column.items)
+        members, inner = column.inner, columns_of(column.items)
         verdict = v.best(inner, (*v.VERDICT, *v.LESSER_VERDICT, *v.GRADE), lambda c: c.is_verdict)
         expected = v.best(inner, (*v.KEY, "value"), lambda c: c.is_scalar, beside=("value",))
         name = v.best(

@@ -1,23 +1,11 @@
 """Short names for tasks and conditions that a log gives only as long text or as settings."""
 
-import re
-from collections.abc import Container
 from hashlib import sha256
 from typing import Any
 
 from scoring.values import as_text, clean, excerpt
 
 _LENGTH = 60
-_RESULT_FIELD = re.compile(
-    r"(^|_)(pass(ed)?|correct|success|scores?|reward|verdict|outcome|label|grade|checks?|results?"
-    r"|condition|variant|arm|expected|answer|truth|stages?|hops?)($|_)",
-    re.IGNORECASE,
-)
-
-
-def has_results(value: Any, own: Container[str] = ()) -> bool:
-    """Whether an experiment added fields to a format's `own`, which its reader would lose."""
-    return isinstance(value, dict) and any(_RESULT_FIELD.search(k) for k in value if k not in own)
 
 
 def label(text: str | None) -> str | None:

@@ -20,19 +20,11 @@ def recognises(document: Document) -> bool:
 
 
 def read(document: Document, _files: object) -> Iterator[Entry | Problem]:
-    for entry in document.entries():
-        if isinstance(entry, Problem):
-            yield entry
-            continue
-        episodes = [entry]
-        if isinstance(entry.data, list):
-            prefix = f"{entry.where}, " if entry.where else ""
-            episodes = [Entry(item, f"{prefix}[{index}]") for index, item in enumerate(entry.data)]
-        for episode in episodes:
-            try:
-                yield Entry(to_chain(episode.data), episode.where)
-            except InvalidValue as error:
-                yield Problem(document.source.path, episode.where, str(error))
+    for entry in document.items():
+        try:
+            yield Entry(to_chain(entry.data), entry.where) if isinstance(entry, Entry) else entry
+        except InvalidValue as error:
+            yield Problem(document.source.path, entry.where, str(error))
 
 
 def to_chain(data: Any) -> dict[str, Any]:

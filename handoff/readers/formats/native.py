@@ -32,21 +32,16 @@ def read(document: Document, _files: object) -> Iterator[Entry | Header | Proble
             yield entry
             continue
         data = entry.data
-        prefix = f"{entry.where}, " if entry.where else ""
-        if isinstance(data, list):
-            chains = [Entry(chain, f"{prefix}[{index}]") for index, chain in enumerate(data)]
-        elif isinstance(data, dict) and "calls" not in data and {"chains", "format"} & data.keys():
+        if isinstance(data, dict) and "calls" not in data and {"chains", "format"} & data.keys():
             header = _header(data)
             experiment = header.experiment
             yield header
             if data.get("chains") == [] and not document.is_lines:
                 yield Problem(document.source.path, "", "holds no chains", "note")
-            chains = [
-                Entry(chain, f"{prefix}chains[{index}]")
-                for index, chain in enumerate(as_list(data.get("chains"), "chains"))
-            ]
+            listed = enumerate(as_list(data.get("chains"), "chains"))
+            chains = [entry.inner(chain, f"chains[{index}]") for index, chain in listed]
         else:
-            chains = [entry]
+            chains = entry.items()
         for chain in chains:
             if experiment and isinstance(chain.data, dict):
                 chain.data.setdefault("experiment", experiment)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from handoff.readers.documents import Document
+from handoff.readers.formats.nodes import has
 from handoff.readers.results import Entry, Problem
 from scoring.orchestration import claims
 from scoring.orchestration.runs import Attempt, Fields, changed_events, parse_attempts
@@ -29,14 +30,16 @@ def recognises(document: Document) -> bool:
 
 def read(document: Document, _files: object) -> Iterator[Entry | Problem]:
     path = document.source.path
-    for entry in document.entries():
-        if isinstance(entry, Problem):
-            yield entry
-        elif isinstance(entry.data, list):
-            for index, item in enumerate(entry.data):
-                yield from _read_record(item, _within(entry.where, f"[{index}]"), path)
-        else:
-            yield from _read_record(entry.data, entry.where, path)
+    for entry in document.items():
+        try:
+            if isinstance(entry, Problem):
+                yield entry
+            elif has(entry.data, "recent") and "submission" not in entry.data:
+                yield from _read_feed(entry, path)
+            else:
+                yield Entry(run_to_chain(entry.data), entry.where)
+        except InvalidValue as error:
+            yield Problem(path, entry.where, str(error))
 
 
 def run_to_chain(record: Any, *, observed: bool = False) -> dict[str, Any]:
@@ -78,23 +81,14 @@ def run_to_chain(record: Any, *, observed: bool = False) -> dict[str, Any]:
     }
 
 
-def _read_record(data: Any, where: str, path: str) -> Iterator[Entry | Problem]:
-    try:
-        if isinstance(data, dict) and "recent" in data and "submission" not in data:
-            yield from _read_feed(data, where, path)
-        else:
-            yield Entry(run_to_chain(data), where)
-    except InvalidValue as error:
-        yield Problem(path, where, str(error))
-
-
-def _read_feed(feed: dict[str, Any], where: str, path: str) -> Iterator[Entry | Problem]:
+def _read_feed(entry: Entry, path: str) -> Iterator[Entry | Problem]:
+    feed = entry.data
     receipts = as_list(feed["recent"], "recent")
     if not receipts:
-        yield Problem(path, where, "describes the track, but lists no receipts", "ignored")
+        yield Problem(path, entry.where, "describes the track, but lists no receipts", "ignored")
     terms = {name: value for name, value in feed.items() if name in ("weights", "pass_threshold")}
     for index, receipt in enumerate(receipts):
-        place = _within(where, f"recent[{index}]")
+        place = entry.inner(receipt, f"recent[{index}]").where
         try:
             kept = _without_secrets(clean(receipt, mask=True))
             run = Fields({"track": TRACK, "receipt": kept, **terms}, "")
@@ -156,7 +150,3 @@ def _without_secrets(value: Any) -> Any:
     if isinstance(value, dict):
         return {k: _without_secrets(v) for k, v in value.items() if k != "challenge_secret"}
     return [_without_secrets(item) for item in value] if isinstance(value, list) else value
-
-
-def _within(outer: str, inner: str) -> str:
-    return f"{outer}, {inner}" if outer else inner
