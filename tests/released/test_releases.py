@@ -27,6 +27,10 @@ def assert_whole(product, release):
     http.headers["Authorization"] = f"Bearer {recorded['token']}"
     for route, then in recorded["replies"].items():
         assert cut_to(then, http.get(route).json()) == then, route
+    for route, texts in recorded.get("pages", {}).items():
+        page = http.get(route).text
+        assert [text for text in texts if text not in page] == [], route
+        assert "What this showed is gone" not in page
     assert http.get("/api/v1/uploads/2/original/").content == b"q,reply\n1,yes\n"
     for experiment in http.get("/api/v1/experiments/").json()["experiments"]:
         for chain in http.get(f"/api/v1{experiment['page']}chains/").json()["results"]:
@@ -47,9 +51,10 @@ def test_its_backup_is_restored(new_product, release):
 
 
 def test_its_export_is_imported_whole(product, release):
-    product.run("import", release / "export.json")
-    then = json.loads((release / "export.json").read_text())
-    assert cut_to(then, json.loads(product.run("export", "relay").stdout)) == then
+    exports = sorted(release.glob("export*.json"))
+    product.run("import", *exports)
+    for then in (json.loads(export.read_text()) for export in exports):
+        assert cut_to(then, json.loads(product.run("export", then["experiment"]).stdout)) == then
 
 
 def test_its_routes_flags_and_arguments_are_still_there(release):
