@@ -17,21 +17,24 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c requirement
 # Modules are compiled when first used. Without this, each of the tests' processes would do it anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-judge lint lock bench fuzz
+.PHONY: run test test-install test-judge lint lock bench fuzz
 
 run: .venv/runtime
 	$(BIN)/handoff serve --demo --port $(PORT)
 
-# The fault tests bring up both kinds of deployment themselves. Time matters to their leases, so only
-# the install tests run beside them, and give way.
-test: lint
-	$(PARALLEL)
-	nice -n 19 $(BIN)/pytest -q tests/test_install.py & $(BIN)/pytest tests/faults; \
+# The fault tests bring up both kinds of deployment themselves, and mostly wait. Time matters to their
+# leases, so what runs beside them gives way.
+test: .venv/development
+	nice -n 19 $(MAKE) -j 2 lint test-install & $(BIN)/pytest tests/faults; \
 		faults=$$?; wait $$! && exit $$faults
+	$(PARALLEL)
 ifdef HANDOFF_TEST_POSTGRES_URL
 	HANDOFF_TEST_DATABASE=postgresql $(PARALLEL) $(addprefix tests/,$(ON_BOTH)) --ignore $(ALONE)
 	HANDOFF_TEST_DATABASE=postgresql $(BIN)/pytest $(ALONE)
 endif
+
+test-install: .venv/development
+	$(BIN)/pytest -q tests/test_install.py
 
 # The judge against a real model server. `llama-server`, from llama.cpp, must be on the PATH.
 test-judge: .venv/development
