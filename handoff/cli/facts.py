@@ -4,7 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable
 
 from handoff.cli.console import Refused, show
-from handoff.cli.progress import run_with_progress
+from handoff.cli.progress import run_on_all_cores
 from handoff.cli.results import selected
 from handoff.errors import Stale
 from handoff.jobs.on_demand import with_facts
@@ -19,6 +19,6 @@ def facts(arguments: Namespace) -> None:
 
 def again_with_facts(command: Callable[[], int | None]) -> int | None:
     try:
-        return with_facts(command, run_with_progress)
+        return with_facts(command, run_on_all_cores)
     except Stale as error:
         raise Refused(str(error)) from None

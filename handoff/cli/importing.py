@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from handoff.cli.console import REFUSED, Refused, say
 from handoff.cli.files import mapping_at
-from handoff.cli.progress import run_with_progress
+from handoff.cli.progress import run_on_all_cores
 from handoff.cli.spellings import mention
 from handoff.errors import BadQuery
 from handoff.jobs.importing import start_import
@@ -45,7 +45,7 @@ def import_files(arguments: Namespace) -> int:
         upload = start_import(sources, name, mapping, constants, arguments.replace)
     except (BadQuery, OSError) as error:
         raise Refused(str(error)) from None
-    run_with_progress(upload.job)
+    run_on_all_cores(upload.job)
     return _report(upload)
 
 

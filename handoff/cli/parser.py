@@ -44,7 +44,6 @@ def _add_server_commands(commands: Any) -> None:
 
     worker = add_command(commands, "worker", "worker:worker", "run a Celery worker on REDIS_URL")
     worker.add_argument("--embedded", action="store_true", help=argparse.SUPPRESS)
-    worker.add_argument("--job", type=int, help=argparse.SUPPRESS)
 
 
 def _add_file_commands(commands: Any) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from handoff.cli.console import Refused, say
 from handoff.cli.lookup import find_experiment
-from handoff.cli.progress import run_with_progress
+from handoff.cli.progress import run_on_all_cores
 from handoff.errors import BadQuery
 from handoff.jobs import rescoring
 from handoff.judge import endpoint
@@ -27,7 +27,7 @@ def rescore(arguments: Namespace) -> None:
     if arguments.dry_run:
         return None
     job = rescoring.start(experiment, revision)
-    run_with_progress(job)
+    run_on_all_cores(job)
     if job.state != Job.State.DONE:
         raise Refused(job.error or "the rescore was cancelled")
     run = ScoringRun.objects.get(jobs=job)

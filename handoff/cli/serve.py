@@ -1,6 +1,7 @@
 """The web server, and the worker that it keeps beside it when there is no Redis."""
 
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -16,7 +17,6 @@ from handoff.access import accounts, exposure
 from handoff.cli.console import Refused, say
 from handoff.cli.progress import run_with_progress
 from handoff.jobs import facts
-from handoff.jobs.helpers import run_child_worker
 from handoff.jobs.importing import start_import
 from handoff.models import Upload
 from handoff.readers.sources import MAX_BYTES, from_paths
@@ -85,6 +85,10 @@ def _load_demo() -> None:
 
 
 def _supervise_worker() -> None:
+    """The worker ends with this process at the latest, when its input closes."""
+    command = [sys.executable, "-m", "handoff", "worker", "--embedded"]
     while True:
-        say(f"The worker ended with status {run_child_worker()} and is being started again.")
+        # In a session of its own, so that Ctrl-C reaches the server alone.
+        with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
+            say(f"The worker ended with status {worker.wait()} and is being started again.")
         time.sleep(1)

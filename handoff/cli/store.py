@@ -1,5 +1,6 @@
 """Opens the store for a command, creating or upgrading it as needed."""
 
+import atexit
 import gc
 import os
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, connection, connections
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
@@ -23,6 +24,10 @@ MIGRATION_LOCK = int.from_bytes(b"handoff")
 def open_store() -> None:
     # Imports and batches make many small objects, which by default are searched again and again.
     gc.set_threshold(100_000)
+    # Searching them all as Python ends took a fifth of a short command. So nothing is collected
+    # then, and SQLite must be closed by hand to fold its log into the store.
+    atexit.register(gc.freeze)
+    atexit.register(connections.close_all)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "handoff.settings")
     try:
         if not apps.ready:

@@ -1,4 +1,4 @@
-"""`handoff worker`: on Redis, beside a server that has none, or to help with one large job."""
+"""`handoff worker`: on Redis, or beside a server that has none."""
 
 import os
 import signal
@@ -11,7 +11,6 @@ from django.conf import settings
 
 from handoff.cli.console import Refused
 from handoff.errors import BadQuery
-from handoff.jobs import runner
 from handoff.jobs.worker import Worker
 
 
@@ -20,9 +19,6 @@ def worker(arguments: Namespace) -> None:
         threading.Thread(target=_exit_with_parent, daemon=True).start()
     elif not settings.REDIS_URL:
         raise BadQuery("worker needs REDIS_URL. Without it, `handoff serve` runs its own.")
-    if arguments.job:
-        runner.work_on(arguments.job)
-        return
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:
         Worker().work()

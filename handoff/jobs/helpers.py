@@ -1,35 +1,45 @@
 """Spare cores for a command's large job, where there are no Redis workers to share it."""
 
 import os
-import subprocess
-import sys
-import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from multiprocessing.connection import Connection
 
 from django.conf import settings
+from django.db.models import Sum
 
-from handoff.models import Job
+from handoff.jobs import runner, scoring
+from handoff.jobs.children import Child
+from handoff.models import Chain, Job
 
-# Fewer chains are scored before a helper has started, and more helpers only queue to write.
-MIN_WAITING_CHAINS = 2_000
+# An upload's chains are not counted until it has been read.
+MIN_UPLOAD_BYTES = 2**20
+# More only queue to write.
 MAX_HELPERS = 3
-_helped: set[int] = set()
 
 
 def spare_cores() -> int:
     return min((os.cpu_count() or 1) - 1, MAX_HELPERS)
 
 
-def call_in(job: Job, waiting_chains: int) -> None:
-    if settings.REDIS_URL or job.pk in _helped or waiting_chains < MIN_WAITING_CHAINS:
-        return
-    _helped.add(job.pk)
-    for _ in range(spare_cores()):
-        threading.Thread(target=run_child_worker, args=("--job", str(job.pk)), daemon=True).start()
+@contextmanager
+def called_in(job: Job) -> Iterator[None]:
+    """They are forks, so no other thread may be using the database when this begins."""
+    with ExitStack() as stack:
+        for _ in range(spare_cores() if not settings.REDIS_URL and _is_large(job) else 0):
+            helper = Child(f"{__name__}.help_with")
+            stack.callback(helper.kill)
+            helper.pipe.send(job.pk)
+        yield
 
 
-def run_child_worker(*options: str) -> int:
-    """Runs a worker that ends with this process at the latest, and gives its exit status."""
-    command = [sys.executable, "-m", "handoff", "worker", "--embedded", *options]
-    # In a session of its own, so that Ctrl-C reaches the parent alone.
-    with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as child:
-        return child.wait()
+def help_with(pipe: Connection) -> None:
+    runner.work_on(pipe.recv())
+
+
+def _is_large(job: Job) -> bool:
+    if job.upload is not None:
+        size: int = job.upload.files.aggregate(all=Sum("blob__size", default=0))["all"]
+        return size >= MIN_UPLOAD_BYTES
+    assert job.run is not None
+    return Chain.objects.filter(experiment=job.run.experiment_id)[scoring.BATCH_CHAINS :].exists()

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from handoff.jobs import facts, queue
 from handoff.models import Experiment, Job, Upload, Verdict
-from handoff.queries import impact, uploads
+from handoff.queries import uploads
 from handoff.readers.results import Problem
 from handoff.store import chains, verdicts
 
@@ -131,6 +131,9 @@ def partly_refused(experiment: Experiment) -> list[Upload]:
 
 def _remarks(upload: Upload, held: Counter[str]) -> Iterator[Problem]:
     """What other uploads can change, and so is not stored with the report."""
+    # It brings in every reader, and each command imports this module.
+    from handoff.queries import impact
+
     in_effect = upload.replace and not upload.waits
     counts = {
         "Chains that a model gave no answer for on import (the Checks tab says why)": (
