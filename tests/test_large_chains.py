@@ -15,7 +15,7 @@ COUNT = 40
 
 @pytest.fixture
 def large(monkeypatch):
-    monkeypatch.setattr(chains, "BATCH_CHARACTERS", 2 * len(TEXT) + 1_000)
+    monkeypatch.setattr(chains, "BATCH_BYTES", 2 * len(TEXT) + 1_000)
     store([chain(f"task-{n}", calls=[{"output": TEXT}]) for n in range(COUNT)])
 
 
@@ -50,7 +50,7 @@ def test_a_rescore_holds_few_chains_at_once(traced):
 
 
 def test_chains_are_streamed_in_the_order_asked_and_missing_ones_are_left_out(monkeypatch):
-    monkeypatch.setattr(chains, "BATCH_CHARACTERS", 1)
+    monkeypatch.setattr(chains, "BATCH_BYTES", 1)
     store([chain("a"), chain("b", calls=[], checks=[]), chain("c")])
     a, b, c = Chain.objects.order_by("pk").values_list("pk", flat=True)
     assert [each.task for _, each in chains.stream([c, c + 1, a, b], chains.load)] == list("cab")

@@ -58,17 +58,19 @@ def run_claimed(job: Job, on_write: Callable[[], object] = lambda: None) -> None
         queue.close(lease.row, Job.State.FAILED, f"Gave up after {MAX_ATTEMPTS} attempts: {cause}")
     else:
         _attempt(lease)
-    settle(job.pk)
-    if job.parent_id:
-        settle(job.parent_id)
+    settle(job.family)
 
 
 def settle(job_id: int) -> None:
     """Ends a job whose batches have all ended, unless chains are still left to score."""
+    waiting = Job.objects.filter(pk=job_id, state=Job.State.WAITING)
+    open_batches = Job.objects.filter(parent=job_id, state__in=Job.OPEN)
+    # Asked twice, since on SQLite a transaction first waits for every other writer.
+    if open_batches.exists():
+        return
     with transaction.atomic():
-        waiting = Job.objects.filter(pk=job_id, state=Job.State.WAITING)
         job = waiting.select_for_update(no_key=True).first()
-        if job is None or job.batches.filter(state__in=Job.OPEN).exists():
+        if job is None or open_batches.exists():
             return
         if failed := job.batches.filter(state=Job.State.FAILED).first():
             queue.close(waiting, Job.State.FAILED, failed.error)
@@ -105,7 +107,10 @@ def _attempt(lease: Lease) -> None:
     try:
         with lease.kept_alive():
             import_string(f"handoff.jobs.{_WORK[lease.job.kind]}")(lease)
-        lease.row.update(state=Job.State.WAITING)
+        if lease.job.parent_id:
+            queue.close(lease.row, Job.State.DONE)
+        else:
+            lease.row.update(state=Job.State.WAITING)
     except LeaseLost:
         pass
     except Exception as error:

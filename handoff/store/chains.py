@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery, Sum, Value
-from django.db.models.functions import Coalesce, Length
+from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
 
 from handoff import models
 from handoff.readers.results import Reading
@@ -27,8 +27,8 @@ _CALL_COLUMNS = (
     *("input", "output", "handoff", "activity"),
 )
 
-# What is loaded at once, unless one chain has more. A character takes up to four bytes.
-BATCH_CHARACTERS = 3 * 2**20
+# What is loaded at once, as UTF-8, unless one chain has more. In memory it takes up to four times.
+BATCH_BYTES = 3 * 2**20
 
 Row = tuple[Any, ...]
 Loaded = TypeVar("Loaded")
@@ -185,7 +185,7 @@ def _batches(pks: Sequence[int]) -> Iterator[list[int]]:
         batch, size = list[int](), 0
         for pk in part:
             size += sizes.get(pk, 0)
-            if batch and size > BATCH_CHARACTERS:
+            if batch and size > BATCH_BYTES:
                 yield batch
                 batch, size = [], sizes.get(pk, 0)
             batch.append(pk)
@@ -193,7 +193,7 @@ def _batches(pks: Sequence[int]) -> Iterator[list[int]]:
 
 
 def _length(*columns: str) -> Any:
-    return sum((Coalesce(Length(column), 0) for column in columns), Value(0))
+    return sum(map(sql.Bytes, columns[1:]), sql.Bytes(columns[0]))
 
 
 def load_json(chains: QuerySet[models.Chain]) -> dict[int, dict[str, Any]]:
@@ -225,8 +225,9 @@ def _fetch(chains: QuerySet[models.Chain]) -> dict[int, tuple[dict[str, Any], st
         return {}
     handed_on = None
     calls = models.Call.objects.filter(chain_id__in=sql.listed(list(loaded)))
-    for row in sql.fetch(calls.order_by("chain_id", "position"), "chain_id", *_CALL_COLUMNS):
-        pk, stage, scores, details, repeats, received, output, handoff, activity = row
+    # Sorted here, since the database would copy every text to do it.
+    for row in sorted(sql.fetch(calls, "chain_id", "position", *_CALL_COLUMNS)):
+        pk, _, stage, scores, details, repeats, received, output, handoff, activity = row
         call = {"stage": stage}
         if repeats or received is not None:
             call["input"] = handed_on if repeats else received

@@ -32,6 +32,17 @@ def listed(values: Sequence[Any]) -> RawSQL:
     return RawSQL(", ".join(["%s"] * len(values)) or "NULL", values)
 
 
+class Bytes(models.Func):
+    """The size of a text as it is stored, or 0. Unlike its length, it takes no counting."""
+
+    template = "COALESCE(OCTET_LENGTH(%(expressions)s), 0)"
+    output_field = models.IntegerField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Any:
+        template = "COALESCE(LENGTH(CAST(%(expressions)s AS BLOB)), 0)"
+        return self.as_sql(compiler, connection, template=template, **extra)
+
+
 def insert(
     model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]
 ) -> None:
