@@ -8,7 +8,9 @@ from handoff.jobs.importing import start_import
 from handoff.models import Job
 from handoff.queries import experiments
 from handoff.queries.results import load
-from handoff.queries.tables import table
+from handoff.queries.selection import Selection
+from handoff.queries.subset import Subset
+from handoff.queries.tables import Grouped
 from handoff.readers.sources import from_bytes
 from handoff.store.checks import Revision, read_checks
 
@@ -65,6 +67,10 @@ def rescore(checks=(), slug="relay", **options):
     return job
 
 
+def subset(slug="relay", where=()):
+    results = load(experiment := experiments.find(slug))
+    return Subset(experiment, results, Selection.parse(results, where))
+
+
 def table_rows(slug="relay", by="condition"):
-    results = load(experiments.find(slug))
-    return table(results, results.everything, by)["rows"]
+    return Grouped(subset(slug), by).as_json()["rows"]

@@ -146,6 +146,11 @@ def test_a_pages_download_has_the_exact_figures_of_the_routes(client):
     row = saved("compare/", "Pass rate: b against a")
     [exact] = client.get(f"{API}/compare/").json()["comparisons"]
     assert (row["p"], row["95% interval (low)"]) == (0.03125, exact["low"] * 100)
+    gap = [row[f"Difference (points){part}"] for part in ("", " (mean a in %)", " (mean b in %)")]
+    assert (gap, row["95% interval (unit)"]) == (
+        pytest.approx([-600 / 9, 800 / 9, 200 / 9]),
+        "points",
+    )
     row = saved("survival/", "Held after each stage")
     assert (row["B"], row["B (count)"], row["B (n)"]) == (pytest.approx(10 / 18), 10, 18)
 
@@ -178,6 +183,7 @@ def test_every_table_of_a_page_downloads_in_every_format(client, relay, page):
         ("", "By model", "Pass rate (count)"),
         ("table/", "By model and condition", "day (low)"),
         ("compare/", "Pass rate: b against a", "Difference (points)"),
+        ("compare/", "Pass rate: b against a", "Difference (points) (note)"),
         ("survival/", "Held after each stage", "fact ↓  stage →"),
         ("survival/", "Where each was first lost, and why", "fact"),
         ("survival/", "Held, by condition: all facts", "B (count)"),

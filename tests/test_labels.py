@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -253,7 +254,13 @@ def test_the_commands_store_labels_and_give_the_agreement(product, tmp_path):
     product.run("label", "relay", tmp_path / "labels.csv", "--random")
     shown = product.run("agreement", "relay", "--check", "*").stdout
     assert "Kappa 0.61 on 80 labels" in shown
-    assert "long − short: +30.0 points by the grader, −10.0 corrected" in shown
+    gaps = r"short +long +\+30.0 +n=100 and 100 +−10.0 +n=40 and 40"
+    assert re.search(gaps, shown)
+    asked = ("relay", "--score", "check.day", "--corrected")
+    assert re.search(gaps, product.run("compare", *asked).stdout)
+    assert product.json("table", *asked)["rows"][1]["corrected"]["rate"] == 0.4
+    product.run("report", *asked, "--output", tmp_path / "report.html")
+    assert "Corrected differences" in (tmp_path / "report.html").read_text()
 
 
 def test_a_file_is_sent_from_the_page(client):

@@ -5,11 +5,8 @@ from html import unescape
 
 import pytest
 
-from handoff.queries import experiments
-from handoff.queries.comparisons import comparison_table
-from handoff.queries.results import load
-from handoff.queries.selection import Selection
-from tests.chains import chain, store
+from handoff.queries.compared import Compared
+from tests.chains import chain, store, subset
 
 pytestmark = pytest.mark.django_db
 
@@ -49,9 +46,7 @@ def test_commands_name_the_filter_that_leaves_broken_runs_out(client, timeouts, 
 
 
 def caveats(by, *where):
-    results = load(experiments.find("relay"))
-    rows = Selection.parse(results, where).rows(results)
-    return comparison_table(results, rows, by)["comparisons"][0]["caveats"]
+    return Compared(subset(where=where), by).findings[0].caveats
 
 
 def test_a_factor_that_only_combines_others_is_no_rival_cause():

@@ -16,16 +16,18 @@ from handoff.api.results import subset
 from handoff.api.serializers import (
     MEASURE,
     REFUSALS,
+    CorrectedGap,
     FilterQuery,
     Plain,
     figure,
     name,
     optional_text,
+    rates_option,
     tally,
     texts,
 )
-from handoff.output.tables.commands import comparisons_table
-from handoff.queries.comparisons import comparison_table, gate_failures
+from handoff.output.tables.answers import compared_table
+from handoff.queries.compared import Compared
 
 
 class CompareQuery(FilterQuery):
@@ -33,6 +35,7 @@ class CompareQuery(FilterQuery):
     pairs = texts("A:B,B:C. Default: every pair or, past 8 levels, each against the first.")
     score = optional_text(f"{MEASURE} Default: the primary one.")
     baseline = optional_text("A level to compare every other level with, instead of `pairs`.")
+    rates = rates_option()
     fail_on_regression = s.BooleanField(
         required=False, help_text="Reply 409 if any b is clearly the worse, or has no result."
     )
@@ -60,6 +63,7 @@ class Comparison(Plain):
     regression = s.BooleanField()
     sentence = s.CharField()
     caveats = s.ListField(child=s.CharField())
+    corrected = CorrectedGap(required=False)
 
 
 class Comparisons(Plain):
@@ -79,10 +83,10 @@ def compare(request: Request, slug: str) -> HttpResponse:
     """The gaps between levels of one factor, paired by task."""
     chains, given = subset(request, slug, CompareQuery)
     by, score, baseline = map(given.get, ("by", "score", "baseline"))
-    table = comparison_table(chains.results, chains.rows, by, given["pairs"], score, baseline)
-    if given.get("fail_on_regression") and (failures := gate_failures(table)):
-        return Response(table | {"failures": failures}, status=409)
-    return reply(request, table, partial(comparisons_table, chains))
+    compared = Compared(chains, by, given["pairs"], score, baseline, bool(given.get("rates")))
+    if given.get("fail_on_regression") and compared.failures:
+        return Response(compared.as_json() | {"failures": compared.failures}, status=409)
+    return reply(request, compared.as_json(), partial(compared_table, compared))
 
 
 urlpatterns = [path("experiments/<str:slug>/compare/", compare, name="api-compare")]

@@ -1,5 +1,7 @@
 """The route of `handoff effects`."""
 
+from functools import partial
+
 from django.http import HttpResponse
 from django.urls import path
 from drf_spectacular.utils import extend_schema
@@ -52,7 +54,7 @@ def effects(request: Request, slug: str) -> HttpResponse:
     """Each factor's and each pair's share of a measure's variance, largest first."""
     results, rows, given = selected(request, slug, EffectsQuery)
     analysis = Analysis(results, rows, measures.chosen(results, rows, given.get("score")))
-    return reply(request, analysis.as_json(), lambda _: command_table(analysis))
+    return reply(request, analysis.as_json(), partial(command_table, analysis))
 
 
 urlpatterns = [path("experiments/<str:slug>/effects/", effects, name="api-effects")]

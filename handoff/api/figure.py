@@ -11,11 +11,18 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from handoff.api.results import subset
-from handoff.api.serializers import MEASURE, REFUSALS, FilterQuery, Plain, optional_text
+from handoff.api.serializers import (
+    MEASURE,
+    REFUSALS,
+    FilterQuery,
+    Plain,
+    optional_text,
+    rates_option,
+)
 from handoff.output.attachments import saved_as
 from handoff.output.charts.build import build
 from handoff.output.charts.files import FORMATS, written
-from handoff.output.charts.spec import BY_VALUE, CORRECTED, MARKS, SCALES, Spec
+from handoff.output.charts.spec import BY_VALUE, MARKS, SCALES, Spec
 
 
 class FigureQuery(FilterQuery):
@@ -25,7 +32,7 @@ class FigureQuery(FilterQuery):
     score = optional_text(MEASURE)
     mark = s.ChoiceField(list(MARKS), required=False, help_text="Default: the fittest.")
     sort = s.ChoiceField([BY_VALUE], required=False, help_text="Best first along x.")
-    rates = s.ChoiceField([CORRECTED], required=False, help_text="Also by people's labels.")
+    rates = rates_option()
     scale = s.ChoiceField(list(SCALES), required=False, help_text="Of lines along numbers.")
     score_title = optional_text("What the figure and its caption call the measure.")
     x_title = optional_text("What they call `x`.")

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from handoff.output.table import Table
-from handoff.output.writers import FILE_TYPES, TABLE_FORMATS, WRITERS, known_format
+from handoff.output.writers import FILE_TYPES, TABLE_FORMATS, known_format, written
 
 
 def reply(request: Request, data: dict[str, Any], lay_out: Callable[[Any], Table]) -> HttpResponse:
@@ -19,7 +19,7 @@ def reply(request: Request, data: dict[str, Any], lay_out: Callable[[Any], Table
     if form == "json":
         return Response(data)
     media_type = f"{FILE_TYPES[form].media_type}; charset=utf-8"
-    return HttpResponse(WRITERS[form](lay_out(data)), media_type)
+    return HttpResponse(written(lay_out(data), form), media_type)
 
 
 class Negotiation(DefaultContentNegotiation):

@@ -16,12 +16,13 @@ from handoff.api.formats import reply
 from handoff.api.results import subset
 from handoff.api.serializers import (
     REFUSALS,
+    CorrectedGap,
+    CorrectedRate,
     FilterQuery,
     Plain,
     figure,
     name,
     optional_text,
-    tally,
     validated,
 )
 from handoff.jobs.labels import import_labels, source_of
@@ -48,30 +49,19 @@ class FourCounts(Plain):
     both_fail = s.IntegerField()
 
 
-class CorrectedRow(FourCounts):
+class CorrectedRow(FourCounts, CorrectedRate):
     """Also has each factor of `by` under its own name."""
 
     levels = s.DictField()
     scored = s.IntegerField()
     unscored = s.IntegerField()
-    rate = figure()
-    corrected = figure()
-    low = figure()
-    high = figure()
-    labels = s.IntegerField(help_text="Those drawn at random.")
-    skipped = s.IntegerField()
-    tied = s.IntegerField()
-    more_labels = tally()
-    why_not = name()
+    corrected = s.FloatField(allow_null=True, help_text="Here `rate` is the grader's own.")
 
 
-class CorrectedDifference(Plain):
+class CorrectedDifference(CorrectedGap):
     a = s.CharField()
     b = s.CharField()
-    difference = figure()
-    corrected = s.FloatField()
-    low = s.FloatField()
-    high = s.FloatField()
+    corrected = s.FloatField(allow_null=True, help_text="Here `difference` is the grader's own.")
 
 
 class TwoPeople(Plain):
@@ -119,7 +109,7 @@ def agreement(request: Request, slug: str) -> HttpResponse:
     chains, given = subset(request, slug, AgreementQuery)
     subject = Subject(chains.selection.options.get("check"), given["grader"] == "claims")
     chains.selection = chains.selection.without("check")
-    found = measure_agreement(chains.results, chains.rows, subject, given.get("by"))
+    found = measure_agreement(chains, subject, given.get("by"))
     return reply(request, found.as_json(), partial(command_table, chains, found))
 
 

@@ -14,20 +14,22 @@ from handoff.api.formats import reply
 from handoff.api.serializers import (
     MEASURE,
     REFUSALS,
+    CorrectedRate,
     FilterQuery,
     Plain,
     figure,
     optional_text,
+    rates_option,
     tally,
     validated,
 )
+from handoff.output.tables.answers import grouped_table
 from handoff.output.tables.commands import experiment_table
-from handoff.output.tables.groups import command_table
 from handoff.queries import experiments
 from handoff.queries.results import Results, load
 from handoff.queries.selection import ALSO, Selection
 from handoff.queries.subset import Subset
-from handoff.queries.tables import table as grouped_table
+from handoff.queries.tables import Grouped
 from scoring.statistics.units import Codes
 
 
@@ -49,6 +51,7 @@ def selected(
 class TableQuery(FilterQuery):
     by = optional_text("Factors, with commas between. Default: model,condition.")
     score = optional_text(f"{MEASURE} It is added to each row's `scores`.")
+    rates = rates_option()
 
 
 class ExperimentSummary(Plain):
@@ -117,6 +120,7 @@ class TableRow(Rate):
     pass_hat_k_bounds = s.DictField(child=Bounds(), help_text="By k, where chains are unscored.")
     pass_at_k_bounds = s.DictField(child=Bounds(), help_text="By k, where chains are unscored.")
     tasks_at_k = s.DictField(child=s.IntegerField(), help_text="By k: the tasks counted.")
+    corrected = CorrectedRate(required=False)
 
 
 class Table(Plain):
@@ -138,8 +142,8 @@ def list_experiments(request: Request) -> HttpResponse:
 def table(request: Request, slug: str) -> HttpResponse:
     """Pass rates, claims, usage and scores, grouped by any factors."""
     chains, given = subset(request, slug, TableQuery)
-    answer = grouped_table(chains.results, chains.rows, given.get("by"), given.get("score"))
-    return reply(request, answer, partial(command_table, chains))
+    grouped = Grouped(chains, given.get("by"), given.get("score"), bool(given.get("rates")))
+    return reply(request, grouped.as_json(), partial(grouped_table, grouped))
 
 
 urlpatterns = [

@@ -4,6 +4,7 @@ from typing import Any
 
 from rest_framework import serializers as s
 
+from handoff.output.charts.spec import CORRECTED
 from handoff.queries.selection import ALSO, OPTIONS
 
 _OPTION_HELP = {
@@ -36,6 +37,11 @@ def texts(help_text: str) -> s.ListField:
     return s.ListField(child=child, required=False, default=list, help_text=help_text)
 
 
+def rates_option() -> s.ChoiceField:
+    also = "Also what people would have found, judging by their random labels."
+    return s.ChoiceField([CORRECTED], required=False, allow_blank=True, help_text=also)
+
+
 def figure() -> s.FloatField:
     return s.FloatField(allow_null=True)
 
@@ -50,6 +56,30 @@ def name() -> s.CharField:
 
 class Refusal(Plain):
     detail = s.CharField(required=False)
+
+
+class Corrected(Plain):
+    """The figures are null where `why_not` gives a reason."""
+
+    low = figure()
+    high = figure()
+    more_labels = s.IntegerField(allow_null=True, help_text="To halve the interval.")
+    why_not = name()
+
+
+class CorrectedRate(Corrected):
+    rate = figure()
+    labels = s.IntegerField(help_text="Those drawn at random.")
+    skipped = s.IntegerField()
+    tied = s.IntegerField()
+
+
+class CorrectedGap(Corrected):
+    difference = figure()
+    p = figure()
+    p_holm = figure()
+    labels_a = s.IntegerField()
+    labels_b = s.IntegerField()
 
 
 class FilterQuery(Plain):

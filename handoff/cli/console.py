@@ -27,5 +27,4 @@ def show(result: dict[str, Any], lay_out: Callable[[Any], "Table"], form: str | 
     if form == "json":
         print(json.dumps(result, ensure_ascii=False, indent=2))
     else:
-        write = writers.WRITERS[form] if form else writers.to_terminal
-        sys.stdout.write(write(lay_out(result)))
+        sys.stdout.write(writers.written(lay_out(result), form))

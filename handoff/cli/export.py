@@ -24,7 +24,8 @@ def report(arguments: Namespace) -> None:
     from handoff.views.report import document
 
     chains = subset(arguments)
-    chosen = {name: getattr(arguments, name) or "" for name in ("by", "pairs", "score", "baseline")}
+    names = "by", "pairs", "score", "baseline", "rates"
+    chosen = {name: getattr(arguments, name) or "" for name in names}
     chosen["full"] = "yes" * arguments.full
     parts = document.report(chains, QueryDict(urlencode(chosen, doseq=True)))
     try:

@@ -30,5 +30,5 @@ def label(arguments: Namespace) -> int:
 
 def agreement(arguments: Namespace) -> None:
     chains, subject = subset(arguments), Subject(arguments.check or None, arguments.claimed)
-    found = measure_agreement(chains.results, chains.rows, subject, arguments.by)
+    found = measure_agreement(chains, subject, arguments.by)
     show(found.as_json(), partial(command_table, chains, found), arguments.format)

@@ -93,9 +93,10 @@ def _add_experiment_commands(commands: Any) -> None:
     _add_experiment(table)
     table.add_argument("--by", metavar="FACTORS", help="default: model,condition")
     _add_measure(table, "also give this measure")
+    _add_corrected(table)
     add_format(table)
 
-    compare = add_command(commands, "compare", "compare:compare", "test the gaps between levels")
+    compare = add_command(commands, "compare", "results:compare", "test the gaps between levels")
     _add_experiment(compare)
     _add_comparison(compare, "condition")
     compare.add_argument(
@@ -113,7 +114,7 @@ def _add_experiment_commands(commands: Any) -> None:
     )
     add_format(compare)
 
-    effects = add_command(commands, "effects", "effects:effects", "which factors matter")
+    effects = add_command(commands, "effects", "results:effects", "which factors matter")
     _add_experiment(effects)
     _add_measure(effects)
     add_format(effects)
@@ -125,9 +126,7 @@ def _add_experiment_commands(commands: Any) -> None:
     facts.add_argument("--by", metavar="FACTORS", help="also split by these factors")
     add_format(facts)
 
-    survival = add_command(
-        commands, "survival", "survival:survival", "where carried facts are lost"
-    )
+    survival = add_command(commands, "survival", "results:survival", "where carried facts are lost")
     _add_experiment(survival)
     survival.add_argument("--by", metavar="FACTORS", help="also split by these factors")
     add_format(survival)
@@ -187,10 +186,7 @@ def _add_figure(commands: Any) -> None:
     figure.add_argument("--scale", choices=SCALES, help="of a numeric x; default: the fittest")
     for field, what in TITLED.items():
         figure.add_argument(f"--{field}-title", metavar="TEXT", help=f"what to call {what}")
-    also = "also the rates that people's labels give"
-    figure.add_argument(
-        "--corrected", dest="rates", action="store_const", const=CORRECTED, help=also
-    )
+    _add_corrected(figure)
     figure.add_argument("--columns", type=int, choices=(1, 2), help="its width on a page")
     kinds = "a .pdf, .svg or .png, or its data as .csv or .json"
     figure.add_argument("--output", metavar="FILE", type=Path, required=True, help=kinds)
@@ -219,6 +215,14 @@ def _add_comparison(parser: argparse.ArgumentParser, default_factor: str) -> Non
     parser.add_argument("--pairs", metavar="A:B,B:C", action="append", default=[])
     _add_measure(parser)
     parser.add_argument("--baseline", metavar="LEVEL", help="compare every other level with it")
+    _add_corrected(parser)
+
+
+def _add_corrected(parser: argparse.ArgumentParser) -> None:
+    also = "also what people would have found, judging by their random labels"
+    parser.add_argument(
+        "--corrected", dest="rates", action="store_const", const=CORRECTED, help=also
+    )
 
 
 def _add_measure(parser: argparse.ArgumentParser, use: str = "default: the primary one") -> None:

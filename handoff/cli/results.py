@@ -3,16 +3,21 @@
 from argparse import Namespace
 from functools import partial
 
-from handoff.cli.console import say, show
+from handoff.cli.console import REFUSED, say, show
 from handoff.cli.lookup import find_experiment
 from handoff.cli.spellings import mention
+from handoff.output.tables.answers import compared_table, grouped_table
 from handoff.output.tables.commands import experiment_table
-from handoff.output.tables.groups import command_table
-from handoff.queries import experiments
+from handoff.output.tables.effects import command_table
+from handoff.output.tables.survival import lay_out
+from handoff.queries import experiments, measures
+from handoff.queries.compared import Compared
+from handoff.queries.effects import Analysis
 from handoff.queries.results import Results, load
 from handoff.queries.selection import Selection
 from handoff.queries.subset import Subset
-from handoff.queries.tables import table as grouped_table
+from handoff.queries.survival import survival_table
+from handoff.queries.tables import Grouped
 from scoring.statistics.units import Codes
 
 
@@ -22,9 +27,28 @@ def list_experiments(arguments: Namespace) -> None:
 
 
 def table(arguments: Namespace) -> None:
-    chains = subset(arguments)
-    answer = grouped_table(chains.results, chains.rows, arguments.by, arguments.score)
-    show(answer, partial(command_table, chains), arguments.format)
+    grouped = Grouped(subset(arguments), arguments.by, arguments.score, bool(arguments.rates))
+    show(grouped.as_json(), partial(grouped_table, grouped), arguments.format)
+
+
+def compare(arguments: Namespace) -> int:
+    chosen = arguments.by, arguments.pairs, arguments.score, arguments.baseline
+    compared = Compared(subset(arguments, *arguments.others), *chosen, bool(arguments.rates))
+    show(compared.as_json(), partial(compared_table, compared), arguments.format)
+    failures = compared.failures if arguments.fail_on_regression else []
+    for failure in failures:
+        say(failure)
+    return REFUSED if failures else 0
+
+
+def effects(arguments: Namespace) -> None:
+    results, rows = selected(arguments)
+    analysis = Analysis(results, rows, measures.chosen(results, rows, arguments.score))
+    show(analysis.as_json(), partial(command_table, analysis), arguments.format)
+
+
+def survival(arguments: Namespace) -> None:
+    show(survival_table(*selected(arguments), arguments.by), lay_out, arguments.format)
 
 
 def subset(arguments: Namespace, *others: str) -> Subset:

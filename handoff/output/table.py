@@ -107,6 +107,19 @@ def count_cell(count: int | None, href: str = "", kind: str = "") -> Cell:
     return Cell(display.count(count), href=href, kind=kind, values={"": count})
 
 
+def p_cell(p: float | None) -> Cell:
+    return Cell(display.p_value(p), values={"": p})
+
+
+def gaps_cell(unit: Unit, low: float | None, high: float | None) -> Cell:
+    """A difference's interval. Its values are as shown, so in a file it names their unit."""
+    if low is None or high is None:
+        return Cell()
+    named = {"unit": "points"} if unit is display.SHARE else {}
+    values = {"low": low * unit.scale, "high": high * unit.scale}
+    return Cell(unit.write_gaps(low, high), values={**values, **named})
+
+
 def basis_of(decided: int, claimed: int, model_labelled: int) -> str:
     """What some verdicts rest on besides rules, such as "partly model-labelled"."""
     counts = {"claimed": claimed, "model-labelled": model_labelled}
@@ -142,6 +155,10 @@ class Table:
     fields: Mapping[str, str] = field(default_factory=dict)
     # The address that opens it as a figure.
     builder: str = ""
+    # What a command prints after it. Its CSV has none of these: their figures are in `records`.
+    below: Sequence["Table"] = ()
+    # The paragraph of a report's Methods that it calls for, beyond the usual ones.
+    method: str = ""
 
     @cached_property
     def columns(self) -> list[Column]:

@@ -106,6 +106,12 @@ TABLE_FORMATS = tuple(WRITERS)
 ROW_FORMATS = (*TABLE_FORMATS, "jsonl")
 
 
+def written(table: Table, form: str | None) -> str:
+    """With the tables below it, as a command gives it. No format means the terminal's."""
+    tables = [table] if form == "csv" else [table, *table.below]
+    return "\n".join(map(WRITERS[form] if form else to_terminal, tables))
+
+
 def stream(columns: list[str], rows: Iterable[Sequence[Any]], form: str) -> Iterator[str]:
     """Any number of rows in one of ROW_FORMATS, a line at a time."""
     cells = (["" if value is None else str(value) for value in row] for row in rows)

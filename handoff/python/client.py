@@ -80,9 +80,15 @@ class Client:
         return frame(self._request("GET", "experiments/")["experiments"])
 
     def table(
-        self, slug: str, by: str | Sequence[str] = (), where: Where = None, score: str | None = None
+        self,
+        slug: str,
+        by: str | Sequence[str] = (),
+        where: Where = None,
+        score: str | None = None,
+        corrected: bool = False,
     ) -> pd.DataFrame:
-        return self._frame(slug, "table", "rows", where, by=_joined(by), score=score)
+        query = {"by": _joined(by), "score": score, "rates": "corrected" * corrected}
+        return self._frame(slug, "table", "rows", where, **query)
 
     def effects(self, slug: str, score: str | None = None, where: Where = None) -> pd.DataFrame:
         return self._frame(slug, "effects", "effects", where, score=score)
@@ -95,8 +101,9 @@ class Client:
         baseline: str | None = None,
         score: str | None = None,
         where: Where = None,
+        corrected: bool = False,
     ) -> pd.DataFrame:
-        query = {"by": by, "baseline": baseline, "score": score}
+        query = {"by": by, "baseline": baseline, "score": score, "rates": "corrected" * corrected}
         listed = [f"{a}:{b}" for a, b in pairs]
         return self._frame(slug, "compare", "comparisons", where, pairs=listed, **query)
 

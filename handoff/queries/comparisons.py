@@ -9,9 +9,7 @@ from typing import Any
 import numpy as np
 
 from handoff.errors import BadQuery
-from handoff.queries import measures
-from handoff.queries.caveats import provenance, with_way_out
-from handoff.queries.groups import Group, group_by
+from handoff.queries.groups import group_by
 from handoff.queries.measures import Measure
 from handoff.queries.restated import restating
 from handoff.queries.results import MISSING, Results, is_derived
@@ -116,7 +114,7 @@ def compare_levels(
     else:
         levels = {spelt: name for name in names for spelt in results.spellings.stored_as(by, name)}
         parsed = (pair for text in typed for pair in _parse_pairs(text, by, levels))
-        chosen = list(dict.fromkeys(parsed)) or _default_pairs(recorded)
+        chosen = list(dict.fromkeys(parsed)) or default_pairs(recorded)
     if len(chosen) > MAX_PAIRS:
         raise BadQuery(
             f"{len(chosen):,} comparisons of {by} are over the limit of {MAX_PAIRS}. "
@@ -168,44 +166,12 @@ def as_family(findings: list[Finding], tests: int = 0) -> list[Finding]:
     ]
 
 
-def comparison_table(
-    results: Results,
-    rows: Codes,
-    by: str | None = None,
-    pairs: Sequence[str] = (),
-    score: str | None = None,
-    baseline: str | None = None,
-) -> dict[str, Any]:
-    by = by or ("experiment" if len(results.slugs) > 1 else "condition")
-    measure = measures.chosen(results, rows, score)
-    findings = compare_levels(results, rows, by, pairs, measure, baseline)
-    return {
-        "by": by,
-        "score": measure.score,
-        "better": measure.better,
-        "comparisons": [finding.as_json() for finding in findings],
-        "warnings": with_way_out(provenance(Group(results, rows, {}), measure))
-        + not_compared(results, rows, by, findings),
-    }
-
-
 def not_compared(results: Results, rows: Codes, by: str, findings: list[Finding]) -> list[str]:
     """Says so where chains were left out for having no level."""
     count = int((results.levels(by).codes[rows] < 0).sum())
     if count in (0, len(rows)) or any(MISSING in (f.a, f.b) for f in findings):
         return []
     return [f"Chains with no {by}, shown as {MISSING}, are not compared: {count:,}."]
-
-
-def gate_failures(table: dict[str, Any]) -> list[str]:
-    """Why a build should stop. What could not be compared has not been shown to be sound."""
-    if not table["comparisons"]:
-        return [f"Nothing was compared: there are not two levels of {table['by']}."]
-    return [
-        f"Regression: {row['sentence']}" if row["regression"] else row["sentence"]
-        for row in table["comparisons"]
-        if row["regression"] or row["p"] is None
-    ]
 
 
 def default_factor(results: Results, rows: Codes) -> str:
@@ -271,7 +237,7 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
 
 
-def _default_pairs(names: list[str]) -> list[tuple[str, str]]:
+def default_pairs(names: list[str]) -> list[tuple[str, str]]:
     if len(names) <= ALL_PAIRS_UP_TO:
         return list(combinations(names, 2))
     return [(names[0], name) for name in names[1:]]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -129,6 +130,11 @@ class Group:
     @property
     def chains(self) -> int:
         return len(self.rows)
+
+    def with_levels(self, figures: dict[str, Any]) -> dict[str, Any]:
+        """A JSON row. The levels are under `levels` too, as a factor may be named like a figure."""
+        levels = {name: self.results.levels(name).value(code) for name, code in self.codes.items()}
+        return levels | figures | {"levels": levels}
 
     def on(self, measure: Measure) -> Summary:
         if measure.name not in self._summaries:

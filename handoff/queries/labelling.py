@@ -6,7 +6,8 @@ from zlib import crc32
 
 import numpy as np
 
-from handoff.queries.agreement import STRATA, usual_factor
+from handoff.queries.agreement import usual_factor
+from handoff.queries.corrected import STRATA
 from handoff.queries.kept import kept
 from handoff.queries.labels import Items, Labels, Subject, items_of
 from handoff.queries.results import Results

@@ -130,6 +130,7 @@ class Labels:
             self.is_disputed[item] = 2 * sum(verdicts) == len(verdicts) > 0
             self.is_tied[item] = 2 * sum(answers) == len(answers) > 0
             self.is_skipped[item] = not answers and any(r.sampled for r in given)
+        self.is_picked = np.isfinite(self.people) & np.isnan(self.sampled) & ~self.is_tied
 
     def of_kind(self, kind: str) -> Mask:
         if kind == IN_SAMPLE:

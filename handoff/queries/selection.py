@@ -93,6 +93,12 @@ class Selection:
     def __bool__(self) -> bool:
         return bool(self.where or self.options or self.also)
 
+    @property
+    def follows_reviews(self) -> bool:
+        """Whether what people said of a chain decides if it is in."""
+        own = self.options.keys() & {"tag", "review", "labelled"}
+        return bool(own) or any(further.follows_reviews for further in self.also)
+
     def narrowed(self, levels: Mapping[str, str] | None = None, **options: str) -> "Selection":
         """The chains that are in this selection and also meet these conditions."""
         where, own, also = dict(self.where), dict(self.options), list(self.also)

@@ -169,8 +169,7 @@ def survival_table(results: Results, rows: Codes, by: str | None = None) -> dict
     carried = Carried.of(results, rows)
     judged = model_labelled(carried)
     listed = [
-        with_levels(
-            group,
+        group.with_levels(
             {"check": fact.fact, **tally.as_json()}
             | {"absent": fact.is_forbidding, "model_labelled": fact.fact in judged},
         )
@@ -179,7 +178,7 @@ def survival_table(results: Results, rows: Codes, by: str | None = None) -> dict
         for tally in fact.tallies
     ]
     drifts = [
-        with_levels(group, point.as_json())
+        group.with_levels(point.as_json())
         for group in group_by(results, rows, factors)
         for score in drift.score_names(results, group.rows)
         for point in drift.points(results, group.rows, score)
@@ -192,9 +191,3 @@ def model_labelled(carried: Carried) -> set[str]:
     """The facts that a judge model, not a rule, looked for."""
     judged = carried.results.marks.names_where(carried.rows, lambda mark: mark.is_model_labelled)
     return set(judged).intersection(carried.facts)
-
-
-def with_levels(group: Group, figures: dict[str, Any]) -> dict[str, Any]:
-    """The levels are also under `levels`, in case a factor is named like one of the figures."""
-    levels = {name: group.results.levels(name).value(code) for name, code in group.codes.items()}
-    return levels | figures | {"levels": levels}

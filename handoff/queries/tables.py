@@ -1,4 +1,4 @@
-"""The JSON of `handoff table`: every figure of each group."""
+"""The answer of `handoff table`: every figure of each group."""
 
 from dataclasses import asdict
 from typing import Any
@@ -7,37 +7,44 @@ import numpy as np
 
 from handoff.queries import measures
 from handoff.queries.caveats import broken_in_any_mean, warnings, with_way_out
+from handoff.queries.corrected import correction
 from handoff.queries.groups import DEFAULT_FACTORS, Group, Summary, group_by, parse_factors
-from handoff.queries.results import Results
 from handoff.queries.selection import USAGE
-from scoring.statistics.units import Codes
+from handoff.queries.subset import Subset
 
 
-def table(
-    results: Results, rows: Codes, by: str | None = None, score: str | None = None
-) -> dict[str, Any]:
-    measure = measures.chosen(results, rows, score)
-    also = list(filter(None, [score or measure.score]))
-    factors = parse_factors(results, by) if by else list(DEFAULT_FACTORS)
-    groups = group_by(results, rows, factors)
-    uneven = [] if "task" in factors else warnings(groups, measure)
-    return {
-        "by": factors,
-        "score": measure.score,
-        "rows": [_row(group, also) for group in groups],
-        "warnings": uneven + with_way_out(broken_in_any_mean(results, rows, measure)),
-    }
+class Grouped:
+    def __init__(
+        self,
+        chains: Subset,
+        by: str | None = None,
+        score: str | None = None,
+        corrected: bool = False,
+    ) -> None:
+        self.chains, results, rows = chains, chains.results, chains.rows
+        self.measure = measure = measures.chosen(results, rows, score)
+        self._also = list(filter(None, [score or measure.score]))
+        self.by = parse_factors(results, by) if by else list(DEFAULT_FACTORS)
+        self.groups = group_by(results, rows, self.by)
+        self.correction = correction(chains, measure, self.by) if corrected else None
+        self.warnings = [] if "task" in self.by else warnings(self.groups, measure)
+        self.warnings += with_way_out(broken_in_any_mean(results, rows, measure))
+
+    def as_json(self) -> dict[str, Any]:
+        rows = [group.with_levels(_figures(group, self._also)) for group in self.groups]
+        if self.correction:
+            for row, graded in zip(rows, self.correction.every_group, strict=True):
+                row["corrected"] = graded.as_json()
+        return {"by": self.by, "score": self.measure.score, "rows": rows, "warnings": self.warnings}
 
 
-def _row(group: Group, also: list[str]) -> dict[str, Any]:
+def _figures(group: Group, also: list[str]) -> dict[str, Any]:
     """`also` names further measures for its `scores`."""
-    results = group.results
-    levels = {name: results.levels(name).value(code) for name, code in group.codes.items()}
     tokens, latency, cost = map(group.usage, USAGE)
     grader_tokens = group.usage("grader_tokens")
-    names = [*results.scores.names_in(group.rows), *also]
+    names = [*group.results.scores.names_in(group.rows), *also]
     scores = {name: asdict(group.score(name)) for name in names}
-    return levels | {
+    return {
         "chains": group.chains,
         **_rate(group.rate),
         "errors": group.errors,
@@ -64,8 +71,6 @@ def _row(group: Group, also: list[str]) -> dict[str, Any]:
         "pass_hat_k_bounds": _bounds(group, "pass_all"),
         "pass_at_k_bounds": _bounds(group, "pass_any"),
         "tasks_at_k": {str(at.k): at.tasks for at in group.reliability},
-        # Again, in case a factor is named like one of the figures.
-        "levels": levels,
     }
 
 

@@ -5,17 +5,22 @@ the grader finds the sample unlike the whole. The worse the grader, the less it 
 """
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
+from scoring.statistics.differences import agree_with_test
+from scoring.statistics.distributions import Z, normal_p
 from scoring.statistics.intervals import CAUTIOUS_TASKS, wilson
 from scoring.statistics.units import Codes, Floats, renumber
 
 MIN_LABELS = 30
 # Imagined errors, which keep a grader that made none in a small sample from looking perfect.
 CAUTIOUS_ERRORS = 1
+# A p is sought in steps of this size along the normal's z, as far as a float can tell its tail.
+_STEP, _FARTHEST = 1e-6, 38
 
 
 class Sample(NamedTuple):
@@ -34,6 +39,10 @@ class Corrected:
     low: float
     high: float
     labels: int
+    # How many independent labels would be as precise.
+    size: float
+    # The tasks, or other units, that have a label.
+    units: int
     # About how many more would halve the interval. None if labelling everything would not.
     more_labels: int | None
     # Each unit's part in the error of the rate, as a share of its standard error.
@@ -44,6 +53,7 @@ class Gap(NamedTuple):
     difference: float
     low: float
     high: float
+    p: float
 
 
 def corrected_rate(sample: Sample) -> Corrected | None:
@@ -97,20 +107,32 @@ def corrected_rate(sample: Sample) -> Corrected | None:
     size = min(max(_size(rate, variance, clusters), least), 1 / (weights @ weights))
     share = min((removable + caution) / variance, 1.0) if variance > 1e-18 else 1 - n / len(graded)
     more = _more_labels(rate, size, share, n, len(graded))
-    return Corrected(rate, *wilson(rate, size), n, more, parts / max(math.sqrt(variance), 1e-9))
+    parts = parts / max(math.sqrt(variance), 1e-9)
+    units = int(np.count_nonzero(by_unit(stands_for)))
+    return Corrected(rate, *wilson(rate, size), n, size, units, more, parts)
 
 
 def corrected_gap(a: Corrected, b: Corrected) -> Gap:
-    """b - a, with Newcombe's interval. A unit on both sides must have the same number on each."""
+    """b - a, with Newcombe's interval. A unit on both sides must have the same number on each.
+
+    Its p is the level at which that interval just reaches 0, but never below what a clean
+    sweep of so few units would give. Without that floor, three tasks raise false alarms.
+    """
     shared = min(len(a.parts), len(b.parts))
-    alike = float(a.parts[:shared] @ b.parts[:shared])
+    alike = min(float(a.parts[:shared] @ b.parts[:shared]), 1 - 2 / MIN_LABELS)
 
-    def joined(x: float, y: float) -> float:
-        return math.sqrt(max(x * x + y * y - 2 * min(alike, 1 - 2 / MIN_LABELS) * x * y, 0.0))
+    def reach(lower: Corrected, upper: Corrected, z: float) -> float:
+        """How far the one may rise and the other fall, together."""
+        x = wilson(lower.rate, lower.size, z)[1] - lower.rate
+        y = upper.rate - wilson(upper.rate, upper.size, z)[0]
+        return math.sqrt(max(x * x + y * y - 2 * alike * x * y, 0.0))
 
-    gap = b.rate - a.rate
-    below, above = joined(b.rate - b.low, a.high - a.rate), joined(b.high - b.rate, a.rate - a.low)
-    return Gap(gap, gap - below, gap + above)
+    gap, sides = b.rate - a.rate, (a, b) if a.rate <= b.rate else (b, a)
+    least, most = (Z, _FARTHEST) if reach(*sides, Z) < abs(gap) else (0, Z)
+    steps = range(int((most - least) / _STEP))
+    at = bisect_left(steps, abs(gap), key=lambda step: reach(*sides, least + step * _STEP))
+    p = max(normal_p(least + at * _STEP), 2.0 ** (1 - min(a.units, b.units)))
+    return Gap(gap, *agree_with_test((gap - reach(a, b, Z), gap + reach(b, a, Z)), gap, p), p)
 
 
 def _size(rate: float, variance: float, clusters: float) -> float:

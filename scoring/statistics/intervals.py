@@ -78,8 +78,8 @@ def rate_interval(values: Floats, units: Codes) -> tuple[float, float, float]:
     return rate, *wilson(rate, _effective_size(tallies, rate))
 
 
-def wilson(rate: float, size: float) -> tuple[float, float]:
-    shrink = Z**2 / size
+def wilson(rate: float, size: float, z: float = Z) -> tuple[float, float]:
+    shrink = z**2 / size
     centre = (rate + shrink / 2) / (1 + shrink)
     half = math.sqrt(shrink * rate * (1 - rate) + shrink**2 / 4) / (1 + shrink)
     return (0.0 if rate == 0 else centre - half), (1.0 if rate == 1 else centre + half)

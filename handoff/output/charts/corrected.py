@@ -5,8 +5,8 @@ from dataclasses import replace
 from handoff.output.charts.figure import Axis, Figure, Point
 from handoff.output.charts.spec import DISTRIBUTION, HEAT, SCATTER, Misfit, Spec
 from handoff.output.table import Value
-from handoff.output.tables.agreement import corrected_value
-from handoff.queries.agreement import correcting
+from handoff.output.tables.corrected import corrected_value
+from handoff.queries.corrected import correcting
 from handoff.queries.measures import Measure
 from handoff.queries.subset import Subset
 from scoring.statistics.correction import MIN_LABELS
@@ -20,7 +20,7 @@ def with_corrected(scope: Subset, spec: Spec, measure: Measure, figure: Figure) 
     factors = (spec.x, spec.colour, spec.panel)
     is_of_rates = figure.mark not in (DISTRIBUTION, SCATTER)
     by = list(filter(None, factors))
-    if not (found := is_of_rates and correcting(scope.results, scope.rows, measure, by)):
+    if not (found := is_of_rates and correcting(scope, measure, by)):
         needed = f"a figure of pass rates, and {MIN_LABELS} random labels for a mark"
         raise Misfit("rates", f"Corrected rates take {needed}.")
     groups = {tuple(g.group.levels.get(name, "") for name in factors): g for g in found.groups}

@@ -1,17 +1,11 @@
 """The commands' and routes' JSON as tables."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from handoff.output import display
 from handoff.output.table import AnyCell, Cell, Record, Table, count_cell
 from scoring.values import as_name
-
-if TYPE_CHECKING:
-    # `handoff score` lays its table out with no store.
-    from handoff.queries.subset import Subset
 
 Column = tuple[str, Callable[[Record], AnyCell]]
 
@@ -46,31 +40,6 @@ def experiment_table(listed: dict[str, Any]) -> Table:
     counts = ["chains", "scored", "passed", "errors", "unscored", "on_claims"]
     counts += ["model_labelled", "disagreements"]
     return of_rows("Experiments", listed["experiments"], [text("slug"), *map(count, counts)], 1)
-
-
-def comparisons_table(chains: "Subset", answer: dict[str, Any]) -> Table:
-    from handoff.queries import measures
-
-    rows, label = answer["comparisons"], partial(chains.results.preferences.label, answer["by"])
-    measure = measures.find(chains.results, answer["score"] or measures.OUTCOME)
-    gap, gaps = measure.unit.write_gap, measure.unit.write_gaps
-    unit = ", ".join(filter(None, [measure.score, "points" * (measure.unit.scale == 100)]))
-    columns: list[Column] = [
-        ("a", lambda row: Cell(label(row["a"]))),
-        ("b", lambda row: Cell(label(row["b"]))),
-        text("test"),
-        *map(count, ("pairs", "a_only", "b_only")),
-        (f"b − a ({unit})", lambda row: Cell(gap(row["difference"]))),
-        ("95% interval", lambda row: Cell(gaps(row["low"], row["high"]))),
-        ("p", lambda row: Cell(display.p_value(row["p"]))),
-        ("Holm p", lambda row: Cell(display.p_value(row["p_holm"]))),
-    ]
-    if any(row["unscored"] for row in rows):
-        columns.append(("with the unscored", lambda row: Cell(gaps(row["least"], row["most"]))))
-    notes = [" ".join([row["sentence"], *row["caveats"]]) for row in rows]
-    notes = notes or [f"There are not two levels of {answer['by']}."]
-    table = of_rows("Comparisons", rows, columns, 3, notes + answer["warnings"])
-    return replace(table, basis=chains.basis(measure))
 
 
 def score_table(scored: dict[str, Any]) -> Table:

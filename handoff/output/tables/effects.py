@@ -1,10 +1,11 @@
 """Which factors matter, as a table for a page or a command."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 from handoff.output import display
-from handoff.output.table import AnyCell, Cell, Table, label
-from handoff.queries.caveats import with_way_out
+from handoff.output.table import AnyCell, Cell, Table, label, p_cell
 from handoff.queries.effects import Analysis, title
 from handoff.queries.groups import Group
 from scoring.statistics.effects import Effect
@@ -35,8 +36,8 @@ def effects_table(
     columns: dict[str, Callable[[Effect], AnyCell]] = {
         "Factor": lambda effect: label(title(effect.factors), link(effect.factors)),
         "Share of variance": share,
-        "p": lambda effect: Cell(display.p_value(effect.p), values={"": effect.p}),
-        "Holm p": lambda effect: Cell(display.p_value(effect.p_holm), values={"": effect.p_holm}),
+        "p": lambda effect: p_cell(effect.p),
+        "Holm p": lambda effect: p_cell(effect.p_holm),
         "Finding": verdict,
     }
     points = " (points)" * (unit.scale == 100)
@@ -52,8 +53,6 @@ def effects_table(
     return Table("Which factors matter", list(columns), rows, 1, notes, rests_on, fields=fields)
 
 
-def command_table(analysis: Analysis) -> Table:
-    table = effects_table(analysis)
-    table.notes = [analysis.sentence, *with_way_out(table.notes)]
-    table.records = analysis.as_json()["effects"]
-    return table
+def command_table(analysis: Analysis, answer: dict[str, Any]) -> Table:
+    notes = [answer["sentence"], *answer["warnings"]]
+    return replace(effects_table(analysis), notes=notes, records=answer["effects"])

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
 
 from handoff.output import display
 from handoff.output.charts.spec import HEAT, Spec, builder_url
 from handoff.output.table import AnyCell, Cell, Table, Value, count_cell, label
-from handoff.output.tables.commands import without_levels
 from handoff.queries import measures
 from handoff.queries.caveats import broken_in_any_mean, broken_runs, provenance, warnings
 from handoff.queries.groups import Group, group_by
 from handoff.queries.measures import Measure
 from handoff.queries.subset import Subset
+from handoff.queries.tables import Grouped
 
 MAX_ROWS = 250
 MAX_MATRIX_LEVELS = 40
@@ -46,16 +45,13 @@ def brief_table(scope: Subset, by: Sequence[str], measure: Measure) -> Table:
     return _table(scope, by, groups, [*lead, *_outcome_columns(scope)], notes)
 
 
-def command_table(scope: Subset, answer: dict[str, Any]) -> Table:
+def terminal_table(scope: Subset, grouped: Grouped) -> Table:
     """Of `handoff table`. A terminal has no room for the checks, which its CSV has."""
-    groups = group_by(scope.results, scope.rows, answer["by"])
     columns = _outcome_columns(scope)
-    if (k := min((group.most_tries for group in groups), default=0)) > 1:
+    if (k := min((group.most_tries for group in grouped.groups), default=0)) > 1:
         columns.append((f"pass^{k}", lambda group: reliability_cell(scope, group, k)))
-    measure = measures.find(scope.results, answer["score"] or measures.OUTCOME)
-    columns = _led_by(scope, measure, columns, scope.results.scores.names_in(scope.rows))
-    table = _table(scope, answer["by"], groups, columns, answer["warnings"])
-    return replace(table, records=without_levels(answer["rows"]))
+    columns = _led_by(scope, grouped.measure, columns, scope.results.scores.names_in(scope.rows))
+    return _table(scope, grouped.by, grouped.groups, columns, grouped.warnings)
 
 
 def _led_by(scope: Subset, first: Measure, outcome: list[Column], names: list[str]) -> list[Column]:

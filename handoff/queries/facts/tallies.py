@@ -11,7 +11,6 @@ from handoff.queries.facts.spots import relaying, with_trait
 from handoff.queries.facts.stored import Stored, share, whole
 from handoff.queries.groups import Group, group_by, parse_factors
 from handoff.queries.results import Results
-from handoff.queries.survival import with_levels
 from handoff.queries.trails import in_running_order
 from handoff.store.columns.kinds import Coded
 from handoff.store.facts.layout import Counts
@@ -248,7 +247,7 @@ def facts_table(results: Results, rows: Codes, by: str | None = None) -> dict[st
     return {
         "by": factors,
         "rows": [
-            with_levels(group, tally.as_json())
+            group.with_levels(tally.as_json())
             for group, part in found.by_factors(factors)
             for tally in part.hops
         ],

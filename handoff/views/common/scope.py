@@ -3,7 +3,7 @@
 import re
 import sys
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar
 
 from django import forms
@@ -14,6 +14,7 @@ from django.utils.http import urlencode
 
 from handoff.errors import BadQuery
 from handoff.models import Job
+from handoff.output.charts.spec import CORRECTED
 from handoff.queries import experiments, jobs, measures
 from handoff.queries.groups import Group
 from handoff.queries.measures import Measure
@@ -34,6 +35,11 @@ MAX_FILTER_LEVELS = 200
 class Link:
     text: str
     href: str
+
+
+def asking_for_corrected(context: dict[str, Any]) -> dict[str, str]:
+    """The report has corrected figures where the page that leads to it does."""
+    return {"rates": CORRECTED} if context.get("corrected") else {}
 
 
 class ScopeForm(forms.Form):
@@ -107,7 +113,8 @@ class Scope(Subset):
     def render(
         self, request: HttpRequest, template: str, context: dict[str, Any], status: int = 200
     ) -> HttpResponse:
-        shared = {"scope": self, "experiment": self.experiment, "report_url": self.report_url}
+        report_url = partial(self.report_url, **asking_for_corrected(context))
+        shared = {"scope": self, "experiment": self.experiment, "report_url": report_url}
         watched = request.headers.get("X-Watched-Seconds", "")
         if re.fullmatch(r"\d{1,3}\.\d\d", watched):
             shared["has_grown"] = jobs.was_added_to(self.experiment, float(watched))
@@ -115,8 +122,8 @@ class Scope(Subset):
         name = self.experiment.slug
         return page_or_file(request, template, shared | context, name, status, is_partial)
 
-    def report_url(self) -> str:
-        return self.url("report")
+    def report_url(self, **more: str) -> str:
+        return self.url("report", **more)
 
     @cached_property
     def has_findings(self) -> bool:

@@ -24,7 +24,7 @@ from handoff.output.charts.spec import (
     builder_url,
 )
 from handoff.queries import measures
-from handoff.queries.agreement import correcting
+from handoff.queries.corrected import correcting
 from handoff.queries.groups import group_by
 from handoff.views.common.figures import spec_of
 from handoff.views.common.scope import Link
@@ -78,7 +78,7 @@ def _can_correct(scope: Comparing, spec: Spec) -> bool:
     if spec.x in OTHER_X:
         return False
     by = list(filter(None, [spec.x, spec.colour, spec.panel]))
-    return bool(correcting(scope.results, scope.rows, measures.find(scope.results, spec.score), by))
+    return bool(correcting(scope, measures.find(scope.results, spec.score), by))
 
 
 def _is_crossed(scope: Comparing, first: str, second: str) -> bool:

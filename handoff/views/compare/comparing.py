@@ -145,8 +145,8 @@ class Comparing(Scope):
         factor = {"by": self.by} if any(map(more.get, _OF_LEVELS)) else {}
         return self.url("compare", *filter(None, [part]), **self.settings() | factor | more)
 
-    def report_url(self) -> str:
-        return self.url("report", **self.settings() | {"by": self.by})
+    def report_url(self, **more: str) -> str:
+        return self.url("report", **self.settings() | {"by": self.by} | more)
 
     def chains_url(self, group: Group | None = None, **options: str) -> str:
         """An experiment's list holds only its own chains, so several share a list in this tab."""

@@ -12,6 +12,7 @@ from handoff.output.charts.build import build
 from handoff.output.charts.figure import Figure
 from handoff.output.charts.spec import BY_VALUE, POINTS, Spec
 from handoff.output.table import Table
+from handoff.output.tables.corrected import corrected_rates
 from handoff.output.tables.groups import (
     MAX_MATRIX_LEVELS,
     brief_table,
@@ -22,14 +23,14 @@ from handoff.output.tables.groups import (
 from handoff.queries.answer import Answer, answer
 from handoff.queries.caveats import broken_in_any_mean
 from handoff.queries.comparisons import matched_on
+from handoff.queries.corrected import correcting
 from handoff.queries.effects import leading_factor, numbers_of
 from handoff.queries.groups import DEFAULT_FACTORS, group_by, parse_factors
 from handoff.queries.jobs import partly_refused
 from handoff.queries.results import is_derived
 from handoff.views.common.forms import Choice, Texts
-from handoff.views.common.scope import Link, Scope
+from handoff.views.common.scope import Link, Scope, asking_for_corrected
 from handoff.views.facts import progress
-from handoff.views.labels.agreement import corrected_rates
 
 MAX_COLUMNS = 8
 MAX_ACROSS = 4
@@ -54,7 +55,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
         "table": shown,
         "breakdowns": _breakdowns(scope),
         "facts_sentence": progress.sentence(scope),
-        "report_url": scope.url("report", **scope.given),
+        "report_url": scope.url("report", **scope.given, **asking_for_corrected(context)),
     }
     return scope.render(request, "experiment/overview.html", context)
 
@@ -74,7 +75,7 @@ def summary(scope: Scope, factor: str = "") -> dict[str, Any]:
         "tasks": scope.whole.on(measure).estimate.tasks,
         "answer": found,
         "broken_in_means": bool(broken_in_any_mean(results, rows, measure)),
-        "corrected": corrected_rates(scope, [factor or "model"]),
+        "corrected": _corrected(scope, [factor or "model"]),
         "partly_refused": partly_refused(scope.experiment),
         "onward": _onward(scope, found, factor),
         "links": _headline_links(scope),
@@ -116,7 +117,7 @@ def grouped(scope: Scope) -> dict[str, Any]:
         "factors": list(dict.fromkeys(offered)),
         "layout": asked["layout"],
         "is_grid": bool(grid),
-        "corrected": corrected_rates(scope, by),
+        "corrected": _corrected(scope, by),
         "table": grid or figures_table(scope, by, scope.measure, most_columns=40),
     }
 
@@ -138,6 +139,11 @@ def one_table(scope: Scope, factor: str, beside: Figure | None) -> Table:
         places = [(mean is None, -measure.sign * (mean or 0)) for mean in means]
         shown.rows = [shown.rows[at] for at in sorted(range(len(groups)), key=places.__getitem__)]
     return shown
+
+
+def _corrected(scope: Scope, by: list[str]) -> Table | None:
+    found = correcting(scope, scope.measure, by)
+    return corrected_rates(scope, found) if found else None
 
 
 def _is_ranked(scope: Scope, factor: str) -> bool:

@@ -1,13 +1,12 @@
-"""The grader against people on the Labels tab, and corrected figures for the other tabs."""
+"""The grader against people on the Labels tab."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 
-from handoff.output.table import Table
 from handoff.output.tables import agreement as tables
-from handoff.queries.agreement import agreement, correcting
+from handoff.output.tables.corrected import corrected_differences, corrected_rates
+from handoff.queries.agreement import agreement
 from handoff.queries.labels import ALL_CHECKS, Subject, labelled_checks
 from handoff.queries.results import Results
 from handoff.queries.reviews import Reviewed
@@ -35,7 +34,7 @@ def section(scope: Scope, reviews: list[Reviewed]) -> dict[str, Any]:
     asked, results = scope.asked(Asked), scope.results
     check = None if asked["on"] == WHOLE else asked["on"] or _usual_check(results, reviews)
     subject = Subject(check, asked["grader"] == "claims")
-    found = agreement(results, scope.rows, subject, scope.given["by"])
+    found = agreement(scope, subject, scope.given["by"])
     counts, by = found.whole.counts, ",".join(found.by)
     return {
         "found": found,
@@ -48,21 +47,10 @@ def section(scope: Scope, reviews: list[Reviewed]) -> dict[str, Any]:
         "kappa": tables.kappa_text(counts),
         "errors_differ": found.errors_p is not None and found.errors_p < ALPHA,
         "counts": tables.counts_table(scope, found) if counts.compared else None,
-        "rates": tables.rates_table(scope, found) if found.whole.drawn else None,
-        "differences": tables.differences_table(found, found.differences()),
+        "rates": corrected_rates(scope, found) if found.whole.drawn else None,
+        "differences": corrected_differences(found.differences()),
         "people": tables.people_table(found),
     }
-
-
-def corrected_rates(scope: Scope, by: Sequence[str]) -> Table | None:
-    """Out of sight until some group has enough random labels."""
-    found = correcting(scope.results, scope.rows, scope.measure, by)
-    return tables.rates_table(scope, found) if found else None
-
-
-def corrected_differences(scope: Scope, by: str, pairs: list[tuple[str, str]]) -> Table | None:
-    found = correcting(scope.results, scope.rows, scope.measure, [by])
-    return tables.differences_table(found, found.differences(pairs)) if found else None
 
 
 def _usual_check(results: Results, reviews: list[Reviewed]) -> str | None:

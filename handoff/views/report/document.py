@@ -17,8 +17,13 @@ from django.utils.http import urlencode
 from django.utils.safestring import mark_safe
 
 from handoff import __version__
+from handoff.output.charts.spec import CORRECTED
+from handoff.output.table import Table
+from handoff.output.tables.corrected import corrected_differences, corrected_rates
 from handoff.queries import history
 from handoff.queries.answer import Answer
+from handoff.queries.comparisons import Finding
+from handoff.queries.corrected import correction
 from handoff.queries.subset import Subset
 from handoff.store import chains, verdicts
 from handoff.views.checks import claims
@@ -41,6 +46,7 @@ _STYLES = ("base", "tables", "reading", "compare", "facts", "transcript", "repor
 
 class _Extent(forms.Form):
     full = Choice(["yes"])
+    rates = Choice([CORRECTED])
 
 
 def report(subset: Subset, asked: QueryDict) -> Iterator[str]:
@@ -66,8 +72,10 @@ def report(subset: Subset, asked: QueryDict) -> Iterator[str]:
         "styles": mark_safe(styles),
         "script_hashes": list(hashes),
     }
-    is_full = chosen or scope.selection or cleaned(_Extent, asked)["full"]
-    body = ({} if is_full else _findings(scope)) or (_body(scope) if len(scope.rows) else {})
+    extent = cleaned(_Extent, asked)
+    body = {} if chosen or scope.selection or any(extent.values()) else _findings(scope)
+    if not body and len(scope.rows):
+        body = _body(scope, bool(extent["rates"]))
     page, _, end = render_to_string("report/page.html", context | body).rpartition(_SCRIPTS)
     before, _, after = page.rpartition(_TRANSCRIPTS)
     transcripts = _transcripts(scope, body.get("transcripts", []))
@@ -80,12 +88,13 @@ def _findings(scope: Scope) -> dict[str, Any]:
     exhibits = [finding.exhibit for finding in findings if finding.exhibit]
     return {
         "pinned": findings,
-        "methods": {name for exhibit in exhibits for name in exhibit.methods},
+        "methods": {name for exhibit in exhibits for name in exhibit.methods}
+        | {table.method for exhibit in exhibits for table in exhibit.tables},
         "tests": wording.methods([made for exhibit in exhibits for made in exhibit.comparisons]),
     }
 
 
-def _body(scope: Scope) -> dict[str, Any]:
+def _body(scope: Scope, is_corrected: bool) -> dict[str, Any]:
     results, rows = scope.results, scope.rows
     comparing = Comparing.beside(scope)
     if len(comparing.results.slugs) > 1:
@@ -98,8 +107,11 @@ def _body(scope: Scope) -> dict[str, Any]:
     shown = _figures(scope, comparing) | facts.for_report(scope)
     used = {"rates": True, "unscored": scope.whole.unscored}
     used |= {name: shown[name] for name in ("effects", "found", "checks")}
+    corrected = _corrected(comparing, shown["compared"].get("made", [])) if is_corrected else []
+    used |= {table.method: True for table in corrected}
     return shown | {
         "onward": [],
+        "corrected": corrected,
         "methods": {name for name, is_used in used.items() if is_used},
         "disputed": len(disputed),
         "disagreements": claims.listed(scope, disputed[:MAX_DISAGREEMENTS].tolist()),
@@ -130,6 +142,12 @@ def _figures(scope: Scope, comparing: Comparing) -> dict[str, Any]:
         "compared": compared,
         "tests": wording.methods([finding.comparison for finding in findings]),
     }
+
+
+def _corrected(scope: Comparing, made: list[Finding]) -> list[Table]:
+    found = correction(scope, scope.measure, [scope.by])
+    gaps = corrected_differences(found.differences([(each.a, each.b) for each in made]))
+    return list(filter(None, [corrected_rates(scope, found), gaps]))
 
 
 def _transcripts(scope: Scope, pks: list[int]) -> Iterator[str]:

@@ -1,7 +1,10 @@
+from itertools import combinations
+
 import numpy as np
 import pytest
 
 from scoring.statistics.agreement import Counts, errors_differ, majority
+from scoring.statistics.comparison import holm
 from scoring.statistics.correction import Sample, corrected_gap, corrected_rate
 from scoring.statistics.intervals import estimate_rate
 from scoring.statistics.sampling import Uneven, draw, lots, strata_of
@@ -100,6 +103,31 @@ def test_a_difference_is_covered_where_the_judge_reverses_it(tasks, repeats):
         raw.append(b.graded.mean() - a.graded.mean())
     assert np.mean(raw) > 0.1
     assert 0.92 <= np.mean(covered) <= 0.99
+
+
+@pytest.mark.parametrize(("b", "p"), [(48, 0.010821), (42, 0.150911)])
+def test_with_everything_labelled_p_is_where_newcombes_interval_reaches_zero(b, p):
+    """The values are from `statsmodels`' confint_proportions_2indep, solved for its level."""
+    first = [1] * 40 + [0] * 40
+    second = [1] * b + [0] * (68 - b)
+    sides = sample(first, first), sample(second, second, np.arange(80, 148))
+    rates = list(map(corrected_rate, sides))
+    assert corrected_gap(*rates).p == corrected_gap(*rates[::-1]).p == pytest.approx(p, abs=1e-6)
+
+
+@pytest.mark.parametrize(("tasks", "repeats", "labels"), [(300, 1, 60), (12, 10, 60), (3, 40, 100)])
+def test_judges_that_flatter_some_levels_raise_few_false_alarms(tasks, repeats, labels):
+    random, alarms = np.random.default_rng(6), []
+    for _ in range(150):
+        ease = random.beta(1, 1, tasks)
+        levels = (
+            judged(random, (ease + random.beta(1, 1, tasks)) / 2, repeats, labels, flatters, 0.05)
+            for flatters in (0.05, 0.25, 0.45)
+        )
+        gaps = [corrected_gap(a, b) for a, b in combinations(map(corrected_rate, levels), 2)]
+        assert all((gap.p < 0.05) != (gap.low <= 0 <= gap.high) for gap in gaps)
+        alarms.append(min(holm([gap.p for gap in gaps])) < 0.05)
+    assert np.mean(alarms) <= 0.07
 
 
 def test_the_further_labels_that_it_names_halve_the_interval():

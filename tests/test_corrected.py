@@ -1,0 +1,107 @@
+"""Corrected figures beside the raw ones, by route and in the report."""
+
+import pytest
+
+from tests.chains import chain, store
+from tests.test_exporting import records
+from tests.test_labels import API, PAGES, flattered, send, truth
+from tests.test_report import report_from, without_scripts
+
+pytestmark = pytest.mark.django_db
+FIGURES = ("difference", "low", "high", "p", "p_holm")
+
+
+def asked(client, route, **query):
+    return client.get(f"{API}/{route}/", {"by": "condition", "rates": "corrected", **query})
+
+
+def report(client, query):
+    return without_scripts(client.get(f"{PAGES}/report/?{query}").getvalue().decode())
+
+
+@pytest.fixture
+def three(client):
+    """People pass 50%, 40% and 10%. The rule passes 50%, 80% and 80%."""
+    longest = [chain(f"t{n}", "longest", n % 10 < 8, id=f"longest{n}") for n in range(100)]
+    store(flattered() + longest)
+    more = "".join(f"longest{n},,{'pass' if n % 10 < 1 else 'fail'},\n" for n in range(40))
+    send(client, truth() + more, random=True)
+
+
+@pytest.mark.parametrize(("route", "key"), [("table", "rows"), ("compare", "comparisons")])
+def test_the_option_adds_one_field_and_changes_no_other(client, three, route, key):
+    found = asked(client, route).json()
+    assert all(row.pop("corrected")["why_not"] is None for row in found[key])
+    assert found == asked(client, route, rates="").json()
+
+
+def test_a_table_has_the_corrected_rate_and_its_interval(client, three):
+    row = records(asked(client, "table", format="csv").text)[1]
+    names = ("rate", "corrected.rate", "corrected.low", "corrected.high", "corrected.labels")
+    assert [round(float(row[name]), 3) for name in names] == [0.8, 0.4, 0.267, 0.55, 40]
+
+
+def test_corrected_differences_have_holms_p_over_the_pairs_on_show(client, three):
+    rows = asked(client, "compare").json()["comparisons"]
+    assert [round(row["difference"], 2) for row in rows] == [0.3, 0.3, 0]
+    first, second, third = (row["corrected"] for row in rows)
+    assert [round(first[name], 4) for name in FIGURES] == [-0.1, -0.2207, 0.0323, 0.1407, 0.1407]
+    assert (second["p_holm"], third["p_holm"]) == (3 * second["p"], 2 * third["p"])
+    [alone] = asked(client, "compare", pairs="long:longest").json()["comparisons"]
+    assert alone["corrected"]["p_holm"] == third["p"]
+
+
+def test_the_gate_also_stops_for_a_regression_that_the_grader_hides(client, three):
+    gate = {"pairs": "short:longest", "fail_on_regression": "true"}
+    assert asked(client, "compare", **gate, rates="").status_code == 200
+    assert asked(client, "compare", **gate).json()["failures"] == [
+        "Regression, once corrected: longest − short is −40.0 points, Holm p < 0.001."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("count", "random", "query", "why"),
+    [
+        (29, True, {}, "29 of 30 random labels"),
+        (40, False, {}, "0 of 30 random labels, as 40 picked do not count"),
+        (40, True, {"where": "task=t1"}, "1 of 30 random labels"),
+        (90, True, {"labelled": "both pass"}, "the filter goes by what people said"),
+        (90, True, {"and": "review=pass"}, "the filter goes by what people said"),
+    ],
+)
+def test_where_labels_cannot_correct_there_is_a_reason_and_no_figure(
+    client, count, random, query, why
+):
+    store(flattered())
+    send(client, truth(count), random=random)
+    rates = [row["corrected"] for row in asked(client, "table", **query).json()["rows"]]
+    assert {(r["rate"], r["low"], r["high"], r["why_not"]) for r in rates} == {(*[None] * 3, why)}
+    [row] = asked(client, "compare", **query).json()["comparisons"]
+    assert [row["corrected"][name] for name in (*FIGURES, "why_not")] == [*[None] * 5, why]
+    assert why in asked(client, "compare", **query, format="md").text
+    assert client.get(f"{PAGES}/table/", query).context["corrected"] is None
+
+
+def test_a_level_without_labels_is_named_and_is_no_test_for_holm(client):
+    store(flattered() + [chain(f"t{n}", "new") for n in range(100)])
+    send(client, truth(), random=True)
+    first, second, _ = (row["corrected"] for row in asked(client, "compare").json()["comparisons"])
+    assert first["p_holm"] == first["p"] > 0
+    assert (second["p"], second["why_not"]) == (None, "new: 0 of 30 random labels")
+
+
+def test_only_a_pass_rate_can_be_corrected(client):
+    store([chain(scores={"style": 1})])
+    assert "not the mean style" in asked(client, "table", score="style").json()["detail"]
+
+
+def test_the_report_has_them_where_its_page_does_and_its_methods_say_so(client, three):
+    for page in ("", "compare/"):
+        shown = report_from(client, page)[1]
+        assert "Corrected pass rate" in shown
+        assert "Corrected differences" in shown
+        assert "number of corrected differences" in shown
+    assert "Corrected" not in report(client, "")
+    few = report(client, "rates=corrected&where=task=t1")
+    assert "1 of 30 random labels" in few
+    assert "prediction-powered" not in few
