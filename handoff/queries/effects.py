@@ -3,7 +3,7 @@
 import hashlib
 import math
 from dataclasses import asdict, dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -78,7 +78,7 @@ class Analysis:
         for name, others in plan.restated.items():
             if len(others) > 1 and not is_derived(name):
                 notes.append(f"{name} only combines {listed(others)}, so it is left out.")
-            elif not is_derived(name) or (all(map(is_derived, others)) and name != "route"):
+            elif not is_derived(name) or all(map(is_derived, others)):
                 notes.append(
                     f"{listed(others)} cannot be told apart from {name}, which repeats it."
                 )
@@ -131,8 +131,7 @@ def leading_factor(results: Results, rows: Codes, measure: Measure) -> str:
     if usual == "experiment" or len(results.varying(rows)) < 2:
         return usual
     found = _effects(results, rows, measure, brief=True)
-    # A route only spells out the models, or the number of stages that a condition has.
-    tested = [effect.factors[0] for effect in found.effects if effect.factors[0] != "route"]
+    tested = [effect.factors[0] for effect in found.effects]
     tried = [name for name in tested if shares_tasks(results, rows, name)] or tested
     clear = [e.factors[0] for e in found.effects if e.is_clear and e.factors[0] in tried]
     # A factor that the usual one repeats is no news.
@@ -159,21 +158,21 @@ def numbers_of(results: Results, factor: str) -> Floats | None:
 
 
 def _effects(results: Results, rows: Codes, measure: Measure, brief: bool = False) -> Effects:
+    def fit(names: list[str]) -> Effects:
+        factors = {n: Factor(results.levels(n).codes[rows], numbers_of(results, n)) for n in names}
+        return effects(measure.values[rows], results.tasks[rows], factors, brief=brief)
+
     def work_out() -> Effects:
         # Of two that repeat each other, the one whose name says more comes first.
-        names = results.varying(rows)
-        # Where one model does every stage, a route only adds the chain's length to its model.
-        routes = results.levels("route").names if "route" in names else []
-        if all(len(set(route.split(ROUTE_SEPARATOR))) == 1 for route in routes):
-            names = [name for name in names if name != "route"]
-        names.sort(key=lambda name: (name == "route", is_derived(name), name == "condition"))
-        factors = {n: Factor(results.levels(n).codes[rows], numbers_of(results, n)) for n in names}
-        fit = partial(effects, measure.values[rows], results.tasks[rows], brief=brief)
-        found = fit(factors)
-        # A few chosen routes cannot say which stage's model matters, only which route does.
-        if any(len(t) == 1 and is_derived(t[0]) for t in found.aliased + found.overlapping):
-            found = fit({name: f for name, f in factors.items() if not name.startswith("model.")})
-        return found
+        names = sorted(results.varying(rows), key=lambda n: (is_derived(n), n == "condition"))
+        # A route only spells out the stages' models and their number. It stands in for those
+        # models where a few chosen routes cannot tell them apart, if any route changes model.
+        found = fit([name for name in names if name != "route"])
+        if not any(len(t) == 1 and is_derived(t[0]) for t in found.aliased + found.overlapping):
+            return found
+        routes = (set(route.split(ROUTE_SEPARATOR)) for route in results.levels("route").names)
+        stand_in = ["route"] * any(len(models) > 1 for models in routes)
+        return fit([name for name in names if not is_derived(name)] + stand_in)
 
     selection = hashlib.sha1(rows.tobytes(), usedforsecurity=False).digest()
     return results.kept.get((_effects, measure.name, selection, brief), work_out)
