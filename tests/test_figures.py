@@ -1,14 +1,17 @@
 """The figure builder: a spec's values, its picture on a page, and its files."""
 
 import csv
+import html
 import io
 import json
 import random
 import re
 import struct
 from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
 from itertools import pairwise
 from itertools import product as crossed
+from operator import getitem
 from pathlib import Path
 
 import pytest
@@ -55,9 +58,12 @@ def listed(client, href):
 @pytest.mark.parametrize(
     "query, marks",
     [
-        ({"x": "condition"}, ["points", "lines"]),
+        ({"x": "condition"}, ["points", "lines", "differences"]),
         ({"x": "hops", "colour": "condition"}, ["lines", "points", "heat"]),
-        ({"x": "condition", "score": "quality"}, ["points", "lines", "distribution"]),
+        (
+            {"x": "condition", "score": "quality"},
+            ["points", "lines", "distribution", "differences"],
+        ),
         ({"x": "model", "score": "quality"}, ["distribution", "points"]),
         ({"x": "stage", "score": "overlap"}, ["lines", "points"]),
         ({"x": "tokens", "colour": "hops"}, ["scatter"]),
@@ -76,7 +82,7 @@ def test_sender_by_receiver_is_a_heat_map_with_a_gap_where_nothing_ran(client):
 
     store([run(route) for route in ("ss", "sl", "ls")])
     figure = shown(client, x="model.B", colour="model.A")
-    assert drawing(figure).plots[0].json["data"][0]["z"] == [[100, 100], [100, None]]
+    assert [[cell.heat for cell in row[1:]] for row in figure.grid().rows] == [[1, 1], [1, None]]
     assert "A dash is a cell with no result." in figure.caption
 
 
@@ -165,7 +171,7 @@ def test_a_distribution_has_its_quartiles(client, relay):
     [
         ({"x": "colour"}, "There is no factor “colour”"),
         ({"x": "hops", "panel": "hops"}, "already in the figure"),
-        ({"x": "hops", "mark": "distribution"}, "These do: points, lines."),
+        ({"x": "hops", "mark": "distribution"}, "These do: points, lines, differences."),
         ({"x": "stage", "score": "quality"}, "not measured at each stage"),
         ({"x": "hops", "format": "gif"}, "one of pdf, svg, png"),
         ({"x": "hops", "where": "condition=none", "format": "pdf"}, "has a result to draw"),
@@ -183,11 +189,84 @@ def test_the_builder_drops_a_choice_that_no_longer_fits_but_not_a_wrong_name(cli
     assert (reply.status_code, 'name="panel"' in reply.text) == (400, True)
 
 
-@pytest.mark.parametrize("page", ["", "compare/charts/?by=hops&series=condition", "facts/"])
+@pytest.mark.parametrize(
+    "page",
+    [
+        *("", "compare/charts/?by=hops&series=condition", "facts/", "compare/?by=hops"),
+        *("compare/?by=hops&baseline=2&score=quality", "compare/?by=hops&pairs=3:1&pairs=1:2"),
+    ],
+)
 def test_a_page_s_chart_opens_as_the_same_figure_in_the_builder(client, relay, page):
     context = client.get(PAGE + page).context
     figure = context["found"]["chart"] if page == "facts/" else context["chart"]
     assert client.get(figure.builder).context["chart"].table.records == figure.table.records
+
+
+@pytest.mark.parametrize(
+    "page, path",
+    [
+        ("?where=condition=short&where=condition=long", "table"),
+        ("table/?by=hops,condition&layout=grid&score=tokens", "table"),
+        ("compare/tasks/?by=hops&where=condition=short", "table"),
+        ("compare/flips/?by=hops&a=1&b=3", "table"),
+        ("facts/", "found.by_level"),
+        ("facts/", "checks"),
+        ("facts/?fact=day&by=hops", "carried.by_level"),
+        ("facts/", "drift.by_level"),
+    ],
+)
+def test_a_shaded_table_opens_in_the_builder_and_downloads_as_a_figure(client, relay, page, path):
+    reply = client.get(PAGE + page)
+    table = reduce(getitem, path.split("."), reply.context)
+    opened = client.get(table.figure.builder).context["chart"]
+    assert (opened.mark, opened.table.records) == ("heat", table.figure.table.records)
+    links = re.findall(rf'href="([^"]*figure={table.figure.key}&amp;download=txt)"', reply.text)
+    assert client.get(html.unescape(links[0])).text == opened.caption + "\n"
+
+
+def test_a_page_of_tasks_opens_as_those_tasks_with_the_hardest_first(client):
+    store(chain(f"t{n}", c, n < 43 and (n != 7 or c == "x")) for n in range(45) for c in "xy")
+    pages = [client.get(PAGE + "compare/tasks/", {"page": n}).context["table"] for n in (1, 2)]
+    rows = [[cell.text for cell in row] for row in pages[0].rows]
+    assert rows[1:3] == [["t44", "✗ fail", "✗ fail"], ["t7", "✓ pass", "✗ fail"]]
+    for table in pages:
+        opened = client.get(table.figure.builder).context["chart"]
+        assert list(opened.colour.labels) == [row[0].text for row in table.rows]
+    figure = shown(client, x="condition", colour="task", mark="heat", sort="worst")
+    assert figure.warnings == ["Only the lowest 40 of 45 levels of task are drawn."]
+    saved = client.get(PAGE + "compare/tasks/", {"table": pages[0].title, "download": "csv"})
+    lines = saved.text.splitlines()
+    assert (lines[0], len(lines)) == ("task,task (note),x,y", 46)
+
+
+def test_each_cell_of_a_heat_map_is_a_link_to_its_chains_and_the_better_is_deeper(client, relay):
+    reply = client.get(
+        BUILDER, {"x": "hops", "colour": "condition", "score": "tokens", "mark": "heat"}
+    )
+    cells = re.findall(r'--heat: ([\d.]+)"><a href="([^"]+)">(\d+) <small>n=4', reply.text)
+    assert [(heat, text) for heat, _, text in cells[:3]] == [
+        ("1.000", "30"),
+        ("0.500", "60"),
+        ("0.000", "90"),
+    ]
+    assert [listed(client, html.unescape(href)) for _, href, _ in cells] == [4] * 6
+
+
+def test_the_builder_drops_a_baseline_of_another_factor_and_the_route_refuses_it(client, relay):
+    query = {"x": "condition", "mark": "differences", "baseline": "2"}
+    assert [point.x for point in shown(client, **query).points] == ["long − short"]
+    assert client.get(API, query).status_code == 400
+
+
+def test_models_that_are_partly_routes_say_so(client):
+    def run(route):
+        return chain(model=None, calls=[{"model": m, "output": "Friday"} for m in route])
+
+    store([run(route) for route in ("ss", "sl", "ll")])
+    note = "A model with “→” is a route, where the model changes from stage to stage."
+    for page in ("", "table/?by=model", "compare/differences/?by=model"):
+        assert client.get(PAGE + page).text.count(note) == 1, page
+    assert note not in client.get(PAGE, {"where": ["model=s", "model=l"]}).text
 
 
 def test_every_preset_gives_a_figure(client, relay):
@@ -282,8 +361,11 @@ def test_a_title_does_not_outlast_a_measure_that_the_builder_drops(client, relay
 def test_the_command_writes_by_the_suffix_and_prints_the_caption(product, tmp_path):
     (tmp_path / "relay.jsonl").write_bytes(as_lines([chain("a", "x"), chain("a", "y", False)]))
     product.run("import", tmp_path / "relay.jsonl")
-    done = product.run("figure", "relay", "--x", "condition", "--output", tmp_path / "a.PDF")
-    assert done.stdout.startswith("Pass rate by condition. n = 1 chain for")
+    titles = ("--x-title", "Brief", "--score-title", "Accuracy")
+    done = product.run(
+        "figure", "relay", "--x", "condition", *titles, "--output", tmp_path / "a.PDF"
+    )
+    assert done.stdout.startswith("Accuracy by Brief. n = 1 chain for")
     assert (tmp_path / "a.PDF").read_bytes().startswith(b"%PDF")
 
 

@@ -48,6 +48,19 @@ def test_its_released_tables_download_with_their_released_fields(client, title, 
     assert field in reply.text.splitlines()[0].split(",")
 
 
+def test_it_says_once_that_broken_runs_count_in_a_mean(client):
+    store(chain(t, c, scores={"s": 1}, error="x" if t == "a" else None) for t in "ab" for c in "xy")
+    page = client.get(PAGE, {"score": "s"})
+    assert (page.text.count("Runs that broke"), page.text.count("Leave them out")) == (1, 1)
+    assert "Runs that broke" in page.context["chart"].caption
+
+
+def test_a_grid_with_nothing_measured_counts_chains(client):
+    store(chain(t, c, model=m, checks=[]) for t in "ab" for c in "xy" for m in "mn")
+    saved = client.get(PAGE, {"table": "Model × condition, in chains", "download": "csv"})
+    assert saved.text.splitlines() == ["model ↓  condition →,x,y", "m,2,2", "n,2,2"]
+
+
 def test_sender_against_receiver_is_a_click_away(client):
     store(relays())
     link = client.get(PAGE).context["breakdowns"][-1]

@@ -106,6 +106,26 @@ def test_a_client_gets_a_figure_s_points_and_writes_its_picture(server, tmp_path
     assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_a_client_gets_effects_differences_and_titled_figures(server):
+    runs = [
+        chain(t, c, c == "x", model=m, factors={"n": 1})
+        for t in range(6)
+        for c in "xy"
+        for m in "mn"
+    ]
+    server.upload(as_lines(runs), experiment="titled")
+    client = handoff.Client(server.url)
+    shares = client.effects("titled").set_index("term")["share"]
+    assert (shares["condition"], shares["model"]) == pytest.approx((1, 0))
+    assert client.effects("titled", where={"model": "m"})["term"].tolist() == ["condition"]
+    titles = {"score_title": "S", "x_title": "X", "colour_title": "C", "panel_title": "P"}
+    points = client.figure("titled", "condition", "model", "n", **titles)
+    assert points.attrs["caption"].startswith("S by X, for each C and P.")
+    for asked in ({"baseline": "y"}, {"pairs": [("y", "x")]}):
+        gaps = client.figure("titled", "condition", mark="differences", **asked)
+        assert gaps[["comparison", "value"]].to_numpy().tolist() == [["x − y", 1]]
+
+
 def test_a_client_raises_the_servers_reason(server, path):
     client = handoff.Client(server.url)
     with pytest.raises(handoff.HandoffError, match="no experiment “absent”"):

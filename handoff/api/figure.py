@@ -22,22 +22,24 @@ from handoff.api.serializers import (
 from handoff.output.attachments import saved_as
 from handoff.output.charts.build import build
 from handoff.output.charts.files import FORMATS, written
-from handoff.output.charts.spec import BY_VALUE, MARKS, SCALES, Spec
+from handoff.output.charts.spec import MARKS, SCALES, SORTS, Spec
 
 
 class FigureQuery(FilterQuery):
     x = s.CharField(help_text="A factor, or `stage`, `k`, `tokens`, `cost` or `latency_ms`.")
-    colour = optional_text("A factor. In a heat map, its rows.")
+    colour = optional_text("A factor, or `each.check`. In a heat map, its rows.")
     panel = optional_text("A factor.")
     score = optional_text(MEASURE)
     mark = s.ChoiceField(list(MARKS), required=False, help_text="Default: the fittest.")
-    sort = s.ChoiceField([BY_VALUE], required=False, help_text="Best first along x.")
+    sort = s.ChoiceField(list(SORTS), required=False, help_text="Of x, or else of the colours.")
     rates = rates_option()
     scale = s.ChoiceField(list(SCALES), required=False, help_text="Of lines along numbers.")
     score_title = optional_text("What the figure and its caption call the measure.")
     x_title = optional_text("What they call `x`.")
     colour_title = optional_text("What they call `colour`.")
     panel_title = optional_text("What they call `panel`.")
+    baseline = optional_text("For the mark `differences`: compare every other level with it.")
+    pairs = optional_text("For the mark `differences`: only these, as A:B,B:C.")
     columns = s.IntegerField(min_value=1, max_value=2, required=False, help_text="Of a page.")
     format = optional_text(f"One of {', '.join(FORMATS)}. `txt` is the caption.")
 

@@ -8,7 +8,7 @@ from typing import Any
 from handoff import __version__
 from handoff.cli.options import FORMATS, add_command, add_format
 from handoff.cli.team_parser import add_team_commands
-from handoff.output.charts.spec import BY_VALUE, CORRECTED, MARKS, SCALES, TITLED
+from handoff.output.charts.spec import CORRECTED, MARKS, SCALES, SORTS, TITLED
 
 _EXAMPLES = """examples:
   handoff serve --demo
@@ -182,7 +182,9 @@ def _add_figure(commands: Any) -> None:
     figure.add_argument("--panel", metavar="FACTOR")
     _add_measure(figure)
     figure.add_argument("--mark", choices=MARKS, help="default: the fittest")
-    figure.add_argument("--sort", choices=[BY_VALUE], help="best first along x")
+    figure.add_argument("--sort", choices=SORTS, help="value orders x, the others the colours")
+    figure.add_argument("--baseline", metavar="LEVEL", help="with --mark differences")
+    figure.add_argument("--pairs", metavar="A:B,B:C", help="with --mark differences")
     figure.add_argument("--scale", choices=SCALES, help="of a numeric x; default: the fittest")
     for field, what in TITLED.items():
         figure.add_argument(f"--{field}-title", metavar="TEXT", help=f"what to call {what}")

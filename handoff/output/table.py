@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from handoff.output import display
 from handoff.output.display import Unit
 from scoring.statistics.intervals import Estimate
+
+if TYPE_CHECKING:
+    from handoff.output.charts.figure import Figure
 
 Record = dict[str, Any]
 
@@ -48,9 +51,8 @@ class Value:
     # From `basis_of`. Empty where rules decided every verdict.
     basis: str = ""
     href: str = ""
-    tinted: bool = False
-    # The deeper tint is for the better value.
-    is_lower_better: bool = False
+    # For a tinted background: the value that has no tint, and the one that has the deepest.
+    tints: tuple[float, float] | None = None
     kind: str = ""
 
     @classmethod
@@ -81,9 +83,9 @@ class Value:
     @property
     def heat(self) -> float | None:
         shown = self.least if self.is_open else self.value
-        if not self.tinted or shown is None or not 0 <= shown <= 1:
+        if not self.tints or shown is None or not min(self.tints) <= shown <= max(self.tints):
             return None
-        return 1 - shown if self.is_lower_better else shown
+        return abs(shown - self.tints[0]) / abs(self.tints[1] - self.tints[0])
 
     @property
     def values(self) -> Mapping[str, float | None]:
@@ -153,8 +155,8 @@ class Table:
     name: str = ""
     # What its CSV and JSON call a column, if not by its heading.
     fields: Mapping[str, str] = field(default_factory=dict)
-    # The address that opens it as a figure.
-    builder: str = ""
+    # The heat map that it shows, which can be printed and opened in the builder.
+    figure: "Figure | None" = None
     # What a command prints after it. Its CSV has none of these: their figures are in `records`.
     below: Sequence["Table"] = ()
     # The paragraph of a report's Methods that it calls for, beyond the usual ones.

@@ -126,6 +126,8 @@ class Client:
         x_title: str | None = None,
         colour_title: str | None = None,
         panel_title: str | None = None,
+        baseline: str | None = None,
+        pairs: Sequence[tuple[str, str]] = (),
     ) -> pd.DataFrame:
         """Its points, with `attrs["caption"]`. `output` is a .pdf, .svg or .png to write too."""
         spec = {
@@ -141,6 +143,8 @@ class Client:
             "x_title": x_title,
             "colour_title": colour_title,
             "panel_title": panel_title,
+            "baseline": baseline,
+            "pairs": ",".join(f"{a}:{b}" for a, b in pairs),
         }
         query: dict[str, Any] = {name: value for name, value in spec.items() if value}
         query |= {"where": _settings(where)} | ({"columns": columns} if columns else {})

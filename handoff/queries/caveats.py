@@ -1,21 +1,40 @@
 """What a reader must know before trusting some groups' figures, a sentence each."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from handoff.queries import measures
 from handoff.queries.groups import Group
 from handoff.queries.measures import Measure
-from handoff.queries.results import Results
+from handoff.queries.results import MISSING, Results
+from scoring.records import ROUTE_SEPARATOR
 from scoring.statistics.units import Codes, occurring
 
 BROKEN = "Runs that broke still count in "
 _MAX_NAMED = 3
+_ROUTES = "A model with “→” is a route, where the model changes from stage to stage."
 
 
 def warnings(groups: list[Group], measure: Measure | None = None) -> list[str]:
-    """Rates on different tasks differ for that reason alone."""
     if not groups:
         return []
+    models = (group.levels["model"] for group in groups if "model" in group.codes)
+    return _uneven(groups, measure) + _mixed(models)
+
+
+def mixed_routes(results: Results, rows: Codes, by: str) -> list[str]:
+    levels = results.levels(by)
+    return _mixed(map(levels.name, levels.present(rows))) if by == "model" else []
+
+
+def _mixed(models: Iterable[str]) -> list[str]:
+    is_mixed = len({ROUTE_SEPARATOR in name for name in models if name != MISSING}) > 1
+    return [_ROUTES] * is_mixed
+
+
+def _uneven(groups: list[Group], measure: Measure | None) -> list[str]:
+    """Rates on different tasks differ for that reason alone."""
     results = groups[0].results
 
     def differ(members: list[Codes]) -> bool:

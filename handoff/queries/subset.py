@@ -31,6 +31,11 @@ class Subset:
     def within(self, levels: dict[str, str]) -> Self:
         return replace(self, selection=self.selection.narrowed(levels))
 
+    def among(self, levels: dict[str, tuple[str, ...]]) -> Self:
+        """The levels are some of those that it has."""
+        where = {**self.selection.where, **levels}
+        return replace(self, selection=replace(self.selection, where=where))
+
     def row_limit(self, on_a_page: int) -> int:
         """Only a page leaves rows out."""
         return sys.maxsize

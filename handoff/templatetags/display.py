@@ -28,6 +28,15 @@ def pairs(mapping: dict[str, Any]) -> list[tuple[str, Any]]:
 
 
 @register.simple_tag(takes_context=True)
+def caveats(context: template.Context, notes: list[str]) -> str:
+    """Without those that the page has `said` further up."""
+    unsaid = (note for note in notes if note not in (context.get("said") or ()))
+    return format_html_join(
+        "", '<p class="caveat">{}{}</p>', ((n, way_out(context, n)) for n in unsaid)
+    )
+
+
+@register.simple_tag(takes_context=True)
 def way_out(context: template.Context, note: str) -> str:
     """A link after the note on broken runs. A pinned exhibit has a filter of its own."""
     scope = None if context.get("offline") or context.get("exhibit") else context.get("scope")

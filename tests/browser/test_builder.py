@@ -10,7 +10,7 @@ def test_a_figure_is_built_opened_and_saved(page, server):
     page.get_by_label("Colour").select_option("model")
     page.wait_for_url("**colour=model*")
     page.get_by_role("link", name="Heat map").click()
-    expect(page.locator(".plot")).to_contain_text("33.3%")
+    expect(page.locator("figure table")).to_contain_text("33.3%")
 
     page.get_by_text("Export", exact=True).click()
     with page.expect_download() as saved:
@@ -18,10 +18,7 @@ def test_a_figure_is_built_opened_and_saved(page, server):
     assert saved.value.path().read_bytes().startswith(b"%PDF")
     page.get_by_text("Export", exact=True).click()
 
-    box = page.locator(".heatmap-label", has_text="n=2").bounding_box()
-    page.mouse.move(box["x"] + 5, box["y"] + 5)
-    page.wait_for_selector(".hovertext")
-    page.mouse.click(box["x"] + 5, box["y"] + 5)
+    page.get_by_role("link", name="1/2").press("Enter")
     expect(page.locator("#count")).to_have_text("2 chains")
 
 

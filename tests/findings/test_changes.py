@@ -139,8 +139,8 @@ def test_each_findings_figure_exports_its_own_data(client):
         pin(client, "s", page)
     links = re.findall(r'href="([^"]*figure=[^"]*download=csv)"', client.get(TAB).text)
     replies = [client.get(html.unescape(link)) for link in links]
-    assert [reply.status_code for reply in replies] == [200] * 4
-    assert len({reply.content for reply in replies}) == 4
+    assert [reply.status_code for reply in replies] == [200] * 5
+    assert len({reply.content for reply in replies}) == 5
 
 
 def test_a_figure_whose_id_is_no_longer_made_is_known_by_its_name():

@@ -30,6 +30,24 @@ def test_a_pin_keeps_the_filter_and_the_defaults_that_were_on_view(client):
     ]
 
 
+@pytest.mark.parametrize(
+    "part, title",
+    [
+        ("ranking", "Levels of condition, highest first"),
+        ("reliability", "Reliability by condition"),
+        ("tasks", "Task × condition, hardest first"),
+        ("fate", "Among the tasks that pass under x"),
+    ],
+)
+def test_each_part_of_compare_is_pinned_and_shows_a_change(client, part, title):
+    store(design() + design(repeat=1))
+    assert pin(client, "So it is.", f"compare/{part}/").title == title
+    assert (changes(client), "1. So it is." in report(client)) == ([[]], True)
+    store(design((7, 7), repeat=2))
+    [changed] = changes(client)
+    assert {len(change) for change in changed} == {3}
+
+
 def test_a_form_sent_twice_gives_one_pin_and_never_drops_another_sentence(client):
     store(design())
     send = opened(client)

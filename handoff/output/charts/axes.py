@@ -1,5 +1,6 @@
 """A factor as an axis of a figure, and the marks that fit some axes."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -7,13 +8,17 @@ import numpy as np
 from handoff.output.charts import scales
 from handoff.output.charts.figure import Axis, Figure
 from handoff.output.charts.spec import (
+    BY_VALUE,
+    DIFFERENCES,
     DISTRIBUTION,
     HEAT,
     LINES,
     LOG,
     MARKS,
+    MAX_LEVELS,
     OTHER_X,
     POINTS,
+    WORST,
     Misfit,
     Spec,
 )
@@ -23,9 +28,9 @@ from handoff.queries.ranking import places
 from handoff.queries.results import MISSING, Results
 from scoring.statistics.units import Codes
 
-MAX_LEVELS = 40
 MAX_COLOURS = 8
 MAX_PANELS = 12
+MAX_GAPS = 60
 # Of a numeric factor, along a line.
 MAX_NUMBERS = 200
 # Past this many rows of points, a heat map comes first.
@@ -48,20 +53,25 @@ def axis_of(
     factor: str,
     most: int,
     measure: Measure | None = None,
-    by_value: bool = False,
+    sort: str = "",
 ) -> Axis:
     """In the experiment's order. Of too many levels it keeps the best or, unranked, the first."""
     if not factor:
         return Axis()
     levels = results.levels(factor)
     codes = [int(code) for code in levels.present(rows)]
-    cut = f"{measure.extreme if measure else 'first'} {most} of {len(codes):,}" * (
-        len(codes) > most
-    )
-    if measure and (cut or by_value):
-        codes = list(dict.fromkeys([*places(results, rows, factor, measure)[0].tolist(), *codes]))
-    names = map(levels.name, codes[:most])
-    return Axis(factor, {name: results.preferences.label(factor, name) for name in names}, cut=cut)
+    kept = "first"
+    if measure and (sort or len(codes) > most):
+        ranked, ranks = places(results, rows, factor, measure)
+        ranked = ranked[np.argsort(-ranks, kind="stable")] if sort == WORST else ranked
+        kept = "highest" if (measure.sign > 0) != (sort == WORST) else "lowest"
+        codes = list(dict.fromkeys([*ranked.tolist(), *codes]))
+    cut = f"{kept} {most} of {len(codes):,}" * (len(codes) > most)
+    return replace(of_levels(results, factor, map(levels.name, codes[:most])), cut=cut)
+
+
+def of_levels(results: Results, factor: str, levels: Iterable[str]) -> Axis:
+    return Axis(factor, {name: results.preferences.label(factor, name) for name in levels})
 
 
 def along_numbers(axis: Axis) -> Axis:
@@ -114,12 +124,13 @@ def fitting(results: Results, rows: Codes, spec: Spec, measure: Measure) -> tupl
         LINES: 1 < across <= (MAX_NUMBERS if is_numbers else MAX_LEVELS),
         HEAT: bool(spec.colour),
         DISTRIBUTION: not measure.is_binary,
+        DIFFERENCES: not (spec.colour or spec.panel) and (1 < across <= MAX_GAPS + 1 or spec.pairs),
     }
     is_hop = all(name.startswith("model.") for name in (spec.x, spec.colour))
     is_whole = bool((results.levels(spec.x).codes[rows] >= 0).all())
     wanted = [
         (HEAT, is_hop or colours > MAX_COLOURS),
-        (LINES, is_numbers and is_whole and not spec.sort),
+        (LINES, is_numbers and is_whole and spec.sort != BY_VALUE),
         (HEAT, across * colours > _MAX_ROWS),
         (DISTRIBUTION, across == colours == 1),
     ]

@@ -1,5 +1,6 @@
 """From a spec and some chains to a figure's values."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -7,16 +8,20 @@ import numpy as np
 from handoff.errors import BadQuery
 from handoff.output import display
 from handoff.output.charts import axes, courses
+from handoff.output.charts.along import of_course
 from handoff.output.charts.corrected import with_corrected
-from handoff.output.charts.courses import Course, Curve
 from handoff.output.charts.figure import Axis, Figure, Point, Spread
+from handoff.output.charts.forest import of_differences
 from handoff.output.charts.spec import (
+    BY_VALUE,
+    CHECKS,
+    DIFFERENCES,
     DISTRIBUTION,
     HEAT,
     LINES,
+    MAX_LEVELS,
     MAX_TITLE,
     OTHER_X,
-    POINTS,
     SCATTER,
     STAGE,
     TITLED,
@@ -26,6 +31,7 @@ from handoff.output.charts.spec import (
     Spec,
     builder_url,
 )
+from handoff.output.charts.words import filter_notes, title_of
 from handoff.output.table import Value
 from handoff.output.tables.groups import value_on
 from handoff.queries import drift, measures
@@ -34,15 +40,16 @@ from handoff.queries.groups import Group, group_by
 from handoff.queries.measures import Measure
 from handoff.queries.results import Results
 from handoff.queries.subset import Subset
-from handoff.queries.trails import in_running_order
-from scoring.values import excerpt
 
 MAX_POINTS = 4_000
 _BINS = 21
 
 
-def build(scope: Subset, spec: Spec) -> Figure:
-    """Raises `BadQuery` for a spec that makes no figure of these results."""
+def build(scope: Subset, spec: Spec, shown: Mapping[str, list[str]] | None = None) -> Figure:
+    """Raises `BadQuery` for a spec that makes no figure of these results.
+
+    A page that pages through levels gives those `shown`. In the builder they are its filter.
+    """
     spec = replace(spec, x=x_named(scope.results, spec.x))
     for field, earlier in (("colour", [spec.x]), ("panel", [spec.x, spec.colour])):
         if (factor := getattr(spec, field)) and factor in earlier:
@@ -52,13 +59,21 @@ def build(scope: Subset, spec: Spec) -> Figure:
     for field in TITLED:
         if len(getattr(spec, f"{field}_title")) > MAX_TITLE:
             raise BadQuery(f"The title of {TITLED[field]} is longer than {MAX_TITLE} characters.")
+    is_of_gaps = spec.mark == DIFFERENCES and spec.x not in OTHER_X
+    for field in ("baseline", "pairs"):
+        if getattr(spec, field) and not is_of_gaps:
+            raise Misfit(field, f"`{field}` goes with the mark “{DIFFERENCES}”.")
+    if spec.rates and (is_of_gaps or spec.x in (STAGE, TRIES)):
+        raise Misfit("rates", "Corrected rates are drawn along a factor, and not as differences.")
     if spec.x in (STAGE, TRIES):
-        if spec.rates:
-            raise Misfit("rates", "Corrected rates are drawn along a factor.")
         find = courses.over_stages if spec.x == STAGE else courses.over_tries
         return axes.titled(of_course(scope, spec, find(scope, spec.score)), spec)
+    if spec.colour == CHECKS:
+        raise Misfit("colour", "A colour for each check takes `stage` along x.")
     measure = _measure(scope, spec.score)
-    figure = axes.scaled(_of_measure(scope, spec, measure), spec)
+    if is_of_gaps:
+        return axes.titled(axes.scaled(of_differences(scope, spec, measure), spec), spec)
+    figure = axes.scaled(_of_measure(scope, spec, measure, shown or {}), spec)
     figure = with_corrected(scope, spec, measure, figure) if spec.rates else figure
     return axes.titled(figure, spec)
 
@@ -78,13 +93,24 @@ def _measure(scope: Subset, asked: str) -> Measure:
         raise
 
 
-def _of_measure(scope: Subset, spec: Spec, measure: Measure) -> Figure:
+def _of_measure(
+    scope: Subset, spec: Spec, measure: Measure, shown: Mapping[str, list[str]]
+) -> Figure:
     results, rows, is_scatter = scope.results, scope.rows, spec.x in USAGE
     marks = (SCATTER,) if is_scatter else axes.fitting(results, rows, spec, measure)
     mark = axes.chosen(marks, spec.mark)
-    most_colours = axes.MAX_LEVELS if mark in (HEAT, SCATTER) else axes.MAX_COLOURS
-    panel = axes.axis_of(results, rows, spec.panel, axes.MAX_PANELS, measure)
-    colour = axes.axis_of(results, rows, spec.colour, most_colours, measure)
+    some = {
+        name: tuple(of) for name, of in shown.items() if len(of) < axes.count(results, rows, name)
+    }
+
+    def axis(factor: str, most: int, sort: str = "") -> Axis:
+        if factor in shown:
+            return axes.of_levels(results, factor, shown[factor])
+        return axes.axis_of(results, rows, factor, most, measure, sort)
+
+    x_sort, colour_sort = (spec.sort, "") if spec.sort == BY_VALUE else ("", spec.sort)
+    most_colours = MAX_LEVELS if mark in (HEAT, SCATTER) else axes.MAX_COLOURS
+    panel, colour = axis(spec.panel, axes.MAX_PANELS), axis(spec.colour, most_colours, colour_sort)
     rows, left_out = axes.rows_on(results, rows, panel, colour), []
     if is_scatter:
         x = Axis(OTHER_X[spec.x])
@@ -93,11 +119,15 @@ def _of_measure(scope: Subset, spec: Spec, measure: Measure) -> Figure:
         if unplaced := int((results.levels(spec.x).codes[rows] < 0).sum()):
             left_out = [f"Chains without {spec.x} are not drawn: {unplaced:,}."]
     else:
-        x = axes.axis_of(results, rows, spec.x, axes.MAX_LEVELS, measure, bool(spec.sort))
+        x = axis(spec.x, MAX_LEVELS, x_sort)
     by = list(filter(None, [spec.panel, spec.colour, "" if is_scatter else spec.x]))
     rows = rows if is_scatter else axes.rows_on(results, rows, x)
     groups = group_by(results, rows, by)
-    _require_few(len(groups))
+    if not shown:
+        _require_few(len(groups))
+    if mark == HEAT and not panel and not shown:
+        links = {name: scope.within({spec.colour: name}).chains_url() for name in colour.labels}
+        colour = replace(colour, links=links)
     edges = _edges(measure.values[rows]) if mark == DISTRIBUTION else []
     points = [_point(scope, spec, group, measure, edges) for group in groups]
     if is_scatter and (unplaced := sum(point.across is None for point in points)):
@@ -119,9 +149,10 @@ def _of_measure(scope: Subset, spec: Spec, measure: Measure) -> Figure:
     spec = replace(spec, score=measure.name, mark=mark)
     drawn = scope.whole if len(rows) == len(scope.rows) else Group(results, rows, {})
     uneven = [] if {"task", "id"} & set(by) else warnings(groups, measure)
-    broken = broken_runs(results, rows, measure)
+    broken, scope = broken_runs(results, rows, measure), scope.among(some)
     return Figure(
-        *(_title(lead, along, spec), quantity, measure.unit, points, x, colour, panel, mark, marks),
+        title_of(lead, along, spec),
+        *(quantity, measure.unit, points, x, colour, panel, mark, marks),
         better=measure.better,
         edges=edges,
         warnings=[*axes.cut_notes(x, colour, panel), *left_out, *uneven, *broken],
@@ -135,7 +166,7 @@ def _point(scope: Subset, spec: Spec, group: Group, measure: Measure, edges: lis
     cell = value_on(scope, group, measure, tinted=True)
     value = cell if isinstance(cell, Value) else Value(None, measure.unit, 0)
     x, colour, panel = (group.levels.get(name, "") for name in (spec.x, spec.colour, spec.panel))
-    point = Point(value, x, colour, panel, group.on(measure).estimate.method)
+    point = Point(value, x, colour, panel, group.on(measure).estimate.method, group=group)
     if edges and value.n:
         scores = measure.values[group.rows]
         scores = scores[np.isfinite(scores)]
@@ -164,67 +195,6 @@ def _totals(whole: Group, measure: Measure) -> list[str]:
         why = "broke or are unscored" if measure.is_outcome else "lack this measure"
         notes.append(f"Not counted, since they {why}: {rest:,}.")
     return notes
-
-
-def of_course(
-    scope: Subset, spec: Spec, course: Course, known: list[tuple[Group, Curve]] | None = None
-) -> Figure:
-    """`known` are the first groups' curves, where a page has already worked them out."""
-    results, rows = scope.results, course.rows
-    most_colours = axes.MAX_LEVELS if spec.mark == HEAT else axes.MAX_COLOURS
-    panel = axes.axis_of(results, rows, spec.panel, axes.MAX_PANELS)
-    colour = axes.axis_of(results, rows, spec.colour, most_colours)
-    if known is None:
-        by = list(filter(None, [spec.panel, spec.colour]))
-        groups = group_by(results, axes.rows_on(results, rows, panel, colour), by)
-        known = [(group, course.curve(group)) for group in groups]
-    known = known[: len(colour.labels) * len(panel.labels)]
-    points = [
-        Point(value, step, level(spec.colour, ""), level(spec.panel, ""), course.method)
-        for group, curve in known
-        for level in [group.levels.get]
-        for step, value in curve.items()
-    ]
-    steps = in_running_order(list(curve) for _, curve in known)
-    is_few = len(steps) <= axes.MAX_LEVELS
-    marks = (LINES, *[POINTS] * is_few, *[HEAT] * (is_few and bool(colour)))
-    spec = replace(spec, score=course.score, mark=axes.chosen(marks, spec.mark))
-    x = Axis(OTHER_X[spec.x], {step: step for step in steps}, _counted(steps))
-    quantity = spec.score_title or course.quantity
-    along = "at each stage" if spec.x == STAGE else "by k"
-    title = _title(quantity, f"by {spec.x_title}" if spec.x_title else along, spec)
-    by_task = {"task", "id"} & {spec.colour, spec.panel}
-    uneven = [] if by_task else warnings([group for group, _ in known])
-    chains = sum(group.chains for group, _ in known)
-    figure = Figure(
-        *(title, quantity, course.unit, points, x, colour, panel, spec.mark, marks),
-        better=course.better,
-        counted=course.counted,
-        warnings=axes.cut_notes(colour, panel) + uneven,
-        notes=[f"Chains in all: {chains:,}."] * (spec.x == STAGE)
-        + [*course.notes, *filter_notes(scope)],
-        spec=spec,
-        builder=builder_url(scope, spec),
-    )
-    return axes.scaled(figure, spec)
-
-
-def _counted(steps: list[str]) -> dict[str, float] | None:
-    """Stages named 1, 2, 10 stand at those numbers, so that a curve's slope is true."""
-    numbers = [float(step) for step in steps if step.isdecimal() and len(step) < 7]
-    is_counting = len(numbers) == len(steps) and numbers == sorted(set(numbers))
-    return dict(zip(steps, numbers, strict=True)) if is_counting else None
-
-
-def _title(quantity: str, along: str, spec: Spec) -> str:
-    named = (spec.colour, spec.colour_title), (spec.panel, spec.panel_title)
-    each = " and ".join(title or factor for factor, title in named if factor)
-    return f"{quantity} {along}" + f", for each {each}" * bool(each)
-
-
-def filter_notes(scope: Subset) -> list[str]:
-    parts = "; ".join(excerpt(text, 120) for text, _ in scope.selection.parts())
-    return [f"Only chains with {parts}."] if parts else []
 
 
 def _require_few(points: int) -> None:

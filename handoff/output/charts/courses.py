@@ -1,7 +1,7 @@
 """What is measured along a chain's stages, or over k tries: a curve for each group of chains."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container, Iterable
+from dataclasses import dataclass, field, replace
 
 from handoff.errors import BadQuery
 from handoff.output import display
@@ -40,6 +40,9 @@ class Course:
     curve: Callable[[Group], Curve]
     better: Better | None = "higher"
     notes: tuple[str, ...] = ()
+    # The checks that it pools, with their labels, and a group's curves for some of them.
+    checks: dict[str, str] = field(default_factory=dict)
+    of_each: Callable[[Group, Container[str]], Iterable[tuple[str, Curve]]] = lambda *_: ()
 
 
 def choices(scope: Subset) -> dict[str, str]:
@@ -105,20 +108,34 @@ def of_facts(scope: Subset, stored: Stored) -> Course:
 def kept(tally: Tally, href: str) -> Value:
     e, n = tally.estimate, tally.count("followed")
     figures = n, tally.count("kept"), e.low, e.high
-    return Value(e.mean, display.SHARE, *figures, href=href if n else "", tinted=True)
+    return Value(e.mean, display.SHARE, *figures, href=href if n else "", tints=(0, 1))
 
 
 def of_checks(scope: Subset, carried: Carried) -> Course:
-    def curve(group: Group) -> Curve:
-        part = replace(Carried.of(scope.results, group.rows), levels=group.levels)
-        return held(scope, part.only(carried.fact) if carried.fact else part)
+    def part(group: Group) -> Carried:
+        if not group.levels:
+            return carried
+        own = replace(Carried.of(scope.results, group.rows), levels=group.levels)
+        return own.only(carried.fact) if carried.fact else own
+
+    def of_each(group: Group, names: Container[str]) -> Iterable[tuple[str, Curve]]:
+        return ((c.fact, held(scope, c)) for c in part(group).by_fact() if c.fact in names)
 
     score = measures.CHECK + carried.fact if carried.fact else ALL_CARRIED
     quantity = (
         f"{carried.fact or 'Carried checks'}: {event_name(Event.HELD, carried.is_forbidding)}"
     )
     method = "Wilson, clustered by task"
-    return Course(score, quantity, display.SHARE, "checks", method, carried.rows, curve)
+    return Course(
+        *(score, quantity, display.SHARE, "checks", method, carried.rows),
+        curve=lambda group: held(scope, part(group)),
+        checks={name: check_label(carried, name) for name in carried.facts},
+        of_each=of_each,
+    )
+
+
+def check_label(carried: Carried, name: str) -> str:
+    return name + " (kept out)" * (name in carried.trails.forbidding)
 
 
 def held(scope: Subset, carried: Carried) -> Curve:
@@ -128,7 +145,7 @@ def held(scope: Subset, carried: Carried) -> Curve:
             *(e.mean, display.SHARE, tally.n, tally.count(Event.HELD), e.low, e.high),
             basis=basis,
             href=carried_url(scope, carried, tally.stage),
-            tinted=True,
+            tints=(0, 1),
         )
         for tally in carried.tallies
         for e in [tally.estimate]

@@ -1,15 +1,28 @@
 """A figure as values. Its picture on a page, its print, its table and its caption come from it."""
 
 import hashlib
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from handoff.output import display
-from handoff.output.charts.scales import evenness
-from handoff.output.charts.spec import DISTRIBUTION, EVEN, HEAT, LINEAR, LOG, POINTS, SCATTER, Spec
-from handoff.output.display import Unit
+from handoff.output.charts.scales import evenness, padded
+from handoff.output.charts.spec import (
+    DISTRIBUTION,
+    EVEN,
+    HEAT,
+    LINEAR,
+    LOG,
+    MAX_LEVELS,
+    POINTS,
+    SCATTER,
+    STAGE,
+    Spec,
+)
+from handoff.output.display import SHARE, Unit
 from handoff.output.table import AnyCell, Cell, Record, Table, Value, label, pooled
+from handoff.queries.groups import Group
 from scoring.preferences import Better
 
 
@@ -27,6 +40,8 @@ class Axis:
     muted: str | None = None
     # The user's title for it. Exact data keeps the name.
     called: str = ""
+    # The address that each level's name opens.
+    links: dict[str, str] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.name)
@@ -65,6 +80,7 @@ class Point:
     across: Value | None = None
     # Shown when it is pointed at, in place of its figures.
     words: str = ""
+    group: Group | None = None
 
     @property
     def cell(self) -> AnyCell:
@@ -156,13 +172,15 @@ class Figure:
                 "Shapes are histograms of the chains, each scaled to its fullest bin.",
             ]
         if self.mark == HEAT:
-            darker = f"Darker is {'better' if self.better else 'higher'}."
+            darker = f"A deeper shade is {'better' if self.better else 'higher'}."
+            tabled = [f"Intervals, in its table, are 95% ({'; '.join(methods)})."] * bool(methods)
             has_gaps = len(self.drawn) < len(self.x.labels) * len(self.colour.labels) * len(
                 self.panel.labels
             )
             gaps = ["A dash is a cell with no result."] * has_gaps
             return [
                 darker,
+                *tabled,
                 *weighed,
                 *gaps,
                 *[f"A span {span}, and is shaded by the first."] * is_open,
@@ -182,29 +200,57 @@ class Figure:
         return [f"The scale of {self.x.heading} is {_SCALE_WORDS[self.scale]}."] if is_said else []
 
     @cached_property
+    def shade_span(self) -> tuple[float, float]:
+        """Of a heat map. A share's is always whole."""
+        return padded([0, 1] if self.unit is SHARE else [p.value.value or 0 for p in self.drawn], 0)
+
+    @cached_property
     def table(self) -> Table:
         """Laid out like the picture. Its CSV has a row for each point."""
-        roles = (
-            ["panel", "colour", "x"] if self.mark in (HEAT, SCATTER) else ["panel", "x", "colour"]
-        )
+        table = self._laid_out(self.mark in (HEAT, SCATTER), self._cell)
+        records = list(map(self._record, self.points))
+        return replace(table, notes=[*self.notes, *self.warnings], records=records)
+
+    def grid(self, title: str = "", cell: Callable[[Point | None], AnyCell] | None = None) -> Table:
+        """A heat map as a page shows it. Many stages run down the page instead of across."""
+        down, across = self.colour.heading, self.x.heading
+        is_staged = bool(self.spec and self.spec.x == STAGE)
+        across = self.x.called or "stage" if is_staged else across
+        is_turned = is_staged and len(self.x.labels) > max(_STAGES_ACROSS, len(self.colour.labels))
+        table = self._laid_out(not is_turned, cell or self._cell)
+        corner = (across, down) if is_turned else (down, across)
+        table.headings[table.labels - 1] = "{} ↓  {} →".format(*corner)
+        fits = self and max(len(self.x.labels), len(self.colour.labels)) <= MAX_LEVELS
+        title, notes = title or self.title, list(self.warnings)
+        return replace(table, title=title, notes=notes, figure=self if fits else None)
+
+    def _cell(self, point: Point | None) -> AnyCell:
+        if not point or not point.value.note:
+            return Cell()
+        if self.mark != HEAT or not self or point.value.tints:
+            return point.cell
+        low, high = self.shade_span
+        return replace(point.value, tints=(high, low) if self.better == "lower" else (low, high))
+
+    def _laid_out(self, is_x_across: bool, cell: Callable[[Point | None], AnyCell]) -> Table:
+        roles = ["panel", "colour", "x"] if is_x_across else ["panel", "x", "colour"]
         *downs, across = (getattr(self, role) for role in roles)
         at = {tuple(getattr(point, role) for role in roles): point for point in self.points}
         filled = {key[:2] for key in at}
         rows: list[list[AnyCell]] = []
         for levels in ((a, b) for a in downs[0].labels for b in downs[1].labels):
-            if levels in filled:
-                names = [label(d.labels[v]) for d, v in zip(downs, levels, strict=True) if d]
+            if levels in filled or (self.mark == HEAT and not self.panel):
+                named = zip(downs, levels, strict=True)
+                names = [label(d.labels[v], d.links.get(v, "")) for d, v in named if d]
                 found = [at.get((*levels, top)) for top in across.labels]
                 others = [p.across for p in found if p and p.across]
-                rows.append([*names, *others, *(p.cell if p else Cell() for p in found)])
+                rows.append([*names, *others, *map(cell, found)])
         quantity = f"{self.quantity}, median" if self.mark == DISTRIBUTION else self.quantity
         tops = list(across.labels.values()) if across else [quantity]
         headings = [axis.heading for axis in downs if axis]
         if self.mark == SCATTER:
             tops = [self.x.heading, quantity]
-        records = list(map(self._record, self.points))
-        notes = [*self.notes, *self.warnings]
-        return Table(self.title, headings + tops, rows, len(headings), notes, records=records)
+        return Table(self.title, headings + tops, rows, len(headings))
 
     def as_json(self) -> dict[str, Any]:
         about = {"title": self.title, "caption": self.caption, "mark": self.mark}
@@ -235,6 +281,7 @@ class Figure:
         return [point.words] if point.words else lines
 
 
+_STAGES_ACROSS = 8
 _SCALE_WORDS = {LINEAR: "linear", LOG: "logarithmic"}
 _FIELDS = {
     *("value", "n", "low", "high", "count", "least", "most", "error", "unscored"),

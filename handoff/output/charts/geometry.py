@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from handoff.output.charts.figure import Figure, Point
-from handoff.output.charts.scales import FEW_PLACES, placed
-from handoff.output.charts.spec import DISTRIBUTION, EVEN, LINES, LOG, POINTS, SCATTER
+from handoff.output.charts.scales import FEW_PLACES, padded, placed
+from handoff.output.charts.spec import DIFFERENCES, DISTRIBUTION, EVEN, LINES, LOG, POINTS, SCATTER
 from handoff.output.display import NUMBER, SHARE
 
 # So many turned names fit side by side along a line on a phone.
@@ -64,7 +64,7 @@ class Geometry:
     @property
     def is_rows(self) -> bool:
         """Levels run down the side, where long names have room, and values across."""
-        return self.figure.mark in (POINTS, DISTRIBUTION)
+        return self.figure.mark in (POINTS, DISTRIBUTION, DIFFERENCES)
 
     @property
     def has_bands(self) -> bool:
@@ -160,15 +160,15 @@ class Geometry:
         ends = [end for point in figure.drawn for end in self._mark(point, 0)[2:]]
         ends += [edge * figure.unit.scale for edge in figure.edges]
         ends += [0, 100] if figure.unit is SHARE else [0] * figure.has_zero_line
-        return _padded([end for end in ends if not math.isnan(end)], 0.03)
+        return padded([end for end in ends if not math.isnan(end)], 0.03)
 
     @cached_property
     def place_span(self) -> tuple[float, float]:
         if self.is_rows:
             return len(self.places) - 0.5, -0.5
         if self.figure.mark == SCATTER:
-            return _padded([0, *(self._mark(p, 0).place for p in self.figure.points)], 0.06)
-        return _padded(list(self.places.values()), 0.03 if self.has_bands else 0.08)
+            return padded([0, *(self._mark(p, 0).place for p in self.figure.points)], 0.06)
+        return padded(list(self.places.values()), 0.03 if self.has_bands else 0.08)
 
     def outline(self, mark: Mark) -> list[tuple[float, float]]:
         """A histogram, mirrored about the mark's row, as (value, place) corners."""
@@ -206,10 +206,6 @@ class Geometry:
         mark = point and self._mark(point, 0)
         return math.nan if not mark else mark.least if mark.point.value.is_open else mark.value
 
-    @cached_property
-    def shade_span(self) -> tuple[float, float]:
-        return _padded([0, 100] if self.suffix else list(map(self.shade, self.figure.drawn)), 0)
-
     @property
     def _width(self) -> float:
         return max(self.places.values()) - min(self.places.values())
@@ -225,12 +221,6 @@ class Geometry:
         place = (point.across.value or 0) if point.across else self.places[point.x] + nudge
         scale = self.figure.unit.scale
         return Mark(point, place, *(math.nan if f is None else f * scale for f in figures))
-
-
-def _padded(values: list[float], share: float) -> tuple[float, float]:
-    low, high = min(values), max(values)
-    pad = high * share - low * share if high > low else abs(low) / 10 or 1
-    return low - pad, high + pad
 
 
 def wrapped(text: str, width: int, lines: int) -> list[str]:

@@ -1,7 +1,7 @@
 """A figure as JSON for Plotly, a plot for each panel. static/js/charts.js draws it.
 
 Plotly's own classes would slow the server's start and every page. A point's `customdata` is the
-address that a click on it opens.
+address that a click on it opens. A heat map is no plot here, but `Figure.grid`.
 """
 
 import html
@@ -9,11 +9,10 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from handoff.output import display
 from handoff.output.charts.figure import Figure, Point
 from handoff.output.charts.geometry import Geometry, Look, Mark, Series, wrapped
 from handoff.output.charts.scales import evenness
-from handoff.output.charts.spec import DISTRIBUTION, HEAT, LINES, SCATTER
+from handoff.output.charts.spec import DISTRIBUTION, LINES, SCATTER
 
 Json = dict[str, Any]
 _BARE = {"showgrid": False, "zeroline": False, "ticks": "", "ticklabelstandoff": 8}
@@ -35,7 +34,7 @@ class Drawing(NamedTuple):
 def drawing(figure: Figure) -> Drawing:
     geometry, plots = Geometry(figure), []
     for panel, heading in geometry.panels:
-        traces, height, axes = (_heat if figure.mark == HEAT else _marks)(geometry, panel)
+        traces, height, axes = _marks(geometry, panel)
         layout = {
             **{
                 name: axis | {"automargin": True, "fixedrange": True} for name, axis in axes.items()
@@ -46,8 +45,7 @@ def drawing(figure: Figure) -> Drawing:
             **{"height": height, "dragmode": False, "showlegend": False},
         }
         plots.append(Plot(heading, height, {"data": traces, "layout": layout}))
-    legend = [] if figure.mark == HEAT else geometry.legend
-    return Drawing(plots, legend, _quantity(figure) * geometry.is_rows)
+    return Drawing(plots, geometry.legend, _quantity(figure) * geometry.is_rows)
 
 
 def _quantity(figure: Figure) -> str:
@@ -177,35 +175,3 @@ def _band(marks: list[Mark]) -> list[tuple[float, float]]:
     known = [mark for mark in marks if not math.isnan(mark.value)]
     highs = [(m.value if math.isnan(m.high) else m.high, m.place) for m in known]
     return highs + [(m.value if math.isnan(m.low) else m.low, m.place) for m in known[::-1]]
-
-
-def _heat(geometry: Geometry, panel: str) -> tuple[list[Json], int, dict[str, Json]]:
-    figure, cells = geometry.figure, geometry.cells(panel)
-
-    def text(p: Point | None) -> str:
-        return f"{html.escape(geometry.written(p))}<br>n={p.value.n:,}" if p else display.DASH
-
-    heat = {
-        "type": "heatmap",
-        "z": [_known(map(geometry.shade, row)) for row in cells],
-        "text": [list(map(text, row)) for row in cells],
-        "hovertext": [[p and _hover(figure, p) for p in row] for row in cells],
-        "customdata": [[p and p.value.href for p in row] for row in cells],
-        **{"texttemplate": "%{text}", "hoverinfo": "text", "hoverongaps": False},
-        # Light throughout, so that one dark ink reads on every cell, in both themes.
-        "colorscale": [[0, "#eef2fc"], [1, "#7099ec"]],
-        "textfont": {"color": "#12151a"},
-        # The deeper colour is for the better result.
-        "reversescale": figure.better == "lower",
-        **dict(zip(("zmin", "zmax"), geometry.shade_span, strict=True)),
-        **{"showscale": False, "xgap": 2, "ygap": 2},
-    }
-    down = _named(dict(enumerate(figure.colour.labels.values()))) | _titled(
-        figure.colour.title, 24, 2
-    )
-    across = _across(geometry.ticks()) | _titled(figure.x.title) | {"side": "top"}
-    axes = {
-        "xaxis": across | {"range": [-0.5, len(geometry.places) - 0.5]},
-        "yaxis": down | {"range": [len(cells) - 0.5, -0.5]},
-    }
-    return [heat], 100 + 46 * len(cells), axes

@@ -249,7 +249,7 @@ class _Printer:
     def _heat(self, axes: Axes, panel: str) -> None:
         geometry, figure, cells = self.geometry, self.figure, self.geometry.cells(panel)
         shades = np.array([list(map(geometry.shade, row)) for row in cells])
-        low, high = geometry.shade_span
+        low, high = (end * figure.unit.scale for end in figure.shade_span)
         colours = "Blues_r" if figure.better == "lower" else "Blues"
         edges = (np.arange(size + 1) - 0.5 for size in shades.shape[::-1])
         mesh = axes.pcolormesh(

@@ -36,3 +36,9 @@ def fitting(numbers: list[float], are_doses: bool) -> tuple[str, ...]:
     else:
         best = max(true, key=room.__getitem__) if max(room.values()) > 0.5 else EVEN
     return tuple(dict.fromkeys([best, *true, EVEN]))
+
+
+def padded(values: list[float], share: float) -> tuple[float, float]:
+    low, high = min(values), max(values)
+    pad = high * share - low * share if high > low else abs(low) / 10 or 1
+    return low - pad, high + pad

@@ -9,14 +9,20 @@ if TYPE_CHECKING:
     from handoff.queries.subset import Subset
 
 POINTS, LINES, HEAT, DISTRIBUTION, SCATTER = "points", "lines", "heat", "distribution", "scatter"
+DIFFERENCES = "differences"
 MARKS = {
     POINTS: "Points",
     LINES: "Lines",
     HEAT: "Heat map",
     DISTRIBUTION: "Distribution",
     SCATTER: "Scatter",
+    DIFFERENCES: "Differences",
 }
-BY_VALUE = "value"
+# Of `x` and of `colour` in a heat map.
+MAX_LEVELS = 40
+# The first orders `x`, and the others `colour`.
+BY_VALUE, BEST, WORST = "value", "best", "worst"
+SORTS = {BY_VALUE: "By value", BEST: "Best rows first", WORST: "Worst rows first"}
 LINEAR, LOG, EVEN = "linear", "log", "even"
 SCALES = {LINEAR: "Linear", LOG: "Log", EVEN: "Evenly spaced"}
 # The fields that the user may give a title, in the field named like `x_title`.
@@ -34,6 +40,8 @@ USAGE = {
     "mean.latency_ms": "Mean latency (ms)",
 }
 OTHER_X = {STAGE: "Stage", TRIES: "Tries, k", **USAGE}
+# What `colour` may be besides a factor, along the stages.
+CHECKS = "each.check"
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,9 @@ class Spec:
     x_title: str = ""
     colour_title: str = ""
     panel_title: str = ""
+    # Which differences are drawn, as in `handoff compare`.
+    baseline: str = ""
+    pairs: str = ""
 
     def without(self, field: str) -> "Spec":
         """Its title goes too, or it would stand over whatever takes the field's place."""

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from handoff.output import display
-from handoff.output.charts.spec import HEAT, Spec, builder_url
 from handoff.output.table import AnyCell, Cell, Table, Value, count_cell, label
 from handoff.queries import measures
 from handoff.queries.caveats import broken_in_any_mean, broken_runs, provenance, warnings
@@ -14,7 +13,6 @@ from handoff.queries.subset import Subset
 from handoff.queries.tables import Grouped
 
 MAX_ROWS = 250
-MAX_MATRIX_LEVELS = 40
 # Scripts read these names from downloads.
 _FIELDS = {"Disagreements": "Wrong claims"}
 
@@ -74,36 +72,6 @@ def _table(
     return Table(f"By {' and '.join(by)}", headings, rows, len(by), notes, fields=fields)
 
 
-def matrix(scope: Subset, down: str, across: str, measure: Measure, title: str) -> Table | None:
-    """The measure at each pair of levels. None if it would not fit.
-
-    Where nothing is measured, the cells count chains.
-    """
-    results = scope.results
-    lefts, tops = (results.levels(name).present(scope.rows) for name in (down, across))
-    if max(len(lefts), len(tops)) > MAX_MATRIX_LEVELS:
-        return None
-    groups = group_by(results, scope.rows, [down, across])
-    measured = measure.is_in(scope.rows)
-    cells = {
-        tuple(group.codes.values()): value_on(scope, group, measure, tinted=True)
-        if measured
-        else count_cell(group.chains, scope.chains_url(group))
-        for group in groups
-    }
-    rows = []
-    for group in group_by(results, scope.rows, [down]):
-        across_cells = [cells.get((group.codes[down], top), Cell()) for top in tops]
-        rows.append(label_cells(scope, group) + across_cells)
-    names = (results.preferences.label(across, results.levels(across).name(top)) for top in tops)
-    headings = [f"{down} ↓  {across} →", *names]
-    if not measured:
-        return Table(f"{title}, in chains", headings, rows)
-    builder = builder_url(scope, Spec(across, down, score=measure.name, mark=HEAT))
-    notes = warnings(groups, measure) + broken_runs(results, scope.rows, measure)
-    return Table(title, headings, rows, notes=notes, builder=builder)
-
-
 def label_cells(scope: Subset, group: Group) -> list[AnyCell]:
     href = scope.chains_url(group)
     return [label(level, href) for level in group.labels.values()]
@@ -133,6 +101,7 @@ def value_on(scope: Subset, group: Group, measure: Measure, tinted: bool = False
         href = scope.chains_url(group) if tinted else ""
         empty = Value(None, measure.unit, 0, left_out=left_out, href=href)
         return empty if empty.note else Cell()
+    is_tinted = tinted and measure.within == (0, 1)
     value = Value.of(
         summary.estimate,
         measure.unit,
@@ -140,8 +109,7 @@ def value_on(scope: Subset, group: Group, measure: Measure, tinted: bool = False
         left_out=left_out,
         basis=scope.basis(measure, group.rows),
         href=scope.chains_url(group, **measure.having),
-        tinted=tinted and measure.within == (0, 1),
-        is_lower_better=measure.sign < 0,
+        tints=((1, 0) if measure.sign < 0 else (0, 1)) if is_tinted else None,
     )
     if not summary.unscored:
         return value

@@ -114,6 +114,8 @@ def _by_key(context: dict[str, Any]) -> dict[str, Table]:
 def _found(kind: type[T], item: object) -> Iterator[T]:
     if isinstance(item, kind):
         yield item
+    elif isinstance(item, Table):
+        yield from _found(kind, item.figure)
     elif isinstance(item, dict | list | tuple):
         for each in item.values() if isinstance(item, dict) else item:
             yield from _found(kind, each)

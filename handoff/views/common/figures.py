@@ -7,7 +7,7 @@ from django import forms
 
 from handoff.output.charts.build import build
 from handoff.output.charts.figure import Figure
-from handoff.output.charts.spec import BY_VALUE, CORRECTED, MARKS, SCALES, Spec
+from handoff.output.charts.spec import CORRECTED, MARKS, SCALES, SORTS, Spec
 from handoff.queries.subset import Subset
 from handoff.views.common.forms import Choice, Text, cleaned
 
@@ -18,13 +18,15 @@ class FigureForm(forms.Form):
     panel = Text()
     score = Text()
     mark = Choice(MARKS)
-    sort = Choice([BY_VALUE])
+    sort = Choice(SORTS)
     rates = Choice([CORRECTED])
     scale = Choice(SCALES)
     score_title = Text()
     x_title = Text()
     colour_title = Text()
     panel_title = Text()
+    baseline = Text()
+    pairs = Text()
 
 
 def spec_of(query: Mapping[str, Any]) -> Spec:

@@ -10,20 +10,26 @@ from handoff.output.charts import axes, courses
 from handoff.output.charts.build import build, x_named
 from handoff.output.charts.figure import Figure
 from handoff.output.charts.spec import (
+    BY_VALUE,
+    CHECKS,
+    DIFFERENCES,
     DISTRIBUTION,
     HEAT,
     MARKS,
     OTHER_X,
     POINTS,
     SCALES,
+    SORTS,
     STAGE,
     TRIES,
     USAGE,
+    WORST,
     Misfit,
     Spec,
     builder_url,
 )
 from handoff.queries import measures
+from handoff.queries.comparisons import ALL_PAIRS
 from handoff.queries.corrected import correcting
 from handoff.queries.groups import group_by
 from handoff.views.common.figures import spec_of
@@ -40,7 +46,7 @@ def charts(scope: Comparing) -> dict[str, Any]:
         return _controls(scope, asked) | {"problem": str(error)}
     spec = figure.spec or asked
     marks = [
-        (mark, Link(title, builder_url(scope, replace(spec, mark=mark))))
+        (mark, Link(title, builder_url(scope, replace(spec, mark=mark, baseline="", pairs=""))))
         for mark, title in MARKS.items()
         if mark in figure.marks
     ]
@@ -52,7 +58,8 @@ def charts(scope: Comparing) -> dict[str, Any]:
         "titles": _titles(figure, spec),
         "pin_query": figure.builder.partition("?")[2],
         "can_correct": spec.rates or _can_correct(scope, spec),
-        "can_sort": spec.x not in OTHER_X and not figure.x.numbers and len(figure.x.labels) > 2,
+        "baselines": _baselines(scope, spec),
+        "sorts": _sorts(figure, spec),
     }
 
 
@@ -74,8 +81,22 @@ def _titles(figure: Figure, spec: Spec) -> list[tuple[str, str, str]]:
     return [(field, name, getattr(spec, field)) for field, name in fields.items()]
 
 
+def _baselines(scope: Comparing, spec: Spec) -> dict[str, str]:
+    if not spec.baseline:
+        return {}
+    levels = axes.axis_of(scope.results, scope.rows, spec.x, axes.MAX_GAPS + 1)
+    return {ALL_PAIRS: "None"} | levels.labels
+
+
+def _sorts(figure: Figure, spec: Spec) -> list[tuple[str, str]]:
+    of_x, of_rows = not figure.x.numbers and len(figure.x.labels) > 2, figure.mark == HEAT
+    is_of_gaps = figure.mark == DIFFERENCES
+    fit = [name for name in SORTS if name == spec.sort or (of_x if name == BY_VALUE else of_rows)]
+    return [(name, SORTS[name]) for name in fit if spec.x not in OTHER_X and not is_of_gaps]
+
+
 def _can_correct(scope: Comparing, spec: Spec) -> bool:
-    if spec.x in OTHER_X:
+    if spec.x in OTHER_X or spec.mark == DIFFERENCES:
         return False
     by = list(filter(None, [spec.x, spec.colour, spec.panel]))
     return bool(correcting(scope, measures.find(scope.results, spec.score), by))
@@ -104,15 +125,18 @@ def _controls(scope: Comparing, spec: Spec) -> dict[str, Any]:
     others = [STAGE] * bool(of_stages) + [TRIES] * (len(scope.whole.reliability) > 1)
     others += [name for name in USAGE if scope.whole.usage(name.partition(".")[2])]
     factors = [*scope.factor_choices(), *(name for name, _ in scope.filter_choices())]
-    factors += [name for name in (spec.x, spec.colour, spec.panel) if name and name not in OTHER_X]
+    factors += [n for n in (spec.x, spec.colour, spec.panel) if n not in ("", CHECKS, *OTHER_X)]
     scores = {STAGE: of_stages, TRIES: {measures.OUTCOME: "Pass rate"}}.get(spec.x, of_chains)
     if spec.score:
         scores = scores | {spec.score: scores.get(spec.score, spec.score)}
     presets = dict(_presets(scope, spec, others))
+    if courses.ALL_CARRIED in of_stages:
+        presets["Each check"] = Spec(STAGE, CHECKS, score=courses.ALL_CARRIED, mark=HEAT)
     return {
         "spec": spec,
         "scores": list(scores.items()),
         "factors": list(dict.fromkeys(factors)),
+        "each_check": CHECKS * (spec.x == STAGE and spec.score.startswith(measures.CHECK)),
         "other_x": [(name, title) for name, title in OTHER_X.items() if name in (*others, spec.x)],
         "presets": [Link(title, builder_url(scope, preset)) for title, preset in presets.items()],
     }
@@ -120,7 +144,8 @@ def _controls(scope: Comparing, spec: Spec) -> dict[str, Any]:
 
 def _presets(scope: Comparing, spec: Spec, others: list[str]) -> Iterator[tuple[str, Spec]]:
     """They keep the figure's leading factor and, where it is one of whole chains, its measure."""
-    by = (spec.colour or scope.by) if spec.x in OTHER_X else spec.x
+    colour = "" if spec.colour == CHECKS else spec.colour
+    by = (colour or scope.by) if spec.x in OTHER_X else spec.x
     score = "" if spec.x in (STAGE, TRIES) else spec.score
     yield "Ranked", Spec(by, score=score, mark=POINTS, sort="value")
     if {"model", "condition"} <= set(scope.varying):
@@ -128,6 +153,8 @@ def _presets(scope: Comparing, spec: Spec, others: list[str]) -> Iterator[tuple[
     senders = [name for name in scope.factor_choices() if name.startswith("model.")]
     for sender, receiver in pairwise(senders[:2]):
         yield "Sender × receiver", Spec(receiver, sender, score=score, mark=HEAT)
+    if by != "task" and axes.count(scope.results, scope.rows, "task") > 1:
+        yield "Hardest tasks", Spec(by, "task", score=score, mark=HEAT, sort=WORST)
     if score and score != measures.OUTCOME and not score.startswith(measures.CHECK):
         yield "Distribution", Spec(by, score=score, mark=DISTRIBUTION)
     for x in others:

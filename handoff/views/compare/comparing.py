@@ -12,8 +12,7 @@ from django.utils.http import urlencode
 
 from handoff.errors import BadQuery
 from handoff.models import Experiment
-from handoff.output.charts.spec import STAGE
-from handoff.output.tables.groups import MAX_MATRIX_LEVELS
+from handoff.output.charts.spec import MAX_LEVELS, STAGE
 from handoff.queries import comparisons, experiments
 from handoff.queries.effects import leading_factor
 from handoff.queries.groups import Group
@@ -102,7 +101,7 @@ class Comparing(Scope):
 
     @property
     def has_many_levels(self) -> bool:
-        return self.by in self.results.groupable and len(self.levels) > MAX_MATRIX_LEVELS
+        return self.by in self.results.groupable and len(self.levels) > MAX_LEVELS
 
     @cached_property
     def baseline(self) -> str:

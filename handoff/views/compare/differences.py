@@ -1,10 +1,10 @@
 """The comparisons as a table, a forest plot and sentences."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from handoff.output.charts.forest import forest
+from handoff.output.charts.forest import evidence_url, forest
+from handoff.output.charts.spec import Spec
 from handoff.output.tables.corrected import corrected_differences
 from handoff.output.tables.differences import differences_table
 from handoff.output.tables.groups import basis_notes
@@ -19,8 +19,6 @@ from handoff.queries.comparisons import (
 from handoff.queries.corrected import correcting
 from handoff.views.compare.comparing import Comparing
 
-MAX_PLOTTED = 60
-
 
 def table(scope: Comparing) -> dict[str, Any]:
     pairs, baseline = scope.given["pairs"], scope.baseline
@@ -28,21 +26,20 @@ def table(scope: Comparing) -> dict[str, Any]:
     if not findings:
         return {}
     common = [note for note in findings[0].caveats if all(note in f.caveats for f in findings)]
-    grid = differences_table(scope, scope.by, findings, partial(_evidence_url, scope))
+    spec = Spec(scope.by, score=scope.measure.name, baseline=baseline, pairs=scope.typed_pairs())
+    grid = differences_table(scope, scope.by, findings, partial(evidence_url, scope, spec))
     grid.notes += [*basis_notes(scope, scope.measure), *common]
     grid.notes += not_compared(scope.results, scope.rows, scope.by, findings)
     levels = recorded_levels(scope.results, scope.rows, scope.by)
     tested = [finding for finding in findings if finding.comparison.p is not None]
-    links = [_evidence_url(scope, finding) for finding in tested]
-    plotted = [f.shown(scope.results, scope.by) for f in tested if len(tested) <= MAX_PLOTTED]
     found = correcting(scope, scope.measure, [scope.by])
     corrected = found.differences([(f.a, f.b) for f in findings]) if found else []
     return {
         "made": findings,
         "table": grid,
         "corrected": corrected_differences(corrected),
-        "chart": forest(scope, f"Differences by {scope.by}", plotted, links) if plotted else None,
-        "findings": _in_words(scope, findings, common),
+        "chart": forest(scope, spec, findings),
+        "findings": _in_words(scope, spec, findings, common),
         "clear": sum(finding.is_clear for finding in findings),
         "tested": len(tested),
         "any_paired": any(finding.comparison.paired for finding in findings),
@@ -52,7 +49,9 @@ def table(scope: Comparing) -> dict[str, Any]:
     }
 
 
-def _in_words(scope: Comparing, findings: list[Finding], said: list[str]) -> list[dict[str, Any]]:
+def _in_words(
+    scope: Comparing, spec: Spec, findings: list[Finding], said: list[str]
+) -> list[dict[str, Any]]:
     """For common/finding.html: the clear ones first, without the caveats already `said`."""
     return [
         {
@@ -60,15 +59,7 @@ def _in_words(scope: Comparing, findings: list[Finding], said: list[str]) -> lis
             "sentence": finding.shown(scope.results, scope.by).sentence,
             "caveats": [note for note in finding.caveats if note not in said],
             "flipped": (finding.comparison.a_only or 0) + (finding.comparison.b_only or 0),
-            "href": _evidence_url(scope, finding),
+            "href": evidence_url(scope, spec, finding),
         }
         for finding in sorted(findings, key=lambda finding: not finding.is_clear)
     ]
-
-
-def _evidence_url(scope: Comparing, finding: Finding, side: str = "") -> str:
-    """The tasks that differ or, without any, the two sides' chains."""
-    if finding.comparison.a_only or finding.comparison.b_only:
-        return scope.part_url("flips", a=finding.a, b=finding.b, side=side)
-    where = {**scope.selection.where, scope.by: (finding.a, finding.b)}
-    return replace(scope, selection=replace(scope.selection, where=where)).chains_url()

@@ -6,7 +6,7 @@ from typing import Any
 from handoff.output.charts import axes
 from handoff.output.charts.build import build
 from handoff.output.charts.figure import Figure
-from handoff.output.charts.spec import LINES, Spec
+from handoff.output.charts.spec import LINES, MAX_LEVELS, Spec
 from handoff.output.tables.effects import effects_table
 from handoff.queries.effects import Analysis
 from handoff.views.compare.comparing import Comparing
@@ -45,6 +45,6 @@ def _chart(scope: Comparing, term: Term) -> Figure | None:
         return counts[name] > axes.MAX_COLOURS, axes.is_numeric(results, name), -longest
 
     *colour, x = sorted(term, key=fitness)
-    if counts[x] > axes.MAX_LEVELS or any(counts[name] > axes.MAX_COLOURS for name in colour):
+    if counts[x] > MAX_LEVELS or any(counts[name] > axes.MAX_COLOURS for name in colour):
         return None
     return build(scope, Spec(x, "".join(colour), score=scope.measure.name, mark=LINES))

@@ -1,13 +1,11 @@
 """A factor with too many levels to draw at once: its levels in order, a page at a time."""
 
-from dataclasses import replace
 from typing import Any
 
 from handoff.output.charts.build import build
-from handoff.output.charts.spec import BY_VALUE, POINTS, Spec
+from handoff.output.charts.spec import BY_VALUE, MAX_LEVELS, POINTS, Spec
 from handoff.output.table import AnyCell, Table, count_cell
 from handoff.output.tables.groups import (
-    MAX_MATRIX_LEVELS,
     basis_notes,
     label_cells,
     value_on,
@@ -21,7 +19,7 @@ from handoff.views.compare.comparing import Comparing
 def ranking(scope: Comparing) -> dict[str, Any]:
     results, by, measure = scope.results, scope.by, scope.measure
     codes, ranks = places(results, scope.rows, by, measure)
-    page = scope.paged(range(len(codes)), MAX_MATRIX_LEVELS)
+    page = scope.paged(range(len(codes)), MAX_LEVELS)
     shown = list(page.object_list)
     if not (groups := groups_of(results, scope.rows, by, codes[shown])):
         return {}
@@ -36,11 +34,10 @@ def ranking(scope: Comparing) -> dict[str, Any]:
         notes.append("The unscored chains could change this order.")
     headings = [by, "Rank among the scored" if is_open else "Rank", measure.title]
     title = f"Levels of {by}, {measure.extreme} first"
-    these = {by: tuple(group.levels[by] for group in groups[:MAX_MATRIX_LEVELS])}
-    on_page = replace(scope.selection, where={**scope.selection.where, **these})
+    shown_levels = {by: [group.levels[by] for group in groups[:MAX_LEVELS]]}
     spec = Spec(by, score=measure.name, mark=POINTS, sort=BY_VALUE)
     return {
         "table": Table(title, headings, rows, notes=notes, fields=fields_of(headings)),
-        "chart": build(replace(scope, selection=on_page), spec),
+        "chart": build(scope, spec, shown_levels),
         "page": page,
     }

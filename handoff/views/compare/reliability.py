@@ -36,6 +36,7 @@ def reliability(scope: Comparing) -> dict[str, Any]:
         return Table(title, [*by, *(f"{heading}{k}" for k in ks)], rows, len(by), notes)
 
     return {
+        "title": f"Reliability by {' and '.join(by)}",
         "tables": [
             grid("pass^k: all of k tries pass", "pass^", "pass_all"),
             grid("pass@k: at least one of k tries passes", "pass@", "pass_any"),

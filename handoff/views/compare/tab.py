@@ -47,7 +47,8 @@ def _has_gaps(scope: Comparing) -> bool:
 
 
 def _has_tasks(scope: Comparing) -> bool:
-    return len(scope.rows) > 0 and bool(np.ptp(scope.results.tasks[scope.rows]))
+    is_several = len(scope.rows) > 0 and bool(np.ptp(scope.results.tasks[scope.rows]))
+    return is_several and scope.by != "task"
 
 
 def _has_few_levels(scope: Comparing) -> bool:
@@ -64,6 +65,8 @@ def _has_fates(scope: Comparing) -> bool:
 
 def _part_for(scope: Comparing, asked: str) -> str:
     """A factor's many levels are ranked, where the part could not show them all."""
+    if asked == "tasks" and scope.by == "task":
+        return "ranking"
     if not scope.has_many_levels:
         return asked
     is_untestable = len(scope.levels) > MAX_PAIRS + 1 and not scope.typed_pairs()
@@ -111,6 +114,7 @@ def compare(request: HttpRequest, slug: str, part: str = "") -> HttpResponse:
     shown = PARTS[name]
     context: dict[str, Any] = {
         "part": shown,
+        "pin_kind": name if name in ("ranking", "reliability", "tasks", "fate") else "",
         "baseline": scope.given["baseline"],
         "all_pairs": ALL_PAIRS,
         "current": shown.under or name,

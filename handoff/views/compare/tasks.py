@@ -1,18 +1,21 @@
 """Tasks as rows: every task under every level, and those that flipped between two levels."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from django.core.paginator import Paginator
 
-from handoff.output.table import AnyCell, Cell, Table
+from handoff.output.charts.build import build
+from handoff.output.charts.figure import Point
+from handoff.output.charts.spec import HEAT, MAX_LEVELS, WORST, Spec
+from handoff.output.table import Cell, Table, label
 from handoff.output.tables.groups import basis_notes
 from handoff.queries import tasks
 from handoff.queries.comparisons import compare_pairs, short
-from handoff.queries.groups import Group, group_by
-from handoff.queries.ranking import places
+from handoff.queries.ranking import groups_of, places
 from handoff.views.compare.comparing import Comparing
-from scoring.statistics.units import Codes
 
 RANKED_COLUMNS = 10
 
@@ -25,24 +28,23 @@ def task_grid(scope: Comparing) -> dict[str, Any]:
         columns = Paginator(ranked, RANKED_COLUMNS).get_page(scope.given["levels"])
         levels = list(map(results.levels(scope.by).name, columns))
     found = tasks.difficulty(results, scope.rows, measure)
-    page = scope.paged(found.tasks)
-    rows: list[list[AnyCell]] = []
-    for task, by_level in _tasks(scope, np.asarray(page.object_list), levels):
+    page = scope.paged(found.tasks, MAX_LEVELS)
+    shown = groups_of(results, scope.rows, "task", np.asarray(page.object_list))
+    names = []
+    for task in shown:
         name, note = task.levels["task"], ""
         if measure.is_verdict and not task.on(measure).passed:
             checks = tasks.checks_never_passed(results, task.rows) if measure.is_outcome else []
             note = f"never passes {', '.join(checks[:3])}".strip()
-        cells = [_result(scope, by_level.get(level)) for level in levels]
-        rows.append([Cell(name, note, scope.part_url("task", task=name), "label"), *cells])
+        names.append([Cell(name, note, scope.part_url("task", task=name), "label")])
     first = (
         "hardest" if measure.is_verdict else "lowest task" if measure.sign > 0 else "highest task"
     )
-    headings = ["task", *(scope.labels[level] for level in levels)]
-    notes, basis = basis_notes(scope, measure), scope.basis(measure)
+    table = _grid(scope, f"Task × {scope.by}, {first} first", ["task"], names, levels)
     if columns:
-        shown = f"{columns.start_index():,} to {columns.end_index():,}"
-        notes.append(f"Only the levels in places {shown} of {columns.paginator.count:,} are here.")
-    table = Table(f"Task × {scope.by}, {first} first", headings, rows, 1, notes, basis)
+        places_shown = f"{columns.start_index():,} to {columns.end_index():,}"
+        count = columns.paginator.count
+        table.notes.append(f"Only the levels in places {places_shown} of {count:,} are here.")
     return {"table": table, "page": page, "columns": columns, "difficulty": found}
 
 
@@ -51,23 +53,25 @@ def flips(scope: Comparing) -> dict[str, Any]:
     (finding,) = compare_pairs(scope.results, scope.rows, scope.by, [(a, b)], scope.measure)
     of_a, of_b = scope.labels[a], scope.labels[b]
     better = {"a": finding.comparison.a_better, "b": finding.comparison.b_better}
-    page = scope.paged(better[side] if side in better else np.concatenate([*better.values()]))
-    a_better = set(better["a"].tolist())
-    rows = []
-    for task, by_level in _tasks(scope, np.asarray(page.object_list), [a, b]):
-        name = task.levels["task"]
-        href = scope.part_url("task", task=name, a=a, b=b)
-        winner = of_a if task.codes["task"] in a_better else of_b
-        cells = [_result(scope, by_level[level]) for level in (a, b)]
-        rows.append([Cell(name, href=href, kind="label"), Cell(winner, kind="label"), *cells])
-    headings = ["task", "Better under" if scope.measure.better else "Higher under", of_a, of_b]
+    codes = better[side] if side in better else np.concatenate([*better.values()])
+    page, a_better = scope.paged(codes, MAX_LEVELS), set(better["a"].tolist())
+    names = [
+        [
+            label(name, scope.part_url("task", task=name, a=a, b=b)),
+            label(of_a if code in a_better else of_b),
+        ]
+        for code in page.object_list
+        for name in [scope.results.levels("task").name(int(code))]
+    ]
+    headings = ["task", "Better under" if scope.measure.better else "Higher under"]
     title = f"Tasks that differ between {short(of_a)} and {short(of_b)}"
-    notes = finding.caveats + basis_notes(scope, scope.measure)
+    table = _grid(scope, title, headings, names, [a, b])
+    table.notes[:0] = finding.caveats
     sides = [("", "All", len(a_better) + better["b"].size)]
     sides += [("a", f"{headings[1]} {of_a}", len(a_better))]
     sides += [("b", f"{headings[1]} {of_b}", better["b"].size)]
     return {
-        "table": Table(title, headings, rows, 2, notes, scope.basis(scope.measure)),
+        "table": table,
         "page": page,
         "sides": [
             (text, count, scope.part_url("flips", a=a, b=b, side=each), each == side)
@@ -81,23 +85,26 @@ def failed_checks(summary: dict[str, Any]) -> str:
     return ", ".join(name for name in failed if name not in summary["observed"])
 
 
-def _tasks(
-    scope: Comparing, codes: Codes, levels: list[str]
-) -> list[tuple[Group, dict[str, Group]]]:
-    """These tasks in this order, each with its chains at each of these levels."""
-    results = scope.results
-    rows = scope.rows[np.isin(results.tasks[scope.rows], codes)]
-    whole = {group.codes["task"]: group for group in group_by(results, rows, ["task"])}
-    by_level: dict[int, dict[str, Group]] = {code: {} for code in whole}
-    rows = rows[results.levels(scope.by).among(levels, rows)]
-    for group in group_by(results, rows, ["task", scope.by]):
-        by_level[group.codes["task"]][group.levels[scope.by]] = group
-    return [(whole[code], by_level[code]) for code in codes.tolist()]
+def _grid(
+    scope: Comparing, title: str, headings: list[str], names: list[list[Cell]], levels: list[str]
+) -> Table:
+    """The heat map of some tasks at some levels. Each row starts with `names`, its task first."""
+    spec = Spec(scope.by, "task", score=scope.measure.name, mark=HEAT, sort=WORST)
+    figure = build(scope, spec, {"task": [task.text for task, *_ in names], scope.by: levels})
+    grid = figure.grid(title, partial(_result, scope))
+    return replace(
+        grid,
+        headings=[*headings, *grid.headings[1:]],
+        rows=[[*own, *row[1:]] for own, row in zip(names, grid.rows, strict=True)],
+        labels=len(headings),
+        notes=basis_notes(scope, scope.measure),
+        basis=scope.basis(scope.measure),
+    )
 
 
-def _result(scope: Comparing, group: Group | None) -> Cell:
-    """One task at one level. A lone chain opens as its transcript."""
-    if group is None:
+def _result(scope: Comparing, point: Point | None) -> Cell:
+    """One task at one level, without an interval. A lone chain opens as its transcript."""
+    if not (group := point and point.group):
         return Cell("not run", kind="quiet")
     href = scope.transcript_url(group.rows[0]) if group.chains == 1 else scope.chains_url(group)
     values = scope.measure.values[group.rows]

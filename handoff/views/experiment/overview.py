@@ -8,16 +8,15 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from django.views.decorators.http import require_safe
 
+from handoff.output.charts import axes
 from handoff.output.charts.build import build
-from handoff.output.charts.figure import Figure
-from handoff.output.charts.spec import BY_VALUE, POINTS, Spec
-from handoff.output.table import Table
+from handoff.output.charts.figure import Figure, Point
+from handoff.output.charts.spec import BEST, BY_VALUE, HEAT, MAX_LEVELS, POINTS, Spec
+from handoff.output.table import Cell, Table, count_cell
 from handoff.output.tables.corrected import corrected_rates
 from handoff.output.tables.groups import (
-    MAX_MATRIX_LEVELS,
     brief_table,
     figures_table,
-    matrix,
     value_on,
 )
 from handoff.queries.answer import Answer, answer
@@ -53,6 +52,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     tables = all_tables(scope, factor) if scope.is_download else {}
     context |= tables | {
         "table": shown,
+        "said": context["answer"] and context["answer"].caveats,
         "breakdowns": _breakdowns(scope),
         "facts_sentence": progress.sentence(scope),
         "report_url": scope.url("report", **scope.given, **asking_for_corrected(context)),
@@ -130,14 +130,16 @@ def one_table(scope: Scope, factor: str, beside: Figure | None) -> Table:
     others = matched_on(results, scope.rows, factor) if factor in varying else []
     narrow = [n for n in others if 1 < len(results.levels(n).present(scope.rows)) <= MAX_ACROSS]
     across = min(narrow, key=lambda name: name not in DEFAULT_FACTORS, default=None)
-    shown = (across and _crossed(scope, factor, across)) or brief_table(scope, [factor], measure)
+    sort = BEST if _is_ranked(scope, factor) else ""
+    shown = (across and _crossed(scope, factor, across, sort)) or None
+    if not shown:
+        shown = brief_table(scope, [factor], measure)
+        if beside and sort:
+            levels = (group.levels[factor] for group in group_by(results, scope.rows, [factor]))
+            rows = dict(zip(levels, shown.rows, strict=True))
+            shown.rows = [rows[level] for level in beside.x.labels]
     if beside and not scope.is_download:
         shown.notes = [note for note in shown.notes if note not in beside.warnings]
-    if len(shown.rows) <= MAX_MATRIX_LEVELS and _is_ranked(scope, factor):
-        groups = group_by(results, scope.rows, [factor])
-        means = [group.on(measure).estimate.mean for group in groups]
-        places = [(mean is None, -measure.sign * (mean or 0)) for mean in means]
-        shown.rows = [shown.rows[at] for at in sorted(range(len(groups)), key=places.__getitem__)]
     return shown
 
 
@@ -151,11 +153,20 @@ def _is_ranked(scope: Scope, factor: str) -> bool:
     return not scope.results.preferences.order(factor) and numbers_of(scope.results, factor) is None
 
 
-def _crossed(scope: Scope, down: str, across: str) -> Table | None:
+def _crossed(scope: Scope, down: str, across: str, sort: str = "") -> Table | None:
+    """A heat map, unless it would not fit. Where nothing is measured, its cells count chains."""
+
+    def chains(point: Point | None) -> Cell:
+        group = point and point.group
+        return count_cell(group.chains, scope.chains_url(group)) if group else Cell()
+
+    if max(axes.count(scope.results, scope.rows, name) for name in (down, across)) > MAX_LEVELS:
+        return None
     title = f"{down.capitalize() if down in DEFAULT_FACTORS else down} × {across}"
     if down.startswith("model.") and across.startswith("model."):
         title = f"Sender {down.removeprefix('model.')} × receiver {across.removeprefix('model.')}"
-    return matrix(scope, down, across, scope.measure, title)
+    figure = build(scope, Spec(across, down, score=scope.measure.name, mark=HEAT, sort=sort))
+    return figure.grid(title) if figure else figure.grid(f"{title}, in chains", chains)
 
 
 def _breakdowns(scope: Scope) -> list[Link]:
@@ -174,7 +185,7 @@ def _onward(scope: Scope, found: Answer | None, factor: str) -> list[Link]:
     if found and found.findings:
         href = scope.url("compare", by=factor, baseline=found.baseline, score=score)
         links.append(Link("See the evidence", f"{href}#levels"))
-    if found and len(scope.results.levels(factor).present(scope.rows)) > MAX_MATRIX_LEVELS:
+    if found and len(scope.results.levels(factor).present(scope.rows)) > MAX_LEVELS:
         links.append(Link("See the ranking", scope.url("compare", by=factor, score=score)))
     if found and factor != "model" and "model" in scope.results.varying(scope.rows):
         links.append(Link("Compare the models", scope.url("compare", by="model", score=score)))
@@ -199,7 +210,7 @@ def _constants(scope: Scope, varying: list[str]) -> list[tuple[str, Any]]:
 
 
 def _chart(scope: Scope, factor: str) -> dict[str, Any]:
-    if len(scope.results.levels(factor).present(scope.rows)) > MAX_MATRIX_LEVELS:
+    if len(scope.results.levels(factor).present(scope.rows)) > MAX_LEVELS:
         return {}
     sort = BY_VALUE if _is_ranked(scope, factor) else ""
     return {"chart": build(scope, Spec(factor, score=scope.measure.name, mark=POINTS, sort=sort))}

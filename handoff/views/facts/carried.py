@@ -3,15 +3,16 @@
 from typing import Any
 
 from handoff.output.charts import courses
+from handoff.output.charts.along import of_course
+from handoff.output.charts.spec import CHECKS, HEAT, MAX_LEVELS, STAGE, Spec
 from handoff.output.table import AnyCell, Cell, Table, count_cell, label, pooled
 from handoff.output.tables.groups import MAX_ROWS, rows_left_out
 from handoff.queries.survival import Carried, Tally
 from handoff.views.common.scope import Scope
-from handoff.views.facts.stages import MAX_GROUPS, by_level, name_of, stage_table
+from handoff.views.facts.stages import MAX_GROUPS, by_level, stage_table
 from scoring.survival import CAUSES, Event
 from scoring.survival_words import event_name
 
-MAX_CHECKS = 40
 _CHANGES = (Event.FIRST_LOST, *CAUSES, Event.REGAINED, Event.LOST_AGAIN)
 
 
@@ -21,7 +22,7 @@ def view(scope: Scope, chosen: Carried, by: str) -> dict[str, Any]:
     shown = parts[:MAX_GROUPS]
     held = event_name(Event.HELD, chosen.is_forbidding)
     curves = [(group, courses.held(scope, part)) for group, part in shown]
-    levels = {name_of(group, len(parts)): part for group, part in shown}
+    levels = {group.label: part for group, part in shown}
     lost = event_name(Event.FIRST_LOST, chosen.is_forbidding)
     of_levels = f"by {by}: {chosen.fact or 'all facts'}"
     view = by_level(scope, courses.of_checks(scope, chosen), by, curves, len(parts))
@@ -36,20 +37,15 @@ def view(scope: Scope, chosen: Carried, by: str) -> dict[str, Any]:
 
 def overview(scope: Scope, carried: Carried) -> Table:
     """Each check at each stage."""
-    curves = {name: courses.held(scope, check) for name, check in _each(carried).items()}
+    heat = of_course(scope, Spec(STAGE, CHECKS, mark=HEAT), courses.of_checks(scope, carried))
     held = f"{event_name(Event.HELD, carried.is_forbidding)} after each stage"
-    table = stage_table(scope, f"Carried checks, {held}", "fact", curves)
+    table = stage_table(scope, heat, f"Carried checks, {held}")
     table.name = held.capitalize()
-    if len(carried.facts) > MAX_CHECKS:
-        table.notes.append(f"The first {MAX_CHECKS} of {len(carried.facts):,} checks.")
     return table
 
 
 def _each(carried: Carried) -> dict[str, Carried]:
-    return {
-        check.fact + " (kept out)" * check.is_forbidding: check
-        for check in carried.by_fact()[:MAX_CHECKS]
-    }
+    return {courses.check_label(c, c.fact): c for c in carried.by_fact()[:MAX_LEVELS]}
 
 
 def _lead(scope: Scope, carried: Carried) -> dict[str, Any]:

@@ -34,7 +34,7 @@ def view(scope: Scope, found: Found, by: str) -> dict[str, Any]:
     shown = by_level(scope, courses.of_facts(scope, found.stored), by, curves, len(parts))
     changes, different = found.changes(scope.row_limit(MAX_CHANGES))
     return shown | {
-        "notes": [*filter(None, [found.unevenness, found.repetition]), *shown["notes"]],
+        "notes": list(filter(None, [found.unevenness, found.repetition])),
         "lead": lead(scope, found),
         "table": _by_hop(scope, found),
         "kinds": _by_kind(scope, found),

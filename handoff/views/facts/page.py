@@ -19,7 +19,7 @@ from handoff.queries.survival import Carried
 from handoff.views.common.forms import Text, cleaned
 from handoff.views.common.scope import Scope
 from handoff.views.facts import carried, found, found_list, progress, survival_lists
-from handoff.views.facts.stages import MAX_GROUPS, by_level, name_of, stage_table
+from handoff.views.facts.stages import MAX_GROUPS, by_level
 
 MAX_CHECK_CHOICES = 500
 # As `fact`, unless a check has this name.
@@ -88,7 +88,7 @@ def summary(scope: Scope, stored: Stored | None) -> dict[str, Any]:
 def _mark_partial(view: dict[str, Any], share: str) -> None:
     """A download is read away from its page, so each table says so itself."""
     view["title"] += " (partial)"
-    if chart := view["chart"]:
+    for chart in filter(None, [view["chart"], view["by_level"] and view["by_level"].figure]):
         chart.quantity += ", partial"
         chart.notes.append(f"Partial: {share} have been followed.")
     for table in view.values():
@@ -105,13 +105,8 @@ def _drift(scope: Scope, by: str, asked: str) -> dict[str, Any] | None:
     course = courses.of_score(scope, score)
     groups = group_by(results, course.rows, [by])
     parts = [(group, course.curve(group)) for group in groups[:MAX_GROUPS]]
-    curves = {name_of(group, len(groups)): curve for group, curve in parts}
-    return by_level(scope, course, by, parts, len(groups)) | {
-        "names": names,
-        "score": score,
-        "title": f"Drift of {score}",
-        "by_level": stage_table(scope, f"Mean {score} at each stage", by, curves),
-    }
+    shown = by_level(scope, course, by, parts, len(groups), f"Mean {score} at each stage")
+    return shown | {"names": names, "score": score, "title": f"Drift of {score}"}
 
 
 urlpatterns = [

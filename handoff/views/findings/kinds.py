@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -21,7 +22,7 @@ from handoff.store import anchors, chains, pins, verdicts
 from handoff.views.common.figures import figure_of
 from handoff.views.common.forms import Whole, cleaned
 from handoff.views.common.scope import Scope
-from handoff.views.compare import differences, effects
+from handoff.views.compare import differences, effects, fate, ranking, reliability, tasks
 from handoff.views.compare.comparing import Comparing
 from handoff.views.experiment import overview
 from handoff.views.facts import page as facts
@@ -119,6 +120,18 @@ def _effects(scope: Comparing) -> Exhibit:
     )
 
 
+def _part(name: str, view: Callable[[Comparing], dict[str, Any]], scope: Comparing) -> Exhibit:
+    """One of Compare's pages of tables, at the page that was on view."""
+    shown = view(_filled(scope))
+    tables = [table for table in shown.get("tables", [shown.get("table")]) if table and table.rows]
+    if not tables:
+        raise BadQuery("These chains leave that table empty.")
+    state = {key: scope.query.get(key) for key in ("page", "levels")} | {"by": scope.by}
+    state |= {"with": scope.given["with"], **{key: shown.get(key) for key in ("baseline", "field")}}
+    exhibit = _exhibit(scope, shown.get("title") or tables[0].title, "compare", name, **state)
+    return replace(exhibit, chart=shown.get("chart"), tables=tables, caveats=shown.get("notes", []))
+
+
 def _figure(scope: Comparing) -> Exhibit:
     figure = figure_of(_filled(scope), scope.query)
     if not figure or not figure.spec:
@@ -144,7 +157,7 @@ def _facts(scope: Comparing) -> Exhibit:
         _exhibit(scope, lead["title"], "facts", **state),
         caveats=[
             *(f"In {each['count']:,} chains {each['text']}." for each in shown.get("caveats", [])),
-            *lead["notes"],
+            *lead.get("notes", []),
         ],
         chart=lead["chart"],
         tables=list(filter(None, tables)),
@@ -159,6 +172,10 @@ KINDS: dict[str, Callable[[Comparing], Exhibit]] = {
     "effects": _effects,
     "figure": _figure,
     "facts": _facts,
+    "ranking": partial(_part, "ranking", ranking.ranking),
+    "reliability": partial(_part, "reliability", reliability.reliability),
+    "tasks": partial(_part, "tasks", tasks.task_grid),
+    "fate": partial(_part, "fate", fate.table),
 }
 
 
@@ -168,7 +185,7 @@ def _filled(scope: Comparing) -> Comparing:
     return scope
 
 
-def _exhibit(scope: Scope, title: str, page: str, *part: str, **state: Any) -> Exhibit:
+def _exhibit(scope: Scope, title: str, page: str, /, *part: str, **state: Any) -> Exhibit:
     if "score" not in state:
         state["score"] = scope.measure.name
     href = scope.url(page, *part, **state)
