@@ -21,7 +21,7 @@ _DAY_BEFORE = re.compile(
 )
 _DAY_AFTER = re.compile(
     rf"\.? (?:the )?({_DAY}|{_DAY_WORD})(?:(?: ?- ?| to )({_DAY}))?"
-    r"(?![\w%]|[.,:]\d{{1,3}}\b| ?[ap]m\b)"
+    r"(?![\w%]|[.,:]\d{1,3}\b| ?[ap]m\b)"
 )
 _YEAR_AFTER = re.compile(r"(?:\.?,? |,|-| of | de )((?:1[5-9]|2[01])\d\d)(?!\w|[.,]\d)")
 _BEFORE_A_MONTH = re.compile(r"\b(?:in|by|until|since|of|from|to|last|next|early|late|mid)[ -]\Z")

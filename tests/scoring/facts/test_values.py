@@ -14,6 +14,8 @@ from tests.scoring.facts.relays import fates, relay
         ("It rose 12% to £1.4m, or EUR 30k.", "12%=percent|£1.4m=money|EUR 30k=money"),
         ("We carry 400 pounds of food.", "400 pounds=number"),
         ("See you Friday, 9 March 2026, 3:30 pm.", "Friday=weekday|9 March 2026=date|3:30 pm=time"),
+        ("In March 1,200 people came.", "March=date|1,200=number"),
+        ("By June 3.5% had left.", "June=date|3.5%=percent"),
         ("It opened in 1998 and seats 2000 guests.", "1998=date|2000=number"),
         ("Contact Dr. Maria Lopez in Zürich.", "Maria Lopez=name|Zürich=place"),
         ("Priya will go to the south entrance.", "Priya=name|south entrance=place"),
