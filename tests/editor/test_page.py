@@ -103,6 +103,12 @@ def test_the_preview_applies_the_experiments_checks_and_merged_labels(client):
     assert (table()[:2], table(by="condition")) == ([("a", 1, 1), ("b", 1, 1)], [("Short", 5, 2)])
 
 
+def test_the_preview_folds_reasoning_away_as_a_transcript_does(client):
+    upload = upload_files({"runs.csv": ROWS.replace(b"one", b"<think>two?</think>one")})
+    preview = redrawn(client, upload, BY_ARM)["preview"]
+    assert "Wrote Reasoning two? one" in preview
+
+
 def test_labels_that_are_spelt_alike_are_pointed_out(client):
     upload = upload_files({"runs.csv": ROWS + "c,Ｓhort.,z,no,three\n".encode()})
     assert "counted apart: “short” and “Ｓhort.”" in redrawn(client, upload, BY_ARM)["preview"]

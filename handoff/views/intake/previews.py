@@ -11,6 +11,7 @@ from handoff.readers.mapping.fields import Fields
 from handoff.views.intake.controls import plain_name
 from handoff.views.intake.problems import gathered
 from handoff.views.transcript.passages import Mark, difference, marked
+from handoff.views.transcript.reasoning import set_apart
 from scoring.values import excerpt
 
 _ROWS = 200
@@ -144,14 +145,14 @@ def _transcript(each: Scored, named: list[str]) -> dict[str, Any]:
             {
                 "stage": stage,
                 "received": stage.calls[0].input and marked(stage.calls[0].input),
-                "wrote": marked(stage.speaker.output, marks(stage.last)),
+                "wrote": set_apart(stage.speaker.output, marks(stage.last), ""),
                 "changed": stage.speaker.handed_on != stage.speaker.output
                 and difference(stage.speaker.output, stage.speaker.handed_on),
             }
             for stage in shown
         ],
         "more_stages": len(stages) - len(shown),
-        "answer": chain.answer is not None and marked(chain.answer, marks(None)),
+        "answer": chain.answer is not None and set_apart(chain.answer, marks(None), ""),
         "checks": checks[:_CHECKS],
         "more_checks": len(checks[_CHECKS:]),
     }
