@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from handoff.queries import comparisons
 from handoff.queries.kept import kept
-from handoff.queries.results import Results, is_derived
+from handoff.queries.results import Results
 from handoff.store import chains
 from scoring.prompts import Sampled, Version, versions
 from scoring.statistics.units import Codes, renumber
@@ -75,14 +75,10 @@ def _kept(_results: Results) -> dict[int, _Read]:
     return {}
 
 
-def _design(results: Results, rows: Codes) -> list[str]:
-    return [name for name in results.varying(rows) if not is_derived(name)]
-
-
 def _read(results: Results, rows: Codes) -> _Read:
     uploads = np.nan_to_num(results.numbers("upload_id")[rows]).astype(np.int64)
     groups, _ = renumber(uploads)
-    for levels in map(results.levels, _design(results, rows)):
+    for levels in map(results.levels, results.design(rows)):
         groups, _ = renumber(groups * (len(levels.names) + 1) + levels.codes[rows] + 1)
     picked = _in_turn(groups, results.tasks[rows])[:MAX_CHAINS]
     group_of = dict(zip(rows[picked].tolist(), groups[picked].tolist(), strict=True))
@@ -143,7 +139,7 @@ def _change(
     compared = [by] if by in results.varying(rows) else []
     # The models of one condition are meant to get the same instructions.
     setting = [
-        n for n in dict.fromkeys([*compared, *_design(results, rows)]) if n != "model" or n == by
+        n for n in dict.fromkeys([*compared, *results.design(rows)]) if n != "model" or n == by
     ]
     mixtures = [
         Mixture(dict(zip(setting, levels, strict=True)), counts)

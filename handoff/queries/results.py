@@ -104,7 +104,7 @@ class Results:
     @cached_property
     def trials(self) -> Codes:
         """Equal for the repeats of one task at one setting of the design; -1 without a task."""
-        design = [name for name in self.varying(self.everything) if not is_derived(name)]
+        design = self.design(self.everything)
         return self.cells(self.everything, design)
 
     def cells(self, rows: Codes, factors: Iterable[str]) -> Codes:
@@ -133,6 +133,10 @@ class Results:
             return np.zeros(len(self if rows is None else rows), bool)
         found: Mask = wanted.take(coded.codes if rows is None else coded.codes[rows])
         return found
+
+    def design(self, rows: Codes) -> list[str]:
+        """Those of `varying` that are not derived from the stages' models."""
+        return [name for name in self.varying(rows) if not is_derived(name)]
 
     def varying(self, rows: Codes) -> list[str]:
         """The factors with more than one level among the rows."""

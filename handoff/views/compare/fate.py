@@ -10,7 +10,6 @@ from handoff.queries import chains
 from handoff.queries.comparisons import ALL_PAIRS, short, usual_baseline
 from handoff.queries.fate import Fate, fates, field_names
 from handoff.queries.ranking import ranked
-from handoff.queries.results import is_derived
 from handoff.views.compare.comparing import Comparing
 from handoff.views.compare.tasks import failed_checks
 
@@ -51,7 +50,7 @@ def chain_list(scope: Comparing) -> dict[str, Any]:
         title = f"{short(level)}: {outcome}" + (f", with {field} {value}" if field else "")
         title += f", where {short(baseline)} passes"
     page = scope.paged(rows)
-    factors = [n for n in results.varying(results.everything) if not is_derived(n)]
+    factors = results.design(results.everything)
     factors = factors[:MAX_FACTOR_COLUMNS]
     cells, measure = [], scope.measure
     for row in page.object_list:

@@ -15,7 +15,6 @@ from handoff.queries import chains, tasks
 from handoff.queries.comparisons import known_level, level_names, short
 from handoff.queries.measures import check
 from handoff.queries.ranking import ranked
-from handoff.queries.results import is_derived
 from handoff.store import chains as stored
 from handoff.views.common.forms import page_of
 from handoff.views.compare.comparing import Comparing
@@ -98,7 +97,7 @@ def _level(scope: Comparing, row: int, factor: str = "") -> str:
 def _chain_names(scope: Comparing, rows: Codes) -> dict[int, str]:
     """Each chain by what tells it from the task's others, and by its outcome."""
     results = scope.results
-    design = [name for name in results.varying(rows) if not is_derived(name)]
+    design = results.design(rows)
     repeats = np.ptp(results.levels("repeat").codes[rows]) > 0
     names, measure = {}, scope.measure
     for row in rows.tolist():

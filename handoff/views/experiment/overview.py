@@ -26,7 +26,6 @@ from handoff.queries.corrected import correcting
 from handoff.queries.effects import leading_factor, numbers_of
 from handoff.queries.groups import DEFAULT_FACTORS, group_by, parse_factors
 from handoff.queries.jobs import partly_refused
-from handoff.queries.results import is_derived
 from handoff.views.common.forms import Choice, Texts
 from handoff.views.common.scope import Link, Scope, asking_for_corrected
 from handoff.views.facts import progress
@@ -125,7 +124,7 @@ def grouped(scope: Scope) -> dict[str, Any]:
 def one_table(scope: Scope, factor: str, beside: Figure | None) -> Table:
     """The factor against a second one where that fits, else alone. In the order of the figure."""
     results, measure = scope.results, scope.measure
-    varying = [name for name in results.varying(scope.rows) if not is_derived(name)]
+    varying = results.design(scope.rows)
     factor = factor or next(iter(varying), "model")
     others = matched_on(results, scope.rows, factor) if factor in varying else []
     narrow = [n for n in others if 1 < len(results.levels(n).present(scope.rows)) <= MAX_ACROSS]
@@ -172,7 +171,7 @@ def _crossed(scope: Scope, down: str, across: str, sort: str = "") -> Table | No
 def _breakdowns(scope: Scope) -> list[Link]:
     """The Table tab, by each factor of the design and for each hop that changes model."""
     score = scope.given["score"]
-    own = [name for name in scope.results.varying(scope.rows) if not is_derived(name)]
+    own = scope.results.design(scope.rows)
     links = [Link(n, scope.url("table", by=n, score=score)) for n in own[:MAX_BREAKDOWNS]]
     for hop in _hops(scope)[:MAX_HOPS]:
         text = "sender {} × receiver {}".format(*(name.removeprefix("model.") for name in hop))

@@ -16,17 +16,15 @@ from handoff.queries.facts.stored import Stored
 from handoff.views.common.forms import Text, page_of
 from handoff.views.common.scope import Scope
 from handoff.views.facts import found, progress
-from handoff.views.facts.survival_lists import PAGE_SIZE, Item, listed
-from handoff.views.transcript.facts import Quote, nearest, sentence
+from handoff.views.facts.lists import PAGE_SIZE, Item, listed
 from handoff.views.transcript.neighbours import Listing
 from handoff.views.transcript.passages import Mark
 from handoff.views.transcript.places import texts_of
+from handoff.views.transcript.quotes import VERBS, Quote, nearest, sentence
 from scoring.facts.counting import COUNTS, Count
 from scoring.facts.results import Fact, Followed, Place, State
 from scoring.records import Chain
 from scoring.statistics.units import Codes
-
-_VERBS = {"output": "wrote", "handoff": "handed on"}
 
 
 class ListForm(forms.Form):
@@ -147,7 +145,7 @@ def _shown(
 def _quote(chain: Chain, followed: Followed, place: Place) -> Quote:
     text = texts_of(chain)[place.call, place.field] or ""
     hop = next((hop for hop in followed.hops if place.call <= hop.call), followed.hops[-1])
-    verb = _VERBS.get(place.field, "received") if place.call == hop.call else "received"
+    verb = VERBS.get(place.field, "received") if place.call == hop.call else "received"
     passage = sentence(text, Mark(place.start, place.end, "fact", ""))
     return Quote(f"{hop.label} {verb}", passage, (place.call, place.field))
 

@@ -18,7 +18,7 @@ from handoff.queries.results import is_derived
 from handoff.queries.survival import Carried
 from handoff.views.common.forms import Text, cleaned
 from handoff.views.common.scope import Scope
-from handoff.views.facts import carried, found, found_list, progress, survival_lists
+from handoff.views.facts import carried, carried_list, drift_list, found, found_list, progress
 from handoff.views.facts.stages import MAX_GROUPS, by_level
 
 MAX_CHECK_CHOICES = 500
@@ -114,5 +114,6 @@ urlpatterns = [
     path("experiments/<str:slug>/survival/", tab, name="survival"),
     *found_list.urlpatterns,
     *progress.urlpatterns,
-    *survival_lists.urlpatterns,
+    *carried_list.urlpatterns,
+    *drift_list.urlpatterns,
 ]

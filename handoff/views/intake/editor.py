@@ -51,7 +51,7 @@ def editor(request: HttpRequest, pk: int) -> HttpResponseBase:
             work = Work.of(request.POST)
             if saving["download"]:
                 return attachment([_as_text(work.mapping)], f"{upload.name}-mapping", "json")
-            _import(upload, work, saving, saving["confirmed"])
+            _import(upload, work, saving)
             return redirect(upload)
         except (InvalidMapping, BadQuery) as error:
             refusal = str(error)
@@ -158,9 +158,9 @@ def _panels(upload: Upload, work: Work) -> dict[str, Any]:
     }
 
 
-def _import(upload: Upload, work: Work, saving: dict[str, Any], agreed: bool) -> None:
+def _import(upload: Upload, work: Work, saving: dict[str, Any]) -> None:
     specimen = specimen_of(upload)
-    if not agreed and upload.holdings.exists():
+    if not saving["confirmed"] and upload.holdings.exists():
         raise BadQuery("Tick the box to confirm that this upload's stored chains are replaced.")
     if doubts := questions.unsettled(specimen.review(work.mapping), work.settled):
         raise BadQuery(f"Answer or dismiss each doubt before importing. {doubts[0].text}")

@@ -13,14 +13,6 @@ from handoff.readers.mapping.edits import Mapping
 from handoff.views.common.forms import Given, Text, Whole, cleaned
 
 
-class _WorkForm(forms.Form):
-    mapping = Text(strip=False)
-    experiment = Text()
-    set = Text()
-    settled = Text()
-    reading = Whole()
-
-
 class Edit(forms.Form):
     place = Text()
     how = Text()
@@ -55,6 +47,10 @@ class Typed(forms.Form):
     offered_name = Text(strip=False)
 
 
+class _WorkForm(Typed):
+    reading = Whole()
+
+
 class Opening(forms.Form):
     start = Text(strip=False)
 
@@ -75,7 +71,7 @@ class Work:
         given = cleaned(_WorkForm, sent)
         return cls(
             load_mapping(given["mapping"]),
-            given["experiment"],
+            given["experiment"].strip(),
             parse_constants(given["set"].splitlines()),
             frozenset(given["settled"].split()),
             given["reading"] or 0,

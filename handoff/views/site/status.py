@@ -1,4 +1,4 @@
-"""What belongs to no experiment: health, the API's page, and Plotly's script."""
+"""Health, the API's page, and Plotly's script."""
 
 import gzip
 from functools import cache

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from handoff.queries import search
-from handoff.views.transcript.facts import Fact
+from handoff.views.transcript.carried import Fact
 from handoff.views.transcript.found import Found
 from handoff.views.transcript.passages import Mark, Passage, marked
 from handoff.views.transcript.places import Place, text_url
+from handoff.views.transcript.quotes import sentence_around
 from handoff.views.transcript.reasoning import set_apart
-from handoff.views.transcript.threads import Thread, anchor, sentence_around
+from handoff.views.transcript.threads import Thread, anchor
 from scoring.verdicts import Verdict
 
 MAX_FOLLOWED = 8

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
 
-from handoff.views.transcript.facts import Fact
+from handoff.views.transcript.carried import Fact
 from handoff.views.transcript.passages import Mark
 from handoff.views.transcript.places import Place, texts_of
 from handoff.views.transcript.threads import CHANGE, State, Step, steps_of

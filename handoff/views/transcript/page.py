@@ -16,11 +16,11 @@ from handoff.store import chains, verdicts
 from handoff.views.common.forms import cleaned
 from handoff.views.common.scope import PAGE_SIZE, Scope
 from handoff.views.experiment.chains import list_state, listed_rows
-from handoff.views.facts import found_list, survival_lists
-from handoff.views.tracks import track_panels
+from handoff.views.facts import carried_list, drift_list, found_list
+from handoff.views.tracks import panels
 from handoff.views.transcript import hops, phrases, replaced, stages
 from handoff.views.transcript.annotations import Annotations
-from handoff.views.transcript.facts import facts_of
+from handoff.views.transcript.carried import facts_of
 from handoff.views.transcript.forms import LONGEST_PHRASE, TextForm, TranscriptForm
 from handoff.views.transcript.found import found_in
 from handoff.views.transcript.neighbours import Listing, neighbours
@@ -29,6 +29,7 @@ from handoff.views.transcript.places import ANSWER, texts_of
 from handoff.views.transcript.strip import strip
 from scoring.facts.results import Followed, Work
 from scoring.records import Chain
+from scoring.verdicts import Verdict
 
 T = TypeVar("T")
 
@@ -41,19 +42,11 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     if (row := stored.filter(chain_id=pk).first()) is None:
         return replaced.explain(request, scope.experiment, pk)
     chain, verdict = _one(chains.load, scope.experiment, pk), verdicts.from_row(row)
-    added = run.overrides
     json_url, texts_url = (reverse(name, args=[slug, pk]) for name in ("chain-json", "chain-text"))
     track = chain.track_run["track"] if verdict.report else None
-    # What a broken run did not write is no loss.
-    followed = Followed([], []) if track or chain.error else facts.followed(scope.results, chain)
-    carried = facts_of(chain, verdict, added)
-    found = found_in(chain, followed, carried)
-    phrase, name = phrases.Phrase.of(asked["phrase"], asked["way"], chain), asked["follow"]
-    chosen = phrase.through(chain) if phrase else carried.get(name) or found.get(name)
-    sought, is_relay = list_state(scope)["q"], followed.work != Work.SOLVING
-    notes = Annotations(verdict, carried, found, chosen, sought, texts_url, is_relay)
-    laid_out = laid_out_stages(asked, chain, notes, json_url)
-    stages.name_models(laid_out["stages"], scope.results.preferences)
+    sought = list_state(scope)["q"]
+    followed, notes, phrase = annotated(scope, chain, verdict, asked, sought, texts_url)
+    laid_out = stages.on_view(asked, chain, notes, scope.results.preferences, json_url)
     claims = {f"claimed.{name}": v for name, v in chain.claimed.items() if name != "passed"}
     design = [name for name in row.chain.factors if not is_derived(name)]
     context = {
@@ -61,10 +54,12 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
         "chain": chain,
         "verdict": verdict,
         "factors": list(zip(design, labels(scope.results, row.chain.factors, design), strict=True)),
-        "strip": strip(chain, verdict, added, followed, notes, request.GET, laid_out["window"]),
+        "strip": strip(
+            chain, verdict, run.overrides, followed, notes, request.GET, laid_out["window"]
+        ),
         "following": phrase and phrases.following(scope, pk, chain, phrase),
         "longest_phrase": LONGEST_PHRASE,
-        "compared": hops.comparison(chain, asked["before"], asked["after"], texts_url, found),
+        "compared": hops.comparison(chain, asked["before"], asked["after"], texts_url, notes.found),
         "notes": notes,
         "blamed": [(at, call) for at, call in enumerate(chain.calls) if call.blame][:1],
         "answer": None if chain.answer is None else notes.shown(chain.answer, ANSWER),
@@ -77,7 +72,7 @@ def transcript(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     context["has_markdown"] = any(text.passage.is_markdown for text in notes.texts)
     if track:
         hosted = row.chain.upload_id is None
-        context |= {"panel": track_panels.panel(chain, verdict), "hosted": hosted}
+        context |= {"panel": panels.panel(chain, verdict), "hosted": hosted}
     return scope.render(
         request, f"tracks/{track}.html" if track else "transcript/chain.html", context
     )
@@ -98,6 +93,27 @@ def whole_text(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     return HttpResponse(text, content_type="text/plain; charset=utf-8")
 
 
+def annotated(
+    scope: Scope,
+    chain: Chain,
+    verdict: Verdict,
+    asked: dict[str, Any],
+    sought: str = "",
+    texts_url: str = "",
+) -> tuple[Followed, Annotations, phrases.Phrase | None]:
+    """With the fact or the phrase that the address follows."""
+    # What a broken run did not write is no loss.
+    is_followed = not (verdict.report or chain.error)
+    followed = facts.followed(scope.results, chain) if is_followed else Followed([], [])
+    carried = facts_of(chain, verdict, scope.experiment.current_run.overrides)
+    found = found_in(chain, followed, carried)
+    phrase, name = phrases.Phrase.of(asked["phrase"], asked["way"], chain), asked["follow"]
+    chosen = phrase.through(chain) if phrase else carried.get(name) or found.get(name)
+    is_relay = followed.work != Work.SOLVING
+    notes = Annotations(verdict, carried, found, chosen, sought, texts_url, is_relay)
+    return followed, notes, phrase
+
+
 def _one(load: Callable[[Any], dict[int, T]], experiment: Experiment, pk: int) -> T:
     if not (loaded := load(experiment.chains.filter(pk=pk))):
         raise Http404("There is no such chain.")
@@ -107,40 +123,10 @@ def _one(load: Callable[[Any], dict[int, T]], experiment: Experiment, pk: int) -
 def _listing(scope: Scope) -> Listing:
     asked = scope.asked(TranscriptForm)
     if asked["stage"]:
-        return survival_lists.listing(scope)
+        return (drift_list if scope.given["score"] else carried_list).listing(scope)
     if asked["show"]:
         return found_list.listing(scope)
     return Listing("chains", "Chains", list_state(scope), listed_rows(scope), PAGE_SIZE)
-
-
-def laid_out_stages(
-    asked: dict[str, Any], chain: Chain, notes: Annotations, json_url: str
-) -> dict[str, Any]:
-    all_stages = chain.stages()
-    windows = stages.windows(all_stages)
-    losses = [notes.chosen] if notes.chosen else notes.lost
-    wanted = [
-        asked["call"],
-        *(stage.start for stage in all_stages if stage.label == asked["stage"]),
-        *sorted(at for each in losses if (at := each.lost_at) is not None),
-    ]
-    opening = next((call for call in wanted if call in range(len(chain.calls))), None) or 0
-    at = next((i for i, window in enumerate(windows) if opening in window), 0)
-    # A conversation with a user or tools reads better from top to bottom.
-    is_conversation = any(stage.speaker.written_by in ("user", "tool") for stage in all_stages)
-    stacked = (asked["layout"] or "rows" * is_conversation) == "rows"
-    return {
-        "stages": stages.lay_out(chain, windows[at], notes, json_url),
-        "stage_index": stages.index(all_stages, windows[at], notes),
-        "has_inputs": any(call.input is not None for call in chain.calls),
-        "opening": opening,
-        "window": windows[at],
-        "earlier": windows[at - 1] if at else None,
-        "later": windows[at + 1] if at + 1 < len(windows) else None,
-        "stacked": stacked,
-        # Each box opens at its sentence, so that one fact reads across the stages.
-        "is_boxed": bool(notes.chosen) and not stacked,
-    }
 
 
 urlpatterns = [

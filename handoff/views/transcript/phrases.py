@@ -14,7 +14,6 @@ from django.views.decorators.http import require_POST
 from handoff.errors import BadQuery
 from handoff.jobs import rescoring
 from handoff.queries import chains, history
-from handoff.queries.results import is_derived
 from handoff.queries.selection import Selection
 from handoff.store import chains as stored
 from handoff.store import experiments
@@ -22,7 +21,7 @@ from handoff.store.checks import Json, Revision, read_checks, versions_within
 from handoff.views.common.forms import cleaned
 from handoff.views.common.scope import PAGE_SIZE, Scope
 from handoff.views.transcript import strip
-from handoff.views.transcript.facts import Fact, facts_of
+from handoff.views.transcript.carried import Fact, facts_of
 from handoff.views.transcript.forms import WAYS, PhraseForm
 from scoring.overrides import Override, Where
 from scoring.records import Chain
@@ -139,7 +138,7 @@ def following(scope: Scope, pk: int, own: Chain, phrase: Phrase) -> dict[str, An
     hops = strip.hops_around(longest, 0)
     if any(a.label != b.label for route in routes for a, b in zip(route, longest, strict=False)):
         hops = [replace(hop, heading=hop.heading and str(hop.index + 1)) for hop in hops]
-    factors = [n for n in results.varying(task.rows) if not is_derived(n)][:MAX_FACTORS]
+    factors = results.design(task.rows)[:MAX_FACTORS]
     listed = []
     for chain in (each for each in summaries if each["number"] in loaded):
         thread = phrase.through(loaded[chain["number"]])

@@ -10,14 +10,13 @@ from scoring.rules.reasoning import thoughts
 
 def set_apart(text: str, marks: Sequence[Mark], whole: str) -> tuple[Passage | None, Passage]:
     """The reasoning, if there is any, and the answer. The tags show only where one is marked."""
-    found = thoughts(text)
-    if not found:
+    if not (found := thoughts(text)):
         return None, marked(text, marks, whole)
-    edges = [0, *(edge for thought in found for edge in (thought.start, thought.end)), len(text)]
-    answer = _trimmed(text, list(zip(edges[::2], edges[1::2], strict=True)))
+    tagged = [(thought.start, thought.end) for thought in found]
+    answer = _trimmed(text, _outside(text, tagged))
     reasoning = _trimmed(text, [thought.inner for thought in found])
     if not all(_touches(mark, answer + reasoning) for mark in marks):
-        reasoning = [(thought.start, thought.end) for thought in found]
+        reasoning = tagged
     # A mark that lies in both is linked to in the answer.
     unlinked = [replace(mark, anchor="") if _touches(mark, answer) else mark for mark in marks]
     shown = _joined(text, reasoning, unlinked, whole) if reasoning else None
@@ -28,10 +27,15 @@ def split(text: str) -> tuple[str, str]:
     """The reasoning and the answer, without the tags."""
     if not (found := thoughts(text)):
         return "", text
-    edges = [0, *(edge for thought in found for edge in (thought.start, thought.end)), len(text)]
-    parts = [thought.inner for thought in found], list(zip(edges[::2], edges[1::2], strict=True))
+    tagged = [(thought.start, thought.end) for thought in found]
+    parts = [thought.inner for thought in found], _outside(text, tagged)
     reasoning, answer = ("\n\n".join(text[a:b] for a, b in _trimmed(text, p)) for p in parts)
     return reasoning, answer
+
+
+def _outside(text: str, spans: list[Span]) -> list[Span]:
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    return list(zip(edges[::2], edges[1::2], strict=True))
 
 
 def _trimmed(text: str, spans: list[Span]) -> list[Span]:
@@ -44,14 +48,8 @@ def _touches(mark: Mark, spans: list[Span]) -> bool:
 
 
 def _joined(text: str, spans: list[Span], marks: Sequence[Mark], whole: str) -> Passage:
-    edges = [0, *(edge for span in spans for edge in span), len(text)]
-    kept = Edited(
-        text,
-        (
-            (start, end, "\n\n" if start > 0 and end < len(text) else "")
-            for start, end in zip(edges[::2], edges[1::2], strict=True)
-        ),
-    )
+    cuts = ((a, b, "\n\n" if a > 0 and b < len(text) else "") for a, b in _outside(text, spans))
+    kept = Edited(text, cuts)
     moved = [
         replace(mark, start=kept.forward(mark.start), end=kept.forward(mark.end))
         for mark in marks

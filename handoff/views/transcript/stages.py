@@ -1,6 +1,7 @@
 """A chain's stages laid out for the transcript, a window of them at a time."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
 from handoff.views.transcript.annotations import Annotations, ShownText
 from handoff.views.transcript.passages import Passage, difference, fields
@@ -41,7 +42,7 @@ class ShownStage:
     model: str | None
     calls: list[ShownCall]
     step: Step | None
-    model_name: str = ""
+    model_name: str
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,43 @@ def windows(stages: list[Stage]) -> list[range]:
     return [*found, range(first, total)]
 
 
-def lay_out(chain: Chain, window: range, notes: Annotations, json_url: str) -> list[ShownStage]:
+def opening_call(asked: dict[str, Any], chain: Chain, notes: Annotations) -> int:
+    """The one that the address names, or else the first that lost something."""
+    losses = [notes.chosen] if notes.chosen else notes.lost
+    wanted = [
+        asked["call"],
+        *(stage.start for stage in chain.stages() if stage.label == asked["stage"]),
+        *sorted(at for each in losses if (at := each.lost_at) is not None),
+    ]
+    return next((call for call in wanted if call in range(len(chain.calls))), None) or 0
+
+
+def on_view(
+    asked: dict[str, Any], chain: Chain, notes: Annotations, names: Preferences, json_url: str
+) -> dict[str, Any]:
+    stages, opening = chain.stages(), opening_call(asked, chain, notes)
+    parts = windows(stages)
+    at = next((i for i, window in enumerate(parts) if opening in window), 0)
+    # A conversation with a user or tools reads better from top to bottom.
+    is_conversation = any(stage.speaker.written_by in ("user", "tool") for stage in stages)
+    stacked = (asked["layout"] or "rows" * is_conversation) == "rows"
+    return {
+        "stages": lay_out(chain, parts[at], notes, names, json_url),
+        "stage_index": _index(stages, parts[at], notes),
+        "has_inputs": any(call.input is not None for call in chain.calls),
+        "opening": opening,
+        "window": parts[at],
+        "earlier": parts[at - 1] if at else None,
+        "later": parts[at + 1] if at + 1 < len(parts) else None,
+        "stacked": stacked,
+        # Each box opens at its sentence, so that one fact reads across the stages.
+        "is_boxed": bool(notes.chosen) and not stacked,
+    }
+
+
+def lay_out(
+    chain: Chain, window: range, notes: Annotations, names: Preferences, json_url: str = ""
+) -> list[ShownStage]:
     steps = _steps(notes)
     laid_out = []
     for stage in chain.stages():
@@ -74,11 +111,12 @@ def lay_out(chain: Chain, window: range, notes: Annotations, json_url: str) -> l
             by_model = stage.speaker.written_by == "model"
             model = stage.speaker.model or (chain.model if by_model else None)
             calls = [_shown(chain, position, notes, json_url) for position in positions]
-            laid_out.append(ShownStage(stage, model, calls, steps.get(stage.start)))
+            name = names.label("model", model) if model else ""
+            laid_out.append(ShownStage(stage, model, calls, steps.get(stage.start), name))
     return laid_out
 
 
-def index(stages: list[Stage], window: range, notes: Annotations) -> list[IndexedStage]:
+def _index(stages: list[Stage], window: range, notes: Annotations) -> list[IndexedStage]:
     """The stages to jump to: all of them or, of very many, those around the window."""
     steps = _steps(notes)
     before = sum(stage.start < window.start for stage in stages)
@@ -115,10 +153,3 @@ def _shown(chain: Chain, position: int, notes: Annotations, json_url: str) -> Sh
         more_activity=max(len(call.activity) - MAX_ACTIVITY, 0),
         fields=fields(call.extra, json_url, notes.hits),
     )
-
-
-def name_models(laid_out: list[ShownStage], preferences: Preferences) -> None:
-    """Heads each stage with its model's display name."""
-    for at, shown in enumerate(laid_out):
-        if shown.model:
-            laid_out[at] = replace(shown, model_name=preferences.label("model", shown.model))

@@ -1,6 +1,5 @@
 """What a reader can follow through a chain: a carried check, a fact that was found, any phrase."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -8,10 +7,7 @@ from typing import Literal, Protocol
 from handoff.views.transcript.passages import Mark
 from handoff.views.transcript.places import Place
 from scoring.records import Stage
-from scoring.rules.text import Span
 
-SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
-REACH = 240
 CHANGE = "It has changed: at {} it is {}."
 # "lost" is the stage that lost it, and "gone" any after that. "open" says nothing either way.
 State = Literal["kept", "changed", "invented", "lost", "gone", "open"]
@@ -56,14 +52,3 @@ def steps_of(thread: Thread) -> list[Step]:
 
 def anchor(place: Place) -> str:
     return "fact-answer" if place[0] is None else f"fact-{place[0]}-{place[1]}"
-
-
-def sentence_around(text: str, mark: Mark) -> tuple[Span, bool, bool]:
-    """Its span, and whether it was cut at its start and at its end because it runs on."""
-    earliest = max(mark.start - REACH, 0)
-    breaks = [found.end() for found in SENTENCE_BREAK.finditer(text, earliest, mark.start)]
-    latest = min(mark.end, mark.start + REACH) + REACH
-    closing = SENTENCE_BREAK.search(text, mark.end, latest)
-    start = breaks[-1] if breaks else earliest
-    end = closing.start() if closing else min(latest, len(text))
-    return (start, end), bool(start and not breaks), not closing and end < len(text)

@@ -1,20 +1,13 @@
 """One carried fact in one chain: where it stands in the texts, and where it vanished."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from handoff.views.transcript.passages import Mark, Passage, marked
+from handoff.views.transcript.passages import Mark
 from handoff.views.transcript.places import ANSWER, Place, texts_of
-from handoff.views.transcript.threads import (
-    CHANGE,
-    REACH,
-    SENTENCE_BREAK,
-    State,
-    Step,
-    sentence_around,
-)
+from handoff.views.transcript.quotes import VERBS, Quote, nearest, sentence
+from handoff.views.transcript.threads import CHANGE, State, Step
 from scoring.overrides import Override
 from scoring.records import Chain, Check, Stage
 from scoring.rules.base import Decide, Undecidable
@@ -27,16 +20,8 @@ from scoring.verdicts import CheckResult, Verdict
 
 # These point at words and ask no one. A judge or an installed rule is never run to draw a page.
 _LOCATING_RULES = frozenset({"contains", "absent", "equals", "number", "fact", "regex", "states"})
-_SEARCHED_CHARACTERS = 20_000
+
 _STATES: dict[str, State] = {Fate.NOT_YET: "open", Fate.STILL_MISSING: "gone"}
-_VERBS = {"output": "wrote", "handoff": "handed on"}
-
-
-@dataclass(frozen=True)
-class Quote:
-    source: str
-    passage: Passage
-    place: Place
 
 
 @dataclass(eq=False)
@@ -175,8 +160,8 @@ class Fact:
         if position is None:
             return "The answer"
         stage = next((each for each in self.stages if position <= each.last), self.stages[-1])
-        is_written = name in _VERBS and position == stage.last
-        return f"{stage.label} {_VERBS[name] if is_written else 'received'}"
+        is_written = name in VERBS and position == stage.last
+        return f"{stage.label} {VERBS[name] if is_written else 'received'}"
 
 
 def facts_of(chain: Chain, verdict: Verdict, added_checks: Sequence[Override]) -> dict[str, Fact]:
@@ -187,23 +172,3 @@ def facts_of(chain: Chain, verdict: Verdict, added_checks: Sequence[Override]) -
         for result in verdict.checks
         if result.name in checks and (trail := verdict.trails.get(result.name))
     }
-
-
-def sentence(text: str, mark: Mark) -> Passage:
-    (start, end), is_cut_before, is_cut_after = sentence_around(text, mark)
-    before, after = "…" * is_cut_before, "…" * is_cut_after
-    shift = len(before) - start
-    inside = Mark(mark.start + shift, min(mark.end, end) + shift, mark.kind, mark.title)
-    return marked(before + text[start:end] + after, [inside])
-
-
-def nearest(text: str, like: Passage) -> Passage:
-    """The text's sentence that has most words in common with the passage."""
-    words = _words("".join(segment.text for segment in like.segments))
-    sentences = SENTENCE_BREAK.split(text[:_SEARCHED_CHARACTERS])
-    best = max(sentences, key=lambda s: (len(words & _words(s)), bool(s.strip()))).strip()
-    return marked(best[: 2 * REACH] + "…" * (len(best) > 2 * REACH))
-
-
-def _words(text: str) -> set[str]:
-    return set(re.findall(r"\w+", text.casefold()))

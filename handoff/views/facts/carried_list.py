@@ -1,6 +1,6 @@
-"""The chains behind a figure of carried checks or of drift, with the sentence that matters."""
+"""The chains behind a figure of carried checks, with the sentence that matters."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -11,24 +11,18 @@ from django.views.decorators.http import require_safe
 
 from handoff.errors import BadQuery
 from handoff.output.charts.courses import carried_url
-from handoff.queries import chains, drift
-from handoff.queries.results import is_derived
 from handoff.queries.survival import Carried, Tally, key_of
-from handoff.store import chains as stored_chains
 from handoff.store import verdicts
 from handoff.views.common.forms import Choice, Text, page_of
 from handoff.views.common.scope import Scope
-from handoff.views.transcript.facts import Fact, facts_of
+from handoff.views.facts.lists import PAGE_SIZE, Item, listed
+from handoff.views.transcript.carried import Fact, facts_of
 from handoff.views.transcript.neighbours import Listing
 from handoff.views.transcript.threads import anchor
 from scoring.records import Chain
 from scoring.survival import Event
 from scoring.survival_words import event_name, fate_name
-from scoring.values import excerpt
 
-PAGE_SIZE = 25
-MAX_FACTORS = 4
-Item = dict[str, Any]
 _EVENTS = {key_of(event): event for event in Event}
 
 
@@ -76,35 +70,10 @@ def fact_list(request: HttpRequest, slug: str) -> HttpResponse:
     return scope.render(request, "facts/list.html", context)
 
 
-@require_safe
-def hop_list(request: HttpRequest, slug: str) -> HttpResponse:
-    scope = Scope.of(request, slug)
-    score, stage = scope.given["score"], scope.asked(ListForm)["stage"]
-    hops = drift.lowest_first(scope.results, scope.rows, score, stage)
-    page = page_of(range(len(hops.row)), PAGE_SIZE, scope.query)
-    rows, values, positions, _ = (column[list(page)].tolist() for column in hops)
-
-    def quoted(pk: int, chain: Chain, places: list[int]) -> Iterator[Item]:
-        for value, call in ((values[at], positions[at]) for at in places):
-            page_url = scope.url("transcript", pk, score=score, stage=stage, call=call)
-            wrote = excerpt(chain.calls[call].output, 300)
-            yield {"href": f"{page_url}#call-{call}", "value": value, "wrote": wrote}
-
-    items = listed(scope, rows, quoted)
-    context = {"page": page, "items": items, "score": score, "stage": stage}
-    context |= {"tab": "facts", "back_url": scope.url("facts", score=score)}
-    return scope.render(request, "facts/hops.html", context)
-
-
 def listing(scope: Scope) -> Listing:
-    """The list of facts or of hops that a transcript was opened from."""
-    stage = scope.asked(ListForm)["stage"]
-    if score := scope.given["score"]:
-        rows = drift.lowest_first(scope.results, scope.rows, score, stage).row
-        state = {"score": score, "stage": stage}
-        return Listing("drift-chains", f"{score} at {stage}", state, rows, PAGE_SIZE)
+    """The list that a transcript was opened from."""
     tally, shown = _asked(scope)
-    carried, entries = tally.carried, tally.listed(shown)
+    carried, entries, stage = tally.carried, tally.listed(shown), tally.stage
     name = f"{carried.fact or 'all facts'} at {stage}: {event_name(shown, carried.is_forbidding)}"
     state = {"fact": carried.fact, "stage": stage, "show": key_of(shown)}
     facts = np.array(carried.trails.facts, dtype=object)[carried.trails.fact[entries]]
@@ -119,25 +88,6 @@ def _asked(scope: Scope) -> tuple[Tally, Event]:
     if fact := asked["fact"]:
         carried = carried.only(fact)
     return carried.at(stage), _EVENTS.get(asked["show"], Event.REACHED)
-
-
-def listed(
-    scope: Scope, rows: list[int], quoted: Callable[[int, Chain, list[int]], Iterator[Item]]
-) -> list[Item]:
-    """An item for each row. `quoted` reads a chain once, for all its places in the list."""
-    results = scope.results
-    factors = [name for name in results.varying(scope.rows) if not is_derived(name)][:MAX_FACTORS]
-    summaries = [chains.summary(results, row) for row in rows]
-    places: dict[int, list[int]] = {}
-    for at, summary in enumerate(summaries):
-        summary["levels"] = list(filter(None, chains.labels(results, summary["factors"], factors)))
-        places.setdefault(summary["number"], []).append(at)
-    items = {
-        at: summaries[at] | item
-        for pk, chain in stored_chains.stream(list(places), stored_chains.load)
-        for at, item in zip(places[pk], quoted(pk, chain, places[pk]), strict=True)
-    }
-    return [items[at] for at in sorted(items)]
 
 
 def _at_stage(scope: Scope, pk: int, fact: Fact, stage: str, shown: Event) -> dict[str, Any]:
@@ -159,7 +109,4 @@ def _at_stage(scope: Scope, pk: int, fact: Fact, stage: str, shown: Event) -> di
     }
 
 
-urlpatterns = [
-    path("experiments/<str:slug>/survival/chains/", fact_list, name="survival-chains"),
-    path("experiments/<str:slug>/survival/hops/", hop_list, name="drift-chains"),
-]
+urlpatterns = [path("experiments/<str:slug>/survival/chains/", fact_list, name="survival-chains")]
