@@ -167,7 +167,8 @@ _TEMPLATE_LOADERS = [
 ]
 TEMPLATES = [
     {
-        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "BACKEND": "handoff.output.templates.Templates",
+        "NAME": "django",
         "DIRS": [ASSETS / "templates"],
         "OPTIONS": {
             "context_processors": [

@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import platform
+import sys
 
 from django.core.wsgi import get_wsgi_application
 from django.db import connection
@@ -18,6 +19,14 @@ if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(*option)
 
 open_store()
+
+# The REST framework loads these if they are installed, for features that are not used here.
+_UNUSED = {"django.contrib.postgres", "requests", "pygments"} - sys.modules.keys()
+sys.modules.update(dict.fromkeys(_UNUSED))  # type: ignore[arg-type]
+import rest_framework.compat  # noqa: E402, F401
+
+for name in _UNUSED:
+    del sys.modules[name]
 
 from handoff.access.secret import agree_on_key  # noqa: E402
 

@@ -5,6 +5,7 @@ import weakref
 
 import numpy as np
 import pytest
+from django.test.signals import template_rendered
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,12 +14,13 @@ from handoff.models import Experiment, Segment
 from handoff.queries import experiments, results
 from handoff.queries.columns import Named
 from handoff.queries.groups import Group
-from handoff.queries.kept import Kept, garbage
+from handoff.queries.kept import Kept
 from handoff.store.columns import kinds, layout, segments
 from handoff.store.columns.kinds import Coded, Pairs, Runs
 from tests.chains import chain, rescore, store, table_rows
 
 objects = st.lists(st.dictionaries(st.sampled_from("abcé"), st.sampled_from(["x", "y", None])))
+TAB_PAGES = ["", "compare/", "facts/", "table/", "chains/", "claims/", "checks/"]
 SOON = {"name": "day", "rule": {"type": "contains", "value": "Meet"}}
 
 
@@ -129,28 +131,21 @@ def test_experiments_that_were_imported_in_turns_are_joined_in_order_of_import(d
     assert [both.marks.at(row)["day"].outcome for row in range(3)] == ["pass", "fail", "pass"]
 
 
-def test_results_hold_no_cycle(db):
-    store(tasks(0, 4))
+def test_results_that_pages_have_shown_are_freed_as_soon_as_replaced(db, client, monkeypatch):
+    store(
+        [chain(f"t{n}", way, n % 3 > 0, claimed={"passed": True}) for n in range(4) for way in "ab"]
+    )
+    # The test client would keep each page's values.
+    monkeypatch.setattr(template_rendered, "send", lambda **_: None)
     gc.disable()
     try:
-        assert counts() == [(4, 2)]
         before = weakref.ref(loaded())
+        for page in (*TAB_PAGES, "report/", "settings/results/", f"chains/{loaded().pks[0]}/"):
+            assert b"</html>" in client.get(f"/experiments/relay/{page}").getvalue()
+        assert client.get("/experiments/relay/?by=nothing").status_code == 400
+        assert before() is loaded()
         store(tasks(4, 5))
-        assert len(loaded()) == 5
-        assert before() is None
-    finally:
-        gc.enable()
-
-
-def test_large_results_that_a_page_has_shown_are_freed_when_replaced(db, client, monkeypatch):
-    monkeypatch.setattr(garbage, "most_bytes", 0)
-    store(tasks(0, 4))
-    gc.disable()
-    try:
-        assert client.get("/experiments/relay/").status_code == 200
-        before = weakref.ref(loaded())
-        store(tasks(4, 5))
-        assert len(loaded()) == 5
+        assert len(loaded()) == 9
         assert before() is None
     finally:
         gc.enable()

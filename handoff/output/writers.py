@@ -8,8 +8,6 @@ from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
-from tabulate import tabulate
-
 from handoff.errors import BadQuery
 from handoff.output import display, latex
 from handoff.output.table import Table, Value
@@ -173,6 +171,8 @@ def _tabulated(
     style: str,
     escape: Callable[[str], str],
 ) -> str:
+    from tabulate import tabulate
+
     lines = tabulate(
         [list(map(escape, row)) for row in rows],
         list(map(escape, headings)),

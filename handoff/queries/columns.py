@@ -59,7 +59,8 @@ class Levels:
 
     def present(self, rows: Codes) -> list[int]:
         """The codes that occur in these rows, with the missing level last."""
-        return sorted(occurring(self.codes[rows]).tolist(), key=lambda code: (code < 0, code))
+        found = occurring(self.codes[rows])
+        return [*found[found >= 0].tolist(), *found[found < 0].tolist()]
 
 
 @dataclass(frozen=True)

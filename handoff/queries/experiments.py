@@ -4,11 +4,11 @@ from functools import partial
 from hashlib import sha256
 from typing import Any
 
-from django.db.models import Count, Q
 from django.http import Http404
 
-from handoff.models import Experiment, Job, Verdict, slug_of
+from handoff.models import Experiment, Job, slug_of
 from handoff.queries.kept import Kept
+from handoff.queries.results import load
 
 _counted = Kept(2**21)
 
@@ -29,7 +29,7 @@ def stamp() -> str:
 
 def overview() -> list[dict[str, Any]]:
     """Newest first. `disagreements` is None where no claim could be checked."""
-    experiments = list(Experiment.objects.order_by("-created"))
+    experiments = list(Experiment.objects.select_related("run").order_by("-created"))
     return [
         {"slug": e.slug, "name": e.name, "page": e.get_absolute_url(), "created": e.created}
         | _counted.get((e.run_id, e.revision), partial(_counts, e))
@@ -38,15 +38,19 @@ def overview() -> list[dict[str, Any]]:
 
 
 def _counts(experiment: Experiment) -> dict[str, Any]:
-    counts = Verdict.objects.filter(run=experiment.run_id).aggregate(
-        chains=Count("pk"),
-        scored=Count("pk", filter=Q(outcome__in=["pass", "fail"])),
-        passed=Count("pk", filter=Q(outcome="pass")),
-        errors=Count("pk", filter=Q(outcome="error")),
-        on_claims=Count("pk", filter=Q(basis__in=["claimed", "mixed"])),
-        model_labelled=Count("pk", filter=Q(basis="model-labelled")),
-        unscored=Count("pk", filter=Q(outcome="unscored")),
-        audited=Count("disagrees"),
-        disagreements=Count("pk", filter=Q(disagrees=True)),
-    )
-    return counts if counts.pop("audited") else counts | {"disagreements": None}
+    results = load(experiment)
+
+    def count(column: str, *values: object) -> int:
+        return int(results.has(column, *values).sum())
+
+    is_audited = count("disagrees", True, False)
+    return {
+        "chains": len(results),
+        "scored": count("outcome", "pass", "fail"),
+        "passed": count("outcome", "pass"),
+        "errors": count("outcome", "error"),
+        "on_claims": count("basis", "claimed", "mixed"),
+        "model_labelled": count("basis", "model-labelled"),
+        "unscored": count("outcome", "unscored"),
+        "disagreements": count("disagrees", True) if is_audited else None,
+    }

@@ -1,6 +1,5 @@
 """What is kept in memory between requests, within a limit in bytes."""
 
-import gc
 import sys
 import threading
 from collections import OrderedDict
@@ -49,25 +48,6 @@ def size_of(value: object) -> int:
     items = value.values() if isinstance(value, dict) else value
     inside = sum(map(size_of, items)) if isinstance(value, dict | list | tuple) else 0  # type: ignore[call-overload]
     return sys.getsizeof(value) + inside
-
-
-class Garbage:
-    """A template's context is a cycle, so a page's arrays stay after it is sent.
-
-    Python collects cycles by their number of objects, and these are few but large.
-    """
-
-    most_bytes = 16 * 2**20
-    nbytes = 0
-
-    def leave(self, nbytes: int) -> None:
-        self.nbytes += nbytes
-        if self.nbytes > self.most_bytes:
-            self.nbytes = 0
-            gc.collect()
-
-
-garbage = Garbage()
 
 
 class _Keeper(Protocol):

@@ -15,7 +15,7 @@ from handoff.models import Experiment
 from handoff.queries.columns import MISSING as MISSING
 from handoff.queries.columns import Levels as Levels
 from handoff.queries.columns import Named, Objects, as_floats
-from handoff.queries.kept import Kept, garbage, kept
+from handoff.queries.kept import Kept, kept
 from handoff.queries.spellings import Spellings
 from handoff.store import sql
 from handoff.store.columns import segments
@@ -28,8 +28,6 @@ from scoring.verdicts import Mark
 
 # For all the results in memory, and for what has been worked out from any one of them.
 MOST_BYTES, MOST_DERIVED_BYTES = 192 * 2**20, 256 * 2**20
-# About what a request works out for each chain, and then leaves behind.
-_REQUEST_BYTES = 48
 # Groupable like factors, though they are not part of an experiment's design.
 _LABELS = ("task", "repeat", "id", "outcome", "experiment")
 _PASSED = {"pass": 1.0, "fail": 0.0}
@@ -241,8 +239,7 @@ class _Latest:
         with self.lock:
             # A load that began while this reader waited is at least as new as it asked for.
             if self.results is None or (revisions != self.revisions and self.begun <= asked):
-                begun, replaced, self.results = time.monotonic(), self.nbytes, None
-                garbage.leave(replaced)
+                begun, self.results = time.monotonic(), None
                 for run in self.slug_by_run:
                     self.read[run] = segments.read(run, self.read.get(run))
                 self.results = Results(self.slug_by_run, [r.columns for r in self.read.values()])
@@ -261,5 +258,4 @@ def load(*experiments: Experiment, run_id: int | None = None) -> Results:
     results = latest.as_of([experiment.revision for experiment in experiments])
     # Weighed again, with all that earlier requests have worked out from it.
     _loaded.put(key, latest)
-    garbage.leave(_REQUEST_BYTES * len(results))
     return results

@@ -86,7 +86,11 @@ class Carried:
 
     @cached_property
     def rows(self) -> Codes:
-        return np.flatnonzero(np.bincount(self.trails.row.take(self.entries)))
+        return np.flatnonzero(self._sizes > 0)
+
+    @cached_property
+    def _sizes(self) -> Codes:
+        return np.bincount(self.trails.row.take(self.entries))
 
     @cached_property
     def facts(self) -> list[str]:
@@ -106,10 +110,8 @@ class Carried:
     @cached_property
     def units(self) -> tuple[Codes, int, int]:
         """Each entry's independent unit; then how many chains and tasks they are."""
-        sizes = np.bincount(self.trails.row.take(self.entries))
-        rows = np.flatnonzero(sizes > 0)
-        units, tasks = number_units(self.results.tasks.take(rows))
-        return np.repeat(units, sizes.take(rows)), rows.size, tasks
+        units, tasks = number_units(self.results.tasks.take(self.rows))
+        return np.repeat(units, self._sizes.take(self.rows)), self.rows.size, tasks
 
     @cached_property
     def stages(self) -> list[str]:
@@ -134,6 +136,7 @@ class Carried:
         is_it = self.trails.fact[self.entries] == self.trails.facts.index(fact)
         return replace(self, entries=self.entries[is_it], fact=fact)
 
+    @cached_property
     def by_fact(self) -> list["Carried"]:
         parts = self._split(self.trails.fact.take(self.entries), len(self.trails.facts))
         return [
@@ -174,7 +177,7 @@ def survival_table(results: Results, rows: Codes, by: str | None = None) -> dict
             | {"absent": fact.is_forbidding, "model_labelled": fact.fact in judged},
         )
         for group, part in carried.by_factors(factors)
-        for fact in part.by_fact()
+        for fact in part.by_fact
         for tally in fact.tallies
     ]
     drifts = [

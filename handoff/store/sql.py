@@ -43,6 +43,16 @@ class Bytes(models.Func):
         return self.as_sql(compiler, connection, template=template, **extra)
 
 
+class Unindexed(models.Func):
+    """Keeps SQLite from this column's index. Without statistics, it would sort all that matches."""
+
+    template = "%(expressions)s"
+    output_field = models.BigIntegerField()
+
+    def as_sqlite(self, compiler: Any, connection: Any, **_: Any) -> Any:
+        return self.as_sql(compiler, connection, template="+%(expressions)s")
+
+
 def insert(
     model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]
 ) -> None:

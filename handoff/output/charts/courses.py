@@ -119,7 +119,7 @@ def of_checks(scope: Subset, carried: Carried) -> Course:
         return own.only(carried.fact) if carried.fact else own
 
     def of_each(group: Group, names: Container[str]) -> Iterable[tuple[str, Curve]]:
-        return ((c.fact, held(scope, c)) for c in part(group).by_fact() if c.fact in names)
+        return ((c.fact, held(scope, c)) for c in part(group).by_fact if c.fact in names)
 
     score = measures.CHECK + carried.fact if carried.fact else ALL_CARRIED
     quantity = (

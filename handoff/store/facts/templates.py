@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from handoff.models import Chain, FactSegment, FactTemplate, ScoringRun
+from django.db.models import Exists, OuterRef
+from django.db.models.lookups import Exact
+
+from handoff.models import Chain, FactSegment, FactTemplate, ScoringRun, Verdict
 from handoff.store import chains, sql
 from handoff.store.facts import layout
 from scoring.facts import VERSION
@@ -35,7 +38,8 @@ class Sample(NamedTuple):
 
 def sample_of(run: ScoringRun) -> Sample:
     """Fingerprints are hashes, so the lowest are a fair sample, which an append hardly changes."""
-    scored = Chain.objects.filter(experiment=run.experiment_id, verdicts__run=run)
+    own = Exact(sql.Unindexed("experiment_id"), run.experiment_id)
+    scored = Chain.objects.filter(own, Exists(Verdict.stored.filter(run=run, chain=OuterRef("pk"))))
     found = sql.fetch(scored.order_by("fingerprint")[:SAMPLE_CHAINS], "pk", "fingerprint")
     return Sample(run.experiment_id, [pk for pk, _ in found], _digest([text for _, text in found]))
 

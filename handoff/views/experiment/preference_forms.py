@@ -72,8 +72,10 @@ class MeasuresForm(PreferenceForm):
 
     def __init__(self, results: Results, data: QueryDict | None = None) -> None:
         super().__init__(data, prefix="measures")
-        self.results, now = results, results.preferences
+        now = results.preferences
         self.names = results.scores.names[:MAX_SCORES]
+        # Not the results themselves: a form is a cycle, which would keep them in memory.
+        self.spans = {name: _span(results.score(name)) for name in self.names if self.is_bound}
         offered = measures.choices(results, results.everything, now.measure)
         self.fields["measure"] = forms.ChoiceField(
             choices=[("", "Automatic"), *offered], required=False, initial=now.measure
@@ -90,8 +92,7 @@ class MeasuresForm(PreferenceForm):
 
     def clean(self) -> None:
         for name, (_, least, most) in self.sent().items():
-            values = self.results.score(name)
-            low, high = np.nanmin(values, initial=np.inf), np.nanmax(values, initial=-np.inf)
+            low, high = self.spans[name]
             if (least is not None and least > low) or (most is not None and most < high):
                 span = display.number_range(low, high)
                 self.add_error(None, f"The range of {name} must hold its values, {span}.")
@@ -105,6 +106,10 @@ class MeasuresForm(PreferenceForm):
         }
         measure = self.cleaned_data["measure"] or None
         return replace(preferences, measure=measure, scales=preferences.scales | scales)
+
+
+def _span(values: np.ndarray) -> tuple[float, float]:
+    return np.nanmin(values, initial=np.inf), np.nanmax(values, initial=-np.inf)
 
 
 class LevelsForm(PreferenceForm):

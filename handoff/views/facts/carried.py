@@ -45,7 +45,7 @@ def overview(scope: Scope, carried: Carried) -> Table:
 
 
 def _each(carried: Carried) -> dict[str, Carried]:
-    return {courses.check_label(c, c.fact): c for c in carried.by_fact()[:MAX_LEVELS]}
+    return {courses.check_label(c, c.fact): c for c in carried.by_fact[:MAX_LEVELS]}
 
 
 def _lead(scope: Scope, carried: Carried) -> dict[str, Any]:
