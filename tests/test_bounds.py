@@ -44,6 +44,21 @@ def test_a_check_that_cannot_be_decided_turns_the_rate_into_bounds(client):
     assert "and 15 unscored" in client.get("/").text
 
 
+def test_no_page_takes_the_scored_chains_for_all_of_them(client):
+    store(runs("old", "ffuu", claimed=False) + runs("new", "fuuf", claimed=False))
+    assert "among 4 stored verdicts that could be checked" in client.get(PAGE).text
+    assert "every scored chain has the same" in client.get(f"{API}effects/").json()["sentence"]
+    compared = client.get(f"{PAGE}compare/").context
+    [gap] = (point.value for point in compared["chart"].points)
+    assert (gap.text, compared["table"].rows[0][3].note) == ("−50.0 to +50.0", "of the scored")
+    tasks = client.get(f"{PAGE}compare/tasks/?by=model").context
+    assert (tasks["difficulty"].never_pass, tasks["difficulty"].may_pass) == (1, 2)
+    assert [[(cell.text, cell.note) for cell in row] for row in tasks["table"].rows[:2]] == [
+        [("t0", "never passes day"), ("0/2", "")],
+        [("t1", ""), ("0/1", "1 unscored")],
+    ]
+
+
 def test_a_single_check_has_bounds_too(client):
     lost = DAY | {"stage": "no such stage"}
     store([*runs("x", "pf"), *(chain(n, "x", checks=[lost]) for n in "ab")])

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from handoff.jobs import scoring, uploads
 from handoff.models import Experiment, Segment
-from handoff.queries import experiments, results
+from handoff.queries import experiments, measures, results
 from handoff.queries.columns import Named
 from handoff.queries.groups import Group
 from handoff.queries.kept import Kept
@@ -176,7 +176,11 @@ def test_checks_with_the_same_marks_share_figures_that_are_each_ones_own(given_r
         slug,
     )
     whole = Group(loaded(slug), loaded(slug).everything, {})
-    alone = {name: whole.check(name) for _, claims, _ in given_runs for name in claims}
+    alone = {
+        name: whole.on(measures.check(whole.results, name))
+        for _, claims, _ in given_runs
+        for name in claims
+    }
     [row] = table_rows(slug)
     figures = ("scored", "passed", "rate", "low", "high", "least", "unscored", "basis")
     assert {name: [check[each] for each in figures] for name, check in row["checks"].items()} == {

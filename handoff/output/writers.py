@@ -135,7 +135,7 @@ def _notes(table: Table) -> list[str]:
     values = [cell for row in table.rows for cell in row if isinstance(cell, Value)]
     key = [
         (display.INTERVALS, any(value.low is not None for value in values)),
-        (display.BOUNDED, any(value.is_open for value in values)),
+        (display.BOUNDED, any(v.is_open and v.unit is display.SHARE for v in values)),
         (display.WEIGHTED, any(" weighted" in value.note for value in values)),
     ]
     return [*table.notes, *table.basis_notes(), *(note for note, applies in key if applies)]

@@ -10,6 +10,7 @@ from handoff.queries.measures import Measure
 from handoff.queries.results import MISSING, Results
 from scoring.records import ROUTE_SEPARATOR
 from scoring.statistics.units import Codes, occurring
+from scoring.statistics.wording import joined
 
 BROKEN = "Runs that broke still count in "
 _MAX_NAMED = 3
@@ -67,8 +68,7 @@ def broken_runs(results: Results, rows: Codes, *shown: Measure) -> list[str]:
     names, count = list(counted), np.any(list(counted.values()), axis=0).sum()
     if len(names) > _MAX_NAMED:
         names[_MAX_NAMED - 1 :] = [f"{len(names) - _MAX_NAMED + 1:,} other means"]
-    figures = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
-    return [f"{BROKEN}the {figures}, with whatever they recorded: {count:,}."]
+    return [f"{BROKEN}the {joined(names)}, with whatever they recorded: {count:,}."]
 
 
 def broken_in_any_mean(results: Results, rows: Codes, first: Measure) -> list[str]:

@@ -234,7 +234,7 @@ def listed(names: Sequence[str]) -> str:
     shown = [short(name) for name in names[: MAX_LISTED + 1]]
     if len(names) > MAX_LISTED + 1:
         shown[-1] = f"{len(names) - MAX_LISTED:,} others"
-    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
+    return wording.joined(shown)
 
 
 def default_pairs(names: list[str]) -> list[tuple[str, str]]:

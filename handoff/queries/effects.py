@@ -39,6 +39,7 @@ class Analysis:
         noun = "the outcome" if self.measure.is_outcome else noun
         if not found.effects:
             return f"No factor can be tested: {self._why_none()}."
+        noun += " of the scored chains" * self._has_unscored
         basis = f"in {found.chains:,} chains" + f" on {found.tasks:,} tasks" * (found.tasks > 1)
         if not (clear := [effect for effect in found.effects if effect.is_clear]):
             return f"No factor clearly matters to {noun} {basis}. That does not mean none does."
@@ -66,11 +67,15 @@ class Analysis:
             "warnings": with_way_out(self.warnings),
         }
 
+    @property
+    def _has_unscored(self) -> bool:
+        return bool(Group(self.results, self.rows, {}).on(self.measure).unscored)
+
     def _why_none(self) -> str:
         if not self.found.chains:
             return "none of these chains has a result"
         if np.nanmin(values := self.measure.values[self.rows]) == np.nanmax(values):
-            return "every chain has the same result"
+            return f"every {'scored ' * self._has_unscored}chain has the same result"
         return "none has two levels with results that the design tells apart"
 
     def _on_the_design(self) -> list[str]:

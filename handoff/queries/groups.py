@@ -179,14 +179,13 @@ class Group:
             return None
         return int(np.nansum(self.results.numbers("disagrees")[self.rows]))
 
+    @property
+    def audited(self) -> int:
+        """The claims that could be checked."""
+        return int(np.isfinite(self.results.numbers("disagrees")[self.rows]).sum())
+
     def usage(self, column: str) -> Recorded | None:
         return _recorded(self.results.numbers(column)[self.rows])
-
-    def check(self, name: str) -> Summary:
-        return self.on(measures.check(self.results, name))
-
-    def score(self, name: str) -> Estimate:
-        return self.on(measures.find(self.results, name)).estimate
 
     @cached_property
     def reliability(self) -> list[Reliability]:

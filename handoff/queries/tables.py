@@ -43,7 +43,7 @@ def _figures(group: Group, also: list[str]) -> dict[str, Any]:
     tokens, latency, cost = map(group.usage, USAGE)
     grader_tokens = group.usage("grader_tokens")
     names = [*group.results.scores.names_in(group.rows), *also]
-    scores = {name: asdict(group.score(name)) for name in names}
+    scores = {name: asdict(group.on(measures.find(group.results, name)).estimate) for name in names}
     return {
         "chains": group.chains,
         **_rate(group.rate),

@@ -7,28 +7,33 @@ import numpy as np
 from handoff.queries.comparisons import matched_on
 from handoff.queries.measures import Measure
 from handoff.queries.results import Results
-from scoring.statistics.units import Codes
+from scoring.statistics.units import Codes, occurring
 
 _MAX_CANDIDATES = 500
 
 
 @dataclass(frozen=True)
 class Difficulty:
-    """The tasks that have a result, worst first, and how many are at either extreme."""
+    """The tasks that have a result, worst first. Unscored runs count as passes in that order."""
 
     tasks: Codes
     never_pass: int
     always_pass: int
+    # With no pass so far, and a run that is unscored.
+    may_pass: int
 
 
 def difficulty(results: Results, rows: Codes, measure: Measure) -> Difficulty:
-    values = measure.values
-    rows = rows[np.isfinite(values[rows]) & (results.tasks[rows] >= 0)]
-    runs = np.bincount(results.tasks[rows])
-    tasks = np.flatnonzero(runs)
-    means = np.bincount(results.tasks[rows], weights=values[rows])[tasks] / runs[tasks]
-    never, always = (int((means == end).sum()) * measure.is_verdict for end in (0, 1))
-    return Difficulty(tasks[np.argsort(means * measure.sign, kind="stable")], never, always)
+    rows = rows[results.tasks[rows] >= 0]
+    codes, values = results.tasks[rows], measure.values[rows]
+    is_open = measure.unscored[rows] if measure.unscored is not None else np.zeros(len(rows))
+    tasks = occurring(codes[known := np.isfinite(values)])
+    runs, total, unscored = (
+        np.bincount(codes, each)[tasks] for each in (known, np.where(known, values, 0), is_open)
+    )
+    order = np.argsort((total + unscored) / (runs + unscored) * measure.sign, kind="stable")
+    kinds = total + unscored == 0, total == runs + unscored, (total == 0) & (unscored > 0)
+    return Difficulty(tasks[order], *(int(kind.sum()) * measure.is_verdict for kind in kinds))
 
 
 def checks_never_passed(results: Results, rows: Codes) -> list[str]:

@@ -13,10 +13,8 @@ from handoff.queries.caveats import BROKEN
 from handoff.views.common.downloads import exports
 
 register = template.Library()
-for _name in ("count", "percent", "number", "points", "duration"):
+for _name in ("count", "number", "duration"):
     register.filter(_name, getattr(display, _name))
-register.filter("percent_range", display.percent_range)
-register.filter("number_range", display.number_range)
 register.filter("drawing", drawing)
 register.filter("exports", exports)
 

@@ -86,9 +86,8 @@ def caveats(comparison: Comparison) -> list[str]:
     elif comparison.test and not comparison.paired:
         notes.append("Unpaired: the two sides share no task, so the gap may come from the tasks.")
     if names := comparison.confounded:
-        listed = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
         verb = "changes" if len(names) == 1 else "change"
-        notes.append(f"The effect cannot be told apart from {listed}, which {verb} with it.")
+        notes.append(f"The effect cannot be told apart from {joined(names)}, which {verb} with it.")
     return notes
 
 
@@ -155,6 +154,10 @@ def _reach(comparison: Comparison, amount: Callable[[float], str], *, alone: boo
     if comparison.paired and not comparison.a_only and not comparison.b_only:
         return "No task's score moved, so there is no spread to judge a gap by."
     return "These results are too few, or vary too little, for a gap to show."
+
+
+def joined(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, (", ".join(names[:-1]), *names[-1:])))
 
 
 def amount_of(size: float, binary: bool) -> str:

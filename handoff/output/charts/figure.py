@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from handoff.output import display
 from handoff.output.charts.scales import evenness, padded
 from handoff.output.charts.spec import (
+    DIFFERENCES,
     DISTRIBUTION,
     EVEN,
     HEAT,
@@ -162,6 +163,8 @@ class Figure:
     def _key(self) -> list[str]:
         is_open = any(point.value.is_open for point in self.drawn)
         span = "runs from every unscored chain failing to every one passing"
+        if self.mark == DIFFERENCES:
+            span = "is all that they could make the difference; its interval is of the scored"
         used = dict.fromkeys(p.method for p in self.drawn if p.value.low is not None)
         # Where no task repeats, the clustered method is the plain one.
         methods = [method for method in used if f"{method}, clustered by task" not in used]

@@ -59,6 +59,7 @@ def forest(scope: Subset, spec: Spec, made: list[Finding]) -> Figure | None:
         c, name = finding.comparison, f"{finding.b} − {finding.a}"
         n = c.pairs if c.paired else c.n_a + c.n_b
         value = Value(c.difference, unit, n or 0, low=c.low, high=c.high, basis=basis, href=href)
+        value = replace(value, least=c.least, most=c.most, left_out={"unscored": c.unscored})
         clear = "clear" if finding.is_clear else "not clear"
         method = "paired by task" if c.paired else "unpaired"
         points.append(Point(value, name, clear, method=method, words=finding.sentence))

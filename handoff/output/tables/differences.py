@@ -1,6 +1,7 @@
 """Comparisons as a table, for Compare, its command and the report."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from handoff.output.charts.forest import TEST_NAMES
 from handoff.output.table import Cell, Table, count_cell, gaps_cell, label, p_cell
@@ -69,6 +70,11 @@ def differences_table(
         values = {name: as_shown(figure) for name, figure in figures.items()}
         return Cell(text, means, link(finding, ""), values={**values, "note": means})
 
+    def interval(finding: Finding) -> Cell:
+        found = finding.comparison
+        cell = gaps_cell(measure.unit, found.low, found.high)
+        return replace(cell, note="of the scored") if found.unscored and cell.values else cell
+
     def test(finding: Finding) -> Cell:
         if (name := finding.comparison.test) is None:
             return Cell()
@@ -95,7 +101,7 @@ def differences_table(
         "a": lambda f: level(f.a),
         "b": lambda f: level(f.b),
         "Difference" + " (points)" * (measure.unit.scale == 100): difference,
-        "95% interval": lambda f: gaps_cell(measure.unit, f.comparison.low, f.comparison.high),
+        "95% interval": interval,
     }
     won = "only" if measure.is_verdict else "better" if measure.better else "higher"
     if any_paired:

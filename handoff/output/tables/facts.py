@@ -32,7 +32,7 @@ def lay_out(table: dict[str, Any]) -> Table:
     columns: list[Column] = [
         *map(level, table["by"]),
         text("stage"),
-        ("chains", lambda row: Cell(display.count(row["chains_with_facts"]))),
+        ("chains", lambda row: count_cell(row["chains_with_facts"])),
         ("kept", kept),
         *(counted(name) for name in _COUNTS if name != "cut" or any(row[name] for row in rows)),
         ("words", lambda row: Cell(display.number(row["words"]))),

@@ -19,9 +19,8 @@ _WORDS = {True: "pass", False: "fail", None: "no claim"}
 @require_safe
 def claims(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
-    disagrees = scope.results.numbers("disagrees")[scope.rows]
     page = scope.paged(disputed(scope.results, scope.rows).tolist())
-    audited, disagreeing = int(np.isfinite(disagrees).sum()), int(np.nansum(disagrees))
+    audited, disagreeing = scope.whole.audited, scope.whole.disagreements or 0
     context = {
         "audited": audited,
         "disagreeing": disagreeing,

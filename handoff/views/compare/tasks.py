@@ -33,7 +33,7 @@ def task_grid(scope: Comparing) -> dict[str, Any]:
     names = []
     for task in shown:
         name, note = task.levels["task"], ""
-        if measure.is_verdict and not task.on(measure).passed:
+        if measure.is_verdict and not task.on(measure).passed + task.on(measure).unscored:
             checks = tasks.checks_never_passed(results, task.rows) if measure.is_outcome else []
             note = f"never passes {', '.join(checks[:3])}".strip()
         names.append([Cell(name, note, scope.part_url("task", task=name), "label")])
@@ -118,9 +118,10 @@ def _result(scope: Comparing, point: Point | None) -> Cell:
     if not scope.measure.is_verdict:
         note = note or f"n={values.size:,}"
         return Cell(scope.measure.unit.write(mean), note, href, values={"": mean, **counts})
+    passed = int(values.sum())
+    cell = Cell(f"{passed:,}/{values.size:,}", note, href, values={"count": passed, **counts})
+    if unscored := group.on(scope.measure).unscored:
+        return replace(cell, note=f"{unscored:,} unscored")
     if values.size == 1:
         return Cell("✓ pass" if mean else "✗ fail", note, href, heat=mean)
-    passed = int(values.sum())
-    return Cell(
-        f"{passed:,}/{values.size:,}", note, href, heat=mean, values={"count": passed, **counts}
-    )
+    return replace(cell, heat=mean)

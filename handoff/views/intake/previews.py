@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from handoff.output import display
-from handoff.output.table import Cell, Table, count_cell
+from handoff.output.table import AnyCell, Cell, Table, Value, count_cell
 from handoff.queries.preview import Preview, Scored
 from handoff.readers.mapping.edits import Mapping, with_lists
 from handoff.readers.mapping.fields import Fields
@@ -63,7 +63,7 @@ def _table(found: Preview) -> Table:
     rows = found.rows
     claimed = sum(row["on_claims"] for row in rows) == sum(row["scored"] for row in rows)
     scores, by = list(found.whole["scores"]), _varied(found)
-    columns: list[tuple[str, Callable[[Row], Cell]]] = [("Runs", _count("chains"))]
+    columns: list[tuple[str, Callable[[Row], AnyCell]]] = [("Runs", _count("chains"))]
     if any(row["scored"] for row in rows):
         columns.append(("Passed (claimed)" if claimed else "Passed", _passed))
         if any(map(_unscored, rows)):
@@ -100,14 +100,14 @@ def _varied(found: Preview) -> list[str]:
     return [name for name in found.by if len(found.levels[name]) > 1]
 
 
-def _scores(found: Preview) -> list[tuple[str, Cell]]:
+def _scores(found: Preview) -> list[tuple[str, AnyCell]]:
     """Every score over all the runs, where the table has no room for them."""
     names = found.whole["scores"]
     return [(name, _mean(name)(found.whole)) for name in names] if len(names) > _SCORES else []
 
 
-def _count(key: str, kind: str = "") -> Callable[[Row], Cell]:
-    return lambda row: Cell(display.count(row[key]), kind=kind if row[key] else "")
+def _count(key: str, kind: str = "") -> Callable[[Row], AnyCell]:
+    return lambda row: count_cell(row[key], kind=kind)
 
 
 def _unscored(row: Row) -> int:
@@ -118,10 +118,10 @@ def _passed(row: Row) -> Cell:
     return Cell(f"{row['passed']:,}/{row['scored']:,}") if row["scored"] else Cell()
 
 
-def _mean(name: str) -> Callable[[Row], Cell]:
-    def cell(row: Row) -> Cell:
+def _mean(name: str) -> Callable[[Row], AnyCell]:
+    def cell(row: Row) -> AnyCell:
         score = row["scores"].get(name)
-        return Cell(display.number(score["mean"]), f"n={score['n']:,}") if score else Cell()
+        return Value(score["mean"], display.NUMBER, score["n"]) if score else Cell()
 
     return cell
 

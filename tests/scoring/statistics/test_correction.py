@@ -1,3 +1,4 @@
+import os
 from itertools import combinations
 
 import numpy as np
@@ -118,7 +119,7 @@ def test_with_everything_labelled_p_is_where_newcombes_interval_reaches_zero(b, 
 @pytest.mark.parametrize(("tasks", "repeats", "labels"), [(300, 1, 60), (12, 10, 60), (3, 40, 100)])
 def test_judges_that_flatter_some_levels_raise_few_false_alarms(tasks, repeats, labels):
     random, alarms = np.random.default_rng(6), []
-    for _ in range(150):
+    for _ in range(int(os.environ.get("SIMULATION_RUNS", 150))):
         ease = random.beta(1, 1, tasks)
         levels = (
             judged(random, (ease + random.beta(1, 1, tasks)) / 2, repeats, labels, flatters, 0.05)
@@ -127,6 +128,7 @@ def test_judges_that_flatter_some_levels_raise_few_false_alarms(tasks, repeats, 
         gaps = [corrected_gap(a, b) for a, b in combinations(map(corrected_rate, levels), 2)]
         assert all((gap.p < 0.05) != (gap.low <= 0 <= gap.high) for gap in gaps)
         alarms.append(min(holm([gap.p for gap in gaps])) < 0.05)
+    print(f"{tasks} tasks: {np.mean(alarms):.1%} false alarms")
     assert np.mean(alarms) <= 0.07
 
 
