@@ -25,6 +25,7 @@ _WORK: dict[str, str] = {
     Job.Kind.BATCH: "scoring.score_batch",
     Job.Kind.FACTS: "facts.plan",
     Job.Kind.FACTS_BATCH: "facts.follow_batch",
+    Job.Kind.TRIAL: "trial.ask",
 }
 
 

@@ -22,7 +22,8 @@ MAX_OUTAGES_IN_A_ROW = 3
 # The longest wait that is honoured while someone waits for a response.
 PATIENCE_OF_A_PAGE = 30
 NOT_ASKED = "not asked, after repeated faults: "
-_REPORT_SECONDS = 1
+_TAKEN = "the judge is busy with other jobs"
+_TICK_SECONDS = 1
 
 # It is told how things stand, and raises to stop the work.
 Report = Callable[[str], object]
@@ -30,7 +31,7 @@ Answer = tuple[Question, str | Exception]
 
 
 class Judge:
-    """`patience` is the longest wait that the endpoint may ask for, within the run's limit."""
+    """`patience` is the longest wait for a turn, or that the endpoint may ask for."""
 
     def __init__(self, ledger: Ledger, patience: float = math.inf) -> None:
         self._ledger, self._patience = ledger, patience
@@ -65,14 +66,19 @@ class Judge:
 
         Only the calls leave this thread: the ledger may be a database.
         """
-        left, flying = deque(questions), 0
+        left, flying, share, shared_at = deque(questions), 0, 0, -math.inf
         answers: SimpleQueue[Answer] = SimpleQueue()
-        stop = threading.Event()
+        stop, began = threading.Event(), time.monotonic()
         try:
             while left or flying:
-                report(self._note(len(questions) - len(left) - flying, len(questions)))
+                if (now := time.monotonic()) - shared_at >= _TICK_SECONDS:
+                    share, shared_at = self._ledger.share(self.endpoint, flying), now
+                if not (share or flying) and now - began > self._patience:
+                    yield from ((question, Undecidable(_TAKEN)) for question in left)
+                    return
+                report(self._note(has_turn=bool(share or flying)))
                 # The first call goes alone, to find which fields the endpoint takes.
-                while left and flying < (self.endpoint.at_once if self._has_replied else 1):
+                while left and flying < (share if self._has_replied else min(share, 1)):
                     question = left.popleft()
                     try:
                         self._start(question, answers, stop)
@@ -80,7 +86,7 @@ class Judge:
                     except Undecidable as fault:
                         yield question, fault
                 with suppress(Empty):
-                    question, reply = answers.get(bool(flying), _REPORT_SECONDS)
+                    question, reply = answers.get(bool(left or flying), _TICK_SECONDS)
                     flying -= 1
                     try:
                         self._keep(question, reply)
@@ -88,11 +94,14 @@ class Judge:
                         yield question, fault
         finally:
             stop.set()
+            self._ledger.leave()
 
-    def _note(self, done: int, of: int) -> str:
+    def _note(self, has_turn: bool) -> str:
         if (wait := self._not_before - time.monotonic()) > 0:
             return f"the judge is busy, and is asked again in {math.ceil(wait):,} s"
-        return f"the judge has answered {done:,} of the next {of:,} questions"
+        if not has_turn:
+            return _TAKEN
+        return f"calls to the judge so far: {self._ledger.calls:,}" * bool(self._ledger.calls)
 
     def _start(
         self, question: Question, answers: SimpleQueue[Answer], stop: threading.Event

@@ -37,7 +37,7 @@ class Endpoint:
 
     @classmethod
     def from_environment(cls) -> "Endpoint":
-        url, model = _variable("URL").rstrip("/"), _variable("MODEL")
+        url, model = _variable("URL").rstrip("/"), model_name()
         if not url.startswith(("http://", "https://")):
             raise Undecidable("HANDOFF_JUDGE_URL must begin with http:// or https://")
         if not model:
@@ -49,7 +49,7 @@ class Endpoint:
         return cls(
             url=url.removesuffix("/chat/completions") + "/chat/completions",
             key=_variable("KEY"),
-            model=storable(model),
+            model=model,
             options=options,
             timeout=_limit("TIMEOUT", 60),
             at_once=max(_limit("PARALLEL", 4), 1),
@@ -57,6 +57,11 @@ class Endpoint:
             seconds_a_run=_limit("RUN_SECONDS", 3_600),
             calls_a_day=_limit("DAY_CALLS", 5_000),
         )
+
+    @property
+    def name(self) -> str:
+        """For the store, as the address may hold a secret."""
+        return hashlib.sha256(storable(self.url).encode()).hexdigest()
 
     def hash_of(self, question: Question) -> str:
         content = self.body(question, _IN_EVERY_HASH)
@@ -91,6 +96,10 @@ class Endpoint:
 
 def is_configured() -> bool:
     return bool(_variable("URL"))
+
+
+def model_name() -> str:
+    return storable(_variable("MODEL"))
 
 
 def _variable(name: str) -> str:

@@ -23,3 +23,10 @@ class Ledger:
         """Counts a call that is about to be made, or raises OverLimit."""
         endpoint.require_within_run(self.calls + 1, time.monotonic() - self._opened)
         self.calls += 1
+
+    def share(self, endpoint: Endpoint, flying: int) -> int:
+        """How many calls may be under way for now. Ask again each second, until `leave`."""
+        return endpoint.at_once
+
+    def leave(self) -> None:
+        """Gives the share back."""

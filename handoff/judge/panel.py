@@ -5,7 +5,6 @@ together, and the chains that waited are scored again. A carried check can take 
 what it asks about a stage depends on whether the stage kept the fact.
 """
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -38,10 +37,8 @@ class Attempt(Generic[T]):
 class Panel:
     """`questions` and `pairs` are still to be asked. `models` have given a reply."""
 
-    def __init__(
-        self, ledger: Ledger, report: Report = lambda _note: None, patience: float = math.inf
-    ) -> None:
-        self.judge = Judge(ledger, patience) if endpoint.is_configured() else None
+    def __init__(self, ledger: Ledger, report: Report = lambda _note: None) -> None:
+        self.judge = Judge(ledger) if endpoint.is_configured() else None
         self.questions: dict[Question, None] = {}
         self.pairs: dict[Pair, None] = {}
         self.models: set[str] = set()

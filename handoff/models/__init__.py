@@ -14,6 +14,7 @@ from handoff.models.facts import FactTemplate as FactTemplate
 from handoff.models.jobs import Job as Job
 from handoff.models.jobs import Worker as Worker
 from handoff.models.judge import JudgeAccount as JudgeAccount
+from handoff.models.judge import JudgeCaller as JudgeCaller
 from handoff.models.judge import JudgeReply as JudgeReply
 from handoff.models.live import LiveRun as LiveRun
 from handoff.models.mappings import SavedMapping as SavedMapping

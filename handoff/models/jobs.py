@@ -12,6 +12,7 @@ class Job(models.Model):
         BATCH = "batch"
         FACTS = "facts"
         FACTS_BATCH = "some facts"
+        TRIAL = "trial"  # puts a few chains to the judge, and stores no verdict
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -36,6 +37,8 @@ class Job(models.Model):
     # Of a batch: the chains for which a model gave no answer, and what the models are doing.
     unanswered = models.IntegerField(default=0, db_default=0)
     note = models.TextField(default="", db_default="")
+    # Of a trial: the checks and chains to try, and then what the judge said.
+    trial = models.JSONField(null=True)
     attempts = models.IntegerField(default=0)
     claim = models.UUIDField(null=True)
     worker = models.TextField(default="")

@@ -15,3 +15,12 @@ class JudgeAccount(models.Model):
     name = models.CharField(max_length=40, primary_key=True)
     calls = models.IntegerField(default=0)
     opened = models.DateTimeField(auto_now_add=True)
+
+
+class JudgeCaller(models.Model):
+    """A batch, trial or episode that is asking an endpoint, and its share of the calls at once."""
+
+    endpoint = models.CharField(max_length=64)
+    calls = models.IntegerField(default=0)
+    is_awaited = models.BooleanField()
+    seen = models.DateTimeField()

@@ -9,8 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from handoff.errors import BadQuery
-from handoff.judge.client import PATIENCE_OF_A_PAGE
 from handoff.judge.panel import Panel
 from handoff.queries.forecast import Forecast
 from handoff.queries.history import Change, flipped_checks, outcomes_of
@@ -21,20 +19,22 @@ from scoring.overrides import Override
 from scoring.records import Chain
 from scoring.score import score_chain
 from scoring.statistics.units import Codes
-from scoring.verdicts import CheckResult, Verdict
+from scoring.verdicts import Verdict
 
 MAX_CHAINS = 2_000
 MAX_SECONDS = 10
-TRIAL_CHAINS = 10
-MAX_TRIAL_SECONDS = 120
 
 
 @dataclass
 class Preview:
-    """`waiting` has the rows of the chains that a model has yet to answer for."""
+    """`waiting` has the rows of the chains that a model has yet to answer for.
+
+    `asking` has those of them with a question for the judge that no earlier one had.
+    """
 
     tried: int = 0
     waiting: list[int] = field(default_factory=list)
+    asking: list[int] = field(default_factory=list)
     forecast: Forecast = field(default_factory=Forecast)
     changes: list[Change] = field(default_factory=list)
     evidence: dict[int, dict[str, str]] = field(default_factory=dict)
@@ -47,18 +47,22 @@ class _Sampled(NamedTuple):
     is_hosted: bool
 
 
-def preview(results: Results, rows: Codes, added: list[Override]) -> Preview:
-    """It uses the models' stored replies, and asks for no more."""
+def preview(
+    results: Results, rows: Codes, added: list[Override], enough: int = MAX_CHAINS
+) -> Preview:
+    """It uses the models' stored replies, and asks for no more. It ends with `enough` asking."""
     found, panel, follows = Preview(), Panel(StoredLedger()), False
     deadline = time.monotonic() + MAX_SECONDS
     for sampled in _loaded(results, np.random.default_rng(0).permutation(rows)[:MAX_CHAINS]):
-        if found.tried and time.monotonic() >= deadline:
+        if len(found.asking) >= enough or (found.tried and time.monotonic() >= deadline):
             break
         found.tried += 1
+        asked = len(panel.questions)
         attempt = panel.attempt(sampled, partial(_score, added))
         row, verdict = sampled.row, attempt.verdict
         if attempt.waits:
             found.waiting.append(row)
+            found.asking += [row] * (len(panel.questions) > asked)
             follows |= any(
                 c.mark.is_model_labelled and c.name in verdict.trails for c in verdict.checks
             )
@@ -74,28 +78,6 @@ def preview(results: Results, rows: Codes, added: list[Override]) -> Preview:
     found.changes.sort(key=lambda change: (change.before == change.after, change.row))
     found.forecast = Forecast.of(panel, len(rows) / max(found.tried, 1), follows)
     return found
-
-
-def trial(
-    results: Results, rows: list[int], added: list[Override]
-) -> list[tuple[int, CheckResult]]:
-    """What the models say of the first few of these chains. The rescore reuses their replies."""
-    deadline = time.monotonic() + MAX_TRIAL_SECONDS
-
-    def keep_time(_note: str) -> None:
-        if time.monotonic() > deadline:
-            raise BadQuery(
-                f"The judge took over {MAX_TRIAL_SECONDS} s. The replies that came are kept."
-            )
-
-    panel = Panel(StoredLedger(), keep_time, PATIENCE_OF_A_PAGE)
-    sample = _loaded(results, np.array(rows[:TRIAL_CHAINS], int))
-    return [
-        (attempt.item.row, check)
-        for attempt in panel.score(sample, partial(_score, added))
-        for check in attempt.verdict.checks
-        if check.basis in ("model-labelled", None)
-    ]
 
 
 def _score(added: list[Override], sampled: _Sampled) -> Verdict:

@@ -54,10 +54,13 @@ class Forecast:
                 f"That is over the limit of {self.limit}: {about}{self.calls - self.allowed:,} "
                 "would not be made, and their checks would stay unscored until a further rescore."
             )
-        elif self.calls:
+        elif self.calls and not self.may_ask_more:
             said.append(f"That is within the limit of {self.limit}.")
         if self.statements:
             said.append(f"The local model would read {about}{self.statements:,} of the statements.")
         if said and self.may_ask_more:
-            said.append("A carried check asks once or twice more at each stage that lacks it.")
+            limit = f", which may pass the limit of {self.limit}" * (0 < self.calls <= self.allowed)
+            said.append(
+                f"A carried check asks once or twice more at each stage that lacks it{limit}."
+            )
         return said

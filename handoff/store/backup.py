@@ -27,6 +27,7 @@ LEFT_OUT: tuple[str, ...] = (
     "sessions.session",
     "handoff.loginattempt",
     "handoff.worker",
+    "handoff.judgecaller",
 )
 # These are made again from the verdicts.
 LEFT_OUT += ("handoff.segment", "handoff.factsegment")

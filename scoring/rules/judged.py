@@ -77,7 +77,9 @@ def _read(reply: str) -> Finding:
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
             given = json.loads(_FENCED.sub("", written))
             verdicts = {given["verdict"].strip().lower()}
-            answer = storable(as_text(given.get("reason")) or written)
+            # A model that ignores the schema has its own name for the reason.
+            said = (as_text(value) for name, value in given.items() if name != "verdict")
+            answer = storable("\n".join(filter(None, said)) or written)
             break
     if verdicts not in ({"pass"}, {"fail"}):
         raise Undecidable(f"the judge's reply has no single verdict: {quote(answer or reply)}")

@@ -4,17 +4,24 @@ import hashlib
 import json
 import threading
 import time
+from dataclasses import replace
+from datetime import timedelta
 from email.utils import formatdate
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 from django.apps import apps
+from django.utils import timezone
 
 from handoff.judge import client as judge
 from handoff.judge.completions import Busy, seconds_in
+from handoff.judge.endpoint import Endpoint
 from handoff.judge.ledger import Ledger
-from handoff.models import JudgeReply, ScoringRun
+from handoff.models import JudgeCaller, JudgeReply, ScoringRun
+from handoff.store.judge import StoredLedger
+from scoring.rules.asking import Question
+from scoring.rules.base import Undecidable
 from scoring.values import to_json
 from tests.chains import chain, rescore, store, table_rows
 from tests.judge.judged import DATED, KEY, counts, details, error, notes, says
@@ -173,7 +180,7 @@ def test_retry_after_may_be_long_or_a_date(endpoint):
     assert list(map(seconds_in, odd)) == [120, 0, 0, 0, 0, 0]
     waiting = judge.Judge(Ledger())
     waiting._hold_back(Busy("HTTP 429", 600), attempt=1)
-    assert waiting._note(0, 1) == "the judge is busy, and is asked again in 600 s"
+    assert waiting._note(True) == "the judge is busy, and is asked again in 600 s"
 
 
 def test_a_wait_past_the_runs_limit_is_a_fault_and_is_not_cut_short(endpoint):
@@ -206,6 +213,41 @@ def test_calls_go_out_together_within_the_limit(endpoint, monkeypatch):
     endpoint.first, endpoint.answer = [says("VERDICT: PASS")], answer
     rescore([DATED], "many")
     assert (counts("many"), max(most)) == ((4, 7, 0, 7), 3)
+
+
+def test_the_limit_is_shared_by_all_who_ask_one_endpoint(endpoint, monkeypatch):
+    at, first, second = Endpoint.from_environment(), StoredLedger(1), StoredLedger(2)
+    assert (first.share(at, 0), second.share(at, 0)) == (4, 0)
+    assert (first.share(at, 3), second.share(at, 0)) == (2, 1)
+    assert (first.share(at, 2), second.share(at, 1)) == (2, 2)
+    assert StoredLedger(3).share(replace(at, url="http://127.0.0.1/other"), 0) == 4
+    first.leave()
+    assert second.share(at, 2) == 4
+    JudgeCaller.objects.update(seen=timezone.now() - timedelta(minutes=1))
+    assert first.share(at, 0) == 4
+
+
+def test_a_batch_waits_for_its_turn_and_a_person_goes_first(endpoint, monkeypatch):
+    monkeypatch.setenv("HANDOFF_JUDGE_PARALLEL", "1")
+    monkeypatch.setattr(judge, "_TICK_SECONDS", 0.01)
+    at, batch, seen = Endpoint.from_environment(), StoredLedger(1), []
+    question = Question("Friday?", str, "")
+    batch.share(at, 0)
+    with pytest.raises(Undecidable, match="busy with other jobs"):
+        judge.Judge(StoredLedger(), patience=0)(question)
+
+    def report(note):
+        seen.append((note, len(endpoint.requests), batch.share(at, 0)))
+
+    assert list(judge.Judge(StoredLedger()).ask([question], report)) == []
+    assert seen[0] == ("the judge is busy with other jobs", 0, 0)
+    assert (len(endpoint.requests), batch.share(at, 0)) == (1, 1)
+
+
+def test_a_reason_under_another_name_is_shown_as_text(endpoint):
+    endpoint.first = [says(json.dumps({"explanation": "It says “Friday”.", "verdict": "pass"}))]
+    rescore([DATED])
+    assert details()[0] == "It says “Friday”."
 
 
 @pytest.mark.parametrize(("limit", "calls_after_two_runs"), [("RUN_CALLS", 2), ("DAY_CALLS", 1)])

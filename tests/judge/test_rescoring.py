@@ -8,7 +8,7 @@ import pytest
 
 import handoff
 from handoff.jobs import queue, rescoring, runner, scoring
-from handoff.models import Experiment, Job, JudgeReply
+from handoff.models import Experiment, JudgeReply
 from handoff.queries.jobs import job_report, upload_standing
 from handoff.store.checks import Revision, read_checks
 from tests.chains import as_lines, chain, finish_jobs, rescore, store
@@ -32,7 +32,8 @@ def test_a_preview_spends_no_call_and_says_what_the_run_would(client, endpoint, 
     monkeypatch.setenv("HANDOFF_JUDGE_RUN_CALLS", "10")
     store(notes(12) + notes(2))
     page = words(client.get(f"{CHECKS}edit/", FORM | {"action": "preview"}))
-    assert "14 of the chains tried wait for one" in page
+    assert "14 of 14 chains wait for a model's answer" in page
+    assert "Chains with the same text share a call." in page
     assert "The judge would get 12 calls: about 1,600 tokens" in page
     assert "over the limit of 10 calls a run: 2 would not be made" in page
     assert endpoint.requests == []
@@ -50,18 +51,64 @@ def test_the_forecast_counts_the_calls_already_made_today(client, endpoint, monk
     assert "over the limit of 5 calls a day, with 2 left: 1 would not be made" in page
 
 
-def test_a_trial_shows_ten_verdicts_with_reasons_and_the_rescore_reuses_them(client, endpoint):
+def try_on(client, count, form=FORM):
+    preview = client.get(f"{CHECKS}edit/", form | {"action": "preview"})
+    return client.post(button(preview, f"Try on {count}"), form, follow=True)
+
+
+def test_a_trial_is_a_job_that_shows_ten_verdicts_and_the_rescore_reuses_them(client, endpoint):
     store(notes(14))
     endpoint.first = [says("")]
-    preview = client.get(f"{CHECKS}edit/", FORM | {"action": "preview"})
-    trial = client.post(button(preview, "Try on 10"), FORM)
-    assert words(trial).count("I looked for a day.") == 9
-    assert "the judge's reply was empty" in words(trial)
+    page = try_on(client, 10)
+    assert (endpoint.requests, page.context["values"]["rule.question"]) == (
+        [],
+        "Does it name a day?",
+    )
+    assert "Try the judge on relay" in words(client.get("/jobs/"))
+    finish_jobs()
+    said = words(client.get(re.search(r'hx-get="([^"]+/trials/[^"]+)"', page.text)[1]))
+    assert (said.count("I looked for a day."), "hx-get" in said) == (9, False)
+    assert "What stand-in says" in said and "the judge's reply was empty" in said
     assert (len(endpoint.requests), counts()) == (10, (0, 0, 14, 0))
-    assert not Job.objects.filter(kind="rescore")
-    client.post(button(trial, "Rescore 14 chains"), FORM)
+    client.post(button(page, "Rescore 14 chains"), FORM)
     finish_jobs()
     assert (len(endpoint.requests), counts()) == (15, (7, 14, 0, 14))
+
+
+def test_a_trial_shows_each_text_once_and_only_the_check_that_is_edited(client, endpoint):
+    store([each | {"task": task} for each in notes(2) for task in "abc"])
+    rescore([DATED | {"name": "other", "rule": {"type": "judge", "question": "Is it soon?"}}])
+    address, _ = try_on(client, 2).redirect_chain[-1]
+    finish_jobs()
+    rows = client.get(address).context["said"].rows
+    assert sorted([cell.text for cell in row[-3:-1]] for row in rows) == [
+        ["fail", "Note 1: soon."],
+        ["pass", "Note 0: Friday."],
+    ]
+
+
+def test_the_few_chains_that_were_tried_do_not_pass_for_the_preview(client, endpoint):
+    store(notes(14))
+    address, _ = try_on(client, 10).redirect_chain[-1]
+    finish_jobs()
+    page = words(client.get(address))
+    assert "4 of 14 chains wait for a model's answer. </strong> Of the other 10, 10 would" in page
+
+
+def test_a_trial_can_be_cancelled_and_only_from_its_experiment(client, endpoint):
+    store(notes(2))
+    store(notes(1), "other")
+    address = try_on(client, 2).context["trial_url"]
+    assert client.post(address.replace("relay", "other")).status_code == 404
+    assert "The trial was cancelled" in words(client.post(address))
+    finish_jobs()
+    assert endpoint.requests == []
+
+
+def test_a_carried_check_is_not_said_to_be_within_the_limit(client, endpoint):
+    store([chain()])
+    page = words(client.get(f"{CHECKS}edit/", FORM | {"action": "preview", "carried": "on"}))
+    assert "may pass the limit of 1,000 calls a run" in page and "within the limit" not in page
 
 
 def test_a_link_cannot_start_a_trial(client, endpoint):
@@ -131,7 +178,7 @@ def test_a_cancel_stops_the_calls_and_keeps_the_replies(endpoint, monkeypatch):
             queue.cancel(job)
 
     runner.run_to_end(job, cancel_after_two)
-    assert seen == ["the judge has answered 2 of the next 9 questions"]
+    assert seen == ["calls to the judge so far: 2"]
     assert (job.state, JudgeReply.objects.count(), details()) == ("cancelled", 3, [])
 
 

@@ -14,15 +14,15 @@ from django.urls import path, reverse
 from django.views.decorators.http import require_http_methods
 
 from handoff.errors import BadQuery
-from handoff.jobs import rescoring
+from handoff.jobs import rescoring, trial
 from handoff.judge import endpoint, entailment
 from handoff.models import Experiment
-from handoff.queries import history
+from handoff.queries import flips, history
 from handoff.queries.selection import Selection
 from handoff.store import experiments
 from handoff.store.chains import load_json
 from handoff.store.checks import Revision, read_checks, rule_in_words
-from handoff.views.checks import check_form, check_preview
+from handoff.views.checks import check_form, check_preview, check_trial
 from handoff.views.checks.check_standing import Standing
 from handoff.views.common.scope import Scope
 from scoring.overrides import Override
@@ -49,14 +49,17 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
     kind = values.get("type", "")
     values |= {"name": standing.name, "type": kind if kind in all_rules() else "contains"}
     context: dict[str, Any] = {"tab": "checks", "values": values}
-    is_trial = request.method == "POST" and "trial" in request.GET
-    is_saving = request.method == "POST" and not is_trial
+    is_saving = request.method == "POST" and "trial" not in request.GET
     try:
         if is_saving:
             return _start(standing, _revision(standing, action, values), seen)
-        if action or is_trial:
+        if request.method == "POST":
+            return _try(standing, _revision(standing, action, values))
+        if action:
             posted = {"action": action, "name": standing.name} if action in _TITLES else {}
-            context |= _preview(scope, _revision(standing, action, values), posted, is_trial)
+            context |= _preview(scope, _revision(standing, action, values), posted)
+        if typed["tried"]:
+            context |= check_trial.context(scope, typed["tried"])
     except BadQuery as error:
         context["problem"] = str(error)
     if action in _TITLES:
@@ -65,7 +68,7 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
         # A preview does not show another's change, so only a refusal counts as having seen it.
         is_unseen = not is_saving and standing.has_changed_since(seen)
         context |= _form(standing, values) | {"seen": seen if is_unseen else standing.stamp()}
-    status = 400 if is_saving else 200
+    status = 400 if request.method == "POST" else 200
     return scope.render(request, "checks/editor.html", context, status)
 
 
@@ -110,6 +113,17 @@ def _start(standing: Standing, revision: Revision | None, seen: str) -> HttpResp
     return redirect("checks", experiment.slug)
 
 
+def _try(standing: Standing, revision: Revision | None) -> HttpResponse:
+    """Leads to the form's preview, which then has the trial below it."""
+    scope, asked = standing.scope, standing.scope.query.dict()
+    if revision and (checks := _checks_after(scope.experiment, revision)) is not None:
+        rows = flips.preview(scope.results, scope.rows, checks, trial.CHAINS).asking
+        if pks := scope.results.pks[rows].tolist():
+            asked["tried"] = str(trial.start(scope.experiment, checks, standing.name, pks).pk)
+    own = {name: asked[name] for name in check_form.CheckForm(asked).fields if name in asked}
+    return redirect(scope.url("check-editor", **{"action": "preview"} | own) + "#preview")
+
+
 def _form(standing: Standing, values: dict[str, str]) -> dict[str, Any]:
     scope, name, own = standing.scope, standing.name, standing.own
     results = scope.results
@@ -127,16 +141,18 @@ def _form(standing: Standing, values: dict[str, str]) -> dict[str, Any]:
         "has_other_types": standing.spares_other_types(values),
         "partial": standing.added[0],
         "lacks_judge": asked == "judge" and not endpoint.is_configured(),
+        "judge": asked == "judge" and endpoint.model_name(),
         "lacks_model": asked == "model" and not entailment.is_installed(),
     }
 
 
-def _preview(
-    scope: Scope, revision: Revision | None, posted: dict[str, str], is_trial: bool
-) -> dict[str, Any]:
+def _preview(scope: Scope, revision: Revision | None, posted: dict[str, str]) -> dict[str, Any]:
     if revision is None or (checks := _checks_after(scope.experiment, revision)) is None:
         return {"is_unchanged": True}
-    return check_preview.context(scope, checks, posted, is_trial)
+    return check_preview.context(scope, checks, posted)
 
 
-urlpatterns = [path("experiments/<str:slug>/checks/edit/", edit, name="check-editor")]
+urlpatterns = [
+    path("experiments/<str:slug>/checks/edit/", edit, name="check-editor"),
+    *check_trial.urlpatterns,
+]

@@ -10,7 +10,7 @@ from django import forms
 
 from handoff.errors import BadQuery
 from handoff.store.checks import Json
-from handoff.views.common.forms import Choice, Text
+from handoff.views.common.forms import Choice, Text, Whole
 from scoring.overrides import Override, paths_of
 from scoring.rules.base import Option
 from scoring.rules.table import all_rules, kind_of
@@ -28,6 +28,7 @@ class CheckForm(forms.Form):
     action = Choice(("preview", "again", "off", "remove"))
     edit = Text()
     seen = Text()
+    tried = Whole()
     name = Text()
     stage = Text()
 

@@ -17,7 +17,7 @@ def job_list(request: HttpRequest) -> HttpResponse:
     jobs = (
         Job.objects.filter(parent=None)
         .select_related("upload", "run__experiment")
-        .defer("upload__problems", "upload__mapping", "run__checks")
+        .defer("upload__problems", "upload__mapping", "run__checks", "trial")
         .annotate(
             scored=Sum("batches__size", filter=Q(batches__state=Job.State.DONE), default=0),
             unanswered_chains=Sum("batches__unanswered", default=0),
