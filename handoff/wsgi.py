@@ -12,8 +12,9 @@ from django.urls import reverse
 from handoff.cli.store import open_store
 
 # Left to itself, glibc keeps a heap for each thread and soon puts large texts there, so that a
-# server never gives back what its exports took.
-_MALLOC = {"M_ARENA_MAX": (-8, 1), "M_MMAP_THRESHOLD": (-3, 2**20), "M_TRIM_THRESHOLD": (-1, 2**23)}
+# server never gives back what its exports took. With lower limits, a page's arrays would each
+# be fetched from the system anew.
+_MALLOC = {"M_ARENA_MAX": (-8, 1), "M_MMAP_THRESHOLD": (-3, 2**22), "M_TRIM_THRESHOLD": (-1, 2**25)}
 if platform.libc_ver()[0] == "glibc":
     for option in _MALLOC.values():
         ctypes.CDLL(None).mallopt(*option)
