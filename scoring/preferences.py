@@ -10,9 +10,8 @@ from typing import Any, Literal, TypeVar
 
 from scoring.records import ROUTE_SEPARATOR
 from scoring.spellings import family, parts
-from scoring.values import as_name
+from scoring.values import Json, as_name
 
-Json = dict[str, Any]
 Better = Literal["higher", "lower"]
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scoring.records import ROUTE_SEPARATOR
-from scoring.values import as_name, excerpt
+from scoring.values import Json, as_name, excerpt
 
 # Each holds labels by factor: the spelling that the others merge into, or all that stay apart.
 MERGED, APART = "merged_labels", "distinct_labels"
@@ -18,8 +18,6 @@ _NARROW = {
     code: unicodedata.normalize("NFKC", chr(code)) for code in (0x3000, *range(0xFF01, 0xFFEF))
 }
 _NAMED = 3
-
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,8 @@ import re
 import unicodedata
 from typing import Any
 
+Json = dict[str, Any]
+
 MAX_DEPTH = 100
 MAX_COUNT = 10**12
 MAX_MAGNITUDE = 1e100  # sums and squares of such numbers stay finite
@@ -178,6 +180,11 @@ def as_list(value: Any, path: str) -> list[Any]:
 def excerpt(text: str, length: int = 60) -> str:
     text = " ".join(text[: length * 4].split())
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def many(count: int, noun: str) -> str:
+    """Such as "1 chain" or "2,400 chains"."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def unexpected(value: Any, path: str, wanted: str) -> InvalidValue:

@@ -10,6 +10,7 @@ from tempfile import NamedTemporaryFile
 from handoff.cli.console import Refused, say
 from handoff.errors import BadQuery, storage_fault
 from handoff.store import backup, restore
+from scoring.values import many
 
 _NAMED = {
     "handoff.experiment": "experiment",
@@ -65,5 +66,4 @@ def _write_whole(path: Path) -> dict[str, int]:
 
 
 def _summary(counts: dict[str, int]) -> str:
-    named = ((counts.get(table, 0), noun) for table, noun in _NAMED.items())
-    return ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for count, noun in named)
+    return ", ".join(many(counts.get(table, 0), noun) for table, noun in _NAMED.items())

@@ -11,6 +11,7 @@ from handoff.cli.lookup import find_experiment
 from handoff.cli.results import selected, subset
 from handoff.queries import export as exporting
 from handoff.store import pins
+from scoring.values import many
 
 
 def export(arguments: Namespace) -> None:
@@ -36,7 +37,5 @@ def report(arguments: Namespace) -> None:
     pinned = (
         0 if chains.selection or any(chosen.values()) else pins.on_view(chains.experiment).count()
     )
-    subject = (
-        f"{pinned:,} finding{'s' * (pinned > 1)}" if pinned else f"{len(chains.rows):,} chains"
-    )
+    subject = many(pinned, "finding") if pinned else many(len(chains.rows), "chain")
     say(f"{arguments.output}: a report of {subject}.")

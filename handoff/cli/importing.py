@@ -16,7 +16,7 @@ from handoff.queries.jobs import upload_standing
 from handoff.readers.constants import parse_constants
 from handoff.readers.sources import from_paths
 from handoff.store.spellings import undecided
-from scoring.values import as_name, storable
+from scoring.values import as_name, many, storable
 
 MAX_LISTED_FILES = 20
 
@@ -69,19 +69,13 @@ def about_files(upload: Upload) -> Iterator[str]:
     """A line for each of several files or, where they are many, for each format and experiment."""
     files = list(map(uploads.file, uploads.files_of(upload)[: MAX_LISTED_FILES + 1]))
     if len(files) > MAX_LISTED_FILES:
-        files = [
-            row | {"file": _counted(row["files"], "file")} for row in uploads.formats_of(upload)
-        ]
+        files = [row | {"file": many(row["files"], "file")} for row in uploads.formats_of(upload)]
     elif len(files) == 1:
         return
     for row in files:
         parts = [row["format"] or "not read"]
         if row["chains"]:
-            parts.append(f"{_counted(row['chains'], 'chain')} for {row['experiment']}")
+            parts.append(f"{many(row['chains'], 'chain')} for {row['experiment']}")
         if row["problems"]:
-            parts.append(_counted(row["problems"], "problem"))
+            parts.append(many(row["problems"], "problem"))
         yield f"{row['file']}: {', '.join(parts)}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -25,6 +25,7 @@ from scoring.statistics.distributions import ALPHA
 from scoring.statistics.significance import FEWEST_FLIPS
 from scoring.statistics.units import ROUNDING, Codes
 from scoring.statistics.wording import format_p
+from scoring.values import many
 
 
 @dataclass(frozen=True)
@@ -146,8 +147,7 @@ def _undecided(groups: list[Group], by: str, measure: Measure) -> tuple[str, str
     if len(groups) > len(spans):
         spans.append(f"{len(groups) - len(spans):,} more could lead")
     return (
-        f"No {by} can be said to lead: {count:,} unscored chain{'s' * (count > 1)} could change "
-        "the order.",
+        f"No {by} can be said to lead: {many(count, 'unscored chain')} could change the order.",
         f"Depending on how {'they turn' if count > 1 else 'it turns'} out, {'; '.join(spans)}.",
     )
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from handoff.judge.panel import Panel
 from handoff.store.judge import calls_today
+from scoring.values import many
 
 BYTES_A_TOKEN = 4
 # A reason of a sentence or two, and the verdict.
@@ -46,7 +47,7 @@ class Forecast:
         said, about = [], "about " * self.is_sampled
         if self.calls:
             said.append(
-                f"The judge would get {about}{self.calls:,} call{'s' * (self.calls != 1)}: about "
+                f"The judge would get {about}{many(self.calls, 'call')}: about "
                 f"{self.tokens:,} tokens, and more if the model thinks before it answers."
             )
         if self.is_over:

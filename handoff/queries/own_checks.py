@@ -13,11 +13,11 @@ from handoff.models import CheckList, ScoringRun
 from handoff.queries.kept import Kept
 from handoff.queries.results import Results
 from handoff.store import sql
-from handoff.store.checks import Json
 from scoring.format import restore_check
 from scoring.overrides import Override
 from scoring.rules.table import kind_of
 from scoring.statistics.units import Codes
+from scoring.values import Json
 
 _BATCH = 2_000
 _SETTINGS = ("rule", "stage", "carried", "observe")

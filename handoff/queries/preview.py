@@ -19,7 +19,7 @@ from scoring.rules.asking import judged_by
 from scoring.rules.base import Undecidable
 from scoring.score import checks_in_force, score_chain
 from scoring.spellings import Alike, Merges, find_alike
-from scoring.values import as_name, excerpt
+from scoring.values import as_name, excerpt, many
 from scoring.verdicts import Verdict
 
 SHOWN_CHAINS = 3
@@ -77,8 +77,7 @@ class Preview:
 
     @property
     def coverage(self) -> str:
-        part, count = self.excerpt, len(self.chains)
-        chains = f"{count:,} chain{'' if count == 1 else 's'}"
+        part, chains = self.excerpt, many(len(self.chains), "chain")
         if self.is_complete:
             return f"The whole upload: {chains}."
         files = "the file" if len(part.files) == 1 else f"{len(part.files):,} files"

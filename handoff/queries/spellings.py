@@ -8,8 +8,8 @@ import numpy as np
 from handoff.models import ScoringRun
 from handoff.store.columns.kinds import Coded
 from scoring.preferences import Preferences
-from scoring.spellings import Alike, Json, Merges, find_alike
-from scoring.values import as_name
+from scoring.spellings import Alike, Merges, find_alike
+from scoring.values import Json, as_name
 
 
 class Spellings:

@@ -1,18 +1,18 @@
 """A Parquet file as a stream of JSON Lines, one line a row."""
 
 import base64
-import io
 import json
 import math
 import shutil
 from collections.abc import Generator
 from datetime import date, time, timedelta
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from handoff.readers.results import Unreadable
-from handoff.readers.sources import Source, check_expansion
+from handoff.readers.sources import Source, check_expansion, from_chunks
 
 MAGIC = b"PAR1"
 _BATCH_ROWS = 128
@@ -23,9 +23,7 @@ def as_json_lines(source: Source, folder: Path) -> Source:
     file = folder / "rows"
     with source.open() as stream, file.open("wb") as copy:
         shutil.copyfileobj(stream, copy)
-    return Source(
-        source.path, source.size, lambda: io.BufferedReader(_Stream(_lines(file, source.size)))
-    )
+    return from_chunks(source.path, source.size, partial(_lines, file, source.size))
 
 
 def _lines(file: Path, size: int) -> Generator[bytes]:
@@ -90,22 +88,3 @@ def _json_value(value: Any) -> Any:
             except UnicodeDecodeError:
                 return base64.b64encode(value).decode()
     return str(value)
-
-
-class _Stream(io.RawIOBase):
-    def __init__(self, chunks: Generator[bytes]) -> None:
-        self._chunks = chunks
-        self._rest = memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        rest = self._rest or memoryview(next(self._chunks, b""))
-        count = min(len(buffer), len(rest))
-        buffer[:count], self._rest = rest[:count], rest[count:]
-        return count
-
-    def close(self) -> None:
-        self._chunks.close()
-        super().close()

@@ -5,7 +5,7 @@ import io
 import lzma
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -60,6 +60,10 @@ class Source:
 
 def from_bytes(path: str, content: bytes) -> Source:
     return Source(path, len(content), partial(io.BytesIO, content))
+
+
+def from_chunks(path: str, size: int, chunks: Callable[[], Generator[bytes]]) -> Source:
+    return Source(path, size, lambda: io.BufferedReader(_Stream(chunks())))
 
 
 def from_paths(paths: Iterable[Path]) -> list[Source]:
@@ -171,29 +175,31 @@ def _gunzipped(source: Source) -> Source | Problem:
             return source
     except Unreadable as error:
         return problem_of(source.path, error)
-    return Source(
-        source.path.removesuffix(".gz"),
-        source.size,
-        lambda: io.BufferedReader(_BoundedGzip(source)),
-    )
+    return from_chunks(source.path.removesuffix(".gz"), source.size, partial(_inflated, source))
 
 
-class _BoundedGzip(io.RawIOBase):
+def _inflated(source: Source) -> Generator[bytes]:
     """A gzip does not state its full size, so it is counted while it is read."""
+    with source.open() as packed, gzip.GzipFile(fileobj=packed) as content:
+        while chunk := content.read1(2**16):
+            check_expansion(content.tell(), source.size)
+            yield chunk
 
-    def __init__(self, source: Source) -> None:
-        self._size = source.size
-        self._packed = source.open()
-        self._content = gzip.GzipFile(fileobj=self._packed)
+
+class _Stream(io.RawIOBase):
+    def __init__(self, chunks: Generator[bytes]) -> None:
+        self._chunks = chunks
+        self._rest = memoryview(b"")
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        count = self._content.readinto1(buffer)
-        check_expansion(self._content.tell(), self._size)
+        rest = self._rest or memoryview(next(self._chunks, b""))
+        count = min(len(buffer), len(rest))
+        buffer[:count], self._rest = rest[:count], rest[count:]
         return count
 
     def close(self) -> None:
-        self._packed.close()
+        self._chunks.close()
         super().close()

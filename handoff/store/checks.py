@@ -7,9 +7,7 @@ from typing import Any
 from handoff.errors import BadQuery
 from scoring.overrides import FLAGS, UNREADABLE, Override, Where, dump_overrides, parse_overrides
 from scoring.rules.table import fault_of
-from scoring.values import InvalidValue, as_verdict, excerpt, to_json
-
-Json = dict[str, Any]
+from scoring.values import InvalidValue, Json, as_verdict, excerpt, to_json
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,12 @@ from handoff.output.charts.page import drawing
 from handoff.output.table import AnyCell, Column
 from handoff.queries.caveats import BROKEN
 from handoff.views.common.downloads import exports
+from scoring.values import many
 
 register = template.Library()
 for _name in ("count", "number", "duration"):
     register.filter(_name, getattr(display, _name))
+register.filter("many", many)
 register.filter("drawing", drawing)
 register.filter("exports", exports)
 
@@ -32,6 +34,19 @@ def caveats(context: template.Context, notes: list[str]) -> str:
     return format_html_join(
         "", '<p class="caveat">{}{}</p>', ((n, way_out(context, n)) for n in unsaid)
     )
+
+
+@register.simple_tag(takes_context=True)
+def link(context: template.Context, href: str, words: str) -> str:
+    """Only the words in the report, which has no server to link to."""
+    is_linked = href and not context.get("offline")
+    return format_html('<a href="{}">{}</a>', href, words) if is_linked else words
+
+
+@register.simple_tag
+def term(name: str, value: object) -> str:
+    """An entry of a `<dl>`."""
+    return format_html("<div><dt>{}</dt><dd>{}</dd></div>", name, value)
 
 
 @register.simple_tag(takes_context=True)

@@ -13,14 +13,14 @@ from handoff.models.live import LiveRun
 from handoff.readers.formats.audit import TRACK, to_chain
 from handoff.store.judge import StoredLedger
 from handoff.tracks import results, runs
-from handoff.tracks.calls import RUN, Caller, Json
+from handoff.tracks.calls import RUN, Caller
 from handoff.tracks.results import Result
 from handoff.tracks.runs import Change
 from scoring.audit import environment
 from scoring.audit.episode import WEIGHTS
 from scoring.audit.score import score_episode
 from scoring.orchestration.runs import Fields
-from scoring.values import InvalidValue, excerpt
+from scoring.values import InvalidValue, Json, excerpt
 
 DEADLINE_SECONDS = 3_600
 _BODIES: dict[str, Json] = {

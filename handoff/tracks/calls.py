@@ -8,9 +8,8 @@ from typing import Any, NoReturn
 from django.utils import timezone
 
 from scoring.orchestration.runs import Fields
-from scoring.values import InvalidValue, clean, unexpected
+from scoring.values import InvalidValue, Json, clean, unexpected
 
-Json = dict[str, Any]
 # The fields by which every call after `start` names its run.
 RUN = {"run_id": "...", "challenge_secret": "..."}
 MAX_BODY_BYTES = 2**20

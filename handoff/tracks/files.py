@@ -6,11 +6,10 @@ from handoff.models import Chain
 from handoff.readers.formats.audit import to_chain
 from handoff.readers.formats.orchestration import run_to_chain
 from handoff.store import chains
-from handoff.tracks.calls import Json
 from scoring.format import FORMAT
 from scoring.orchestration.runs import Fields
 from scoring.orchestration.score import is_bare_receipt, level_of
-from scoring.values import InvalidValue, as_name
+from scoring.values import InvalidValue, Json, as_name
 
 _REBUILT = ("calls", "checks", "track_run")
 

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from handoff import __version__
-from handoff.tracks.calls import Caller, Json, Refusal
+from handoff.tracks.calls import Caller, Refusal
 from handoff.tracks.mcp_tools import TOOLS
-from scoring.values import excerpt, to_json
+from scoring.values import Json, excerpt, to_json
 
 CURRENT = "2026-07-28"
 HANDSHAKE_VERSIONS = ("2025-11-25", "2025-06-18", "2025-03-26")

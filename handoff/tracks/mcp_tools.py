@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from handoff.tracks.calls import RUN, Caller, Json
+from handoff.tracks.calls import RUN, Caller
 from handoff.tracks.service import TRACKS, perform
 from scoring.audit.tools import TOOLS as AUDIT_TOOLS
 from scoring.orchestration.track import LEVELS
 from scoring.orchestration.world import MAX_MOVES
+from scoring.values import Json
 
 
 @dataclass(frozen=True)

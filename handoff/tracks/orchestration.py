@@ -10,14 +10,14 @@ from django.urls import reverse
 from handoff.models.live import LiveRun
 from handoff.readers.formats.orchestration import run_to_chain
 from handoff.tracks import results, runs
-from handoff.tracks.calls import RUN, Caller, Json, flag, within
+from handoff.tracks.calls import RUN, Caller, flag, within
 from handoff.tracks.results import Result
 from handoff.tracks.runs import Change
 from scoring.orchestration import description, floor
 from scoring.orchestration.runs import MAX_TEXT, Fields
 from scoring.orchestration.score import score_run
 from scoring.orchestration.track import TRACK
-from scoring.values import to_json
+from scoring.values import Json, to_json
 
 _IN_FEED = (
     *("agent_name", "passport_url", "soul_ref", "substrate", "passed", "score", "held", "total"),

@@ -8,10 +8,10 @@ from django.urls import reverse
 
 from handoff import models
 from handoff.store import chains, experiments, verdicts
-from handoff.tracks.calls import Json
 from scoring.format import parse_chain
 from scoring.records import Chain
 from scoring.score import score_chain
+from scoring.values import Json
 from scoring.verdicts import Verdict
 
 ORIGIN = "a live run on this server"

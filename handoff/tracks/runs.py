@@ -1,6 +1,5 @@
 """The life of a run on either track: its secret, its deadline, and one change at a time."""
 
-import hashlib
 import math
 import secrets
 from collections.abc import Callable, Collection
@@ -11,12 +10,13 @@ from difflib import get_close_matches
 from django.conf import settings
 from django.db import transaction
 
+from handoff.access.accounts import digest
 from handoff.models.live import LiveRun
 from handoff.tracks import files, results
-from handoff.tracks.calls import Caller, Json, Refusal, flag, within
+from handoff.tracks.calls import Caller, Refusal, flag, within
 from handoff.tracks.results import Result
 from scoring.orchestration.runs import Fields
-from scoring.values import excerpt, to_json
+from scoring.values import Json, excerpt, to_json
 
 MAX_NAME = 120
 MAX_IGNORED = 20
@@ -65,7 +65,7 @@ def begin(
     run = LiveRun.objects.create(
         id=secrets.token_hex(8),
         track=track,
-        secret_hash=_hashed(secret),
+        secret_hash=digest(secret),
         address=caller.address,
         dry_run=dry_run,
         started=caller.arrived,
@@ -128,7 +128,7 @@ def _own_run(track: str, body: Fields) -> LiveRun:
     run = LiveRun.objects.filter(pk=run_id, track=track).first()
     if run is None:
         raise Refusal(404, f"run_id: no such run on the {track} track")
-    if not secrets.compare_digest(run.secret_hash, _hashed(secret)):
+    if not secrets.compare_digest(run.secret_hash, digest(secret)):
         raise Refusal(403, "challenge_secret: not this run's secret")
     return run
 
@@ -151,8 +151,3 @@ def _limit_starts(caller: Caller) -> None:
         wait = math.ceil((blocking + _HOUR - caller.arrived).total_seconds())
         detail = f"action: over the limit of {limit:,} starts an hour; try again in {wait} seconds"
         raise Refusal(429, detail, wait)
-
-
-def _hashed(secret: str) -> str:
-    """A secret is 128 random bits, so it needs neither salt nor a slow hash."""
-    return hashlib.sha256(secret.encode()).hexdigest()

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from handoff.tracks import audit, orchestration
-from handoff.tracks.calls import Caller, Json, Refusal
+from handoff.tracks.calls import Caller, Refusal
 from scoring.orchestration.runs import Fields
-from scoring.values import InvalidValue, unexpected
+from scoring.values import InvalidValue, Json, unexpected
 
 
 @dataclass(frozen=True)

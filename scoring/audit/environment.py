@@ -12,10 +12,10 @@ from scoring.audit.episode import WEIGHTS
 from scoring.audit.judge import ask_judge
 from scoring.audit.score import score_data
 from scoring.audit.steps import describe
-from scoring.audit.tools import TOOLS, Json, describe_tools
+from scoring.audit.tools import TOOLS, describe_tools
 from scoring.audit.world import DEFECTS, DISTRACTORS, PAYMENTS, PO_THRESHOLD, generate
 from scoring.rules.asking import Ask
-from scoring.values import InvalidValue, clean, to_json, unexpected
+from scoring.values import InvalidValue, Json, clean, to_json, unexpected
 from scoring.verdicts import Verdict
 
 STEP_BUDGET = 60

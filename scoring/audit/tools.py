@@ -8,9 +8,8 @@ from typing import Any
 from scoring.audit.arithmetic import MAX_LENGTH, calculate
 from scoring.audit.steps import DECISIONS
 from scoring.audit.world import ISSUES, PAYMENTS, POLICY, World
-from scoring.values import InvalidValue, excerpt, unexpected
+from scoring.values import InvalidValue, Json, excerpt, unexpected
 
-Json = dict[str, Any]
 ROW_CAP = 200
 _ID = {"type": "string", "minLength": 1, "maxLength": 40, "pattern": r"\S"}
 _EXACT_FILTERS = ("period", "vendor_id", "po_number", "match_status")

@@ -4,7 +4,7 @@ import pytest
 
 from handoff.models import Chain, Pin
 from handoff.store import pins
-from tests.chains import as_lines, store, upload_files
+from tests.chains import as_lines, chain, store, upload_files
 from tests.findings.support import PAGE, TAB, changes, design, opened, pin, report, sentences
 from tests.team.people import account, browser
 
@@ -154,3 +154,14 @@ def test_a_header_field_of_that_name_that_holds_no_findings_is_kept_as_a_detail(
     header = {"format": "handoff/1", "experiment": "relay", pins.FIELD: value}
     upload = upload_files({"a.jsonl": as_lines([header, *design()])})
     assert upload.experiments.get().details == {pins.FIELD: value}
+
+
+def test_a_pinned_solution_is_no_more_blamed_for_a_fact_left_out_than_on_its_page(client):
+    problem = "Maria Lopez buys 35 pens at $4 each. How much does she pay?"
+    calls = [{"input": problem, "output": "35 * 4 = 140"}, {"output": "Answer: 140"}]
+    store([chain(calls=calls, checks=[])])
+    page = f"chains/{Chain.objects.get().pk}/"
+    pin(client, "Solved", page)
+    for address in (PAGE + page, TAB):
+        assert "Answer: " in client.get(address).text
+        assert "dropped it" not in client.get(address).text.partition('class="stages')[2]

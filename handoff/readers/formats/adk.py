@@ -7,7 +7,6 @@ from handoff.readers.documents import Document
 from handoff.readers.formats.chat import Message, Part, blocks, said, tokens
 from handoff.readers.formats.nodes import (
     Found,
-    Json,
     Node,
     each_record,
     each_value,
@@ -22,6 +21,7 @@ from handoff.readers.formats.nodes import (
 )
 from handoff.readers.formats.related import Files, companion
 from handoff.readers.formats.threads import Thread, session_chain
+from scoring.values import Json
 
 _VERDICTS = {"1": True, "PASSED": True, "2": False, "FAILED": False}
 

@@ -7,12 +7,12 @@ from handoff.readers.documents import Document
 from handoff.readers.formats.atif_files import is_part, is_trajectory, resolve
 from handoff.readers.formats.chat import Message, Part, blocks, content_text, tokens, tool_call
 from handoff.readers.formats.naming import label
-from handoff.readers.formats.nodes import Found, Json, Node, each_record, each_value, leading
+from handoff.readers.formats.nodes import Found, Node, each_record, each_value, leading
 from handoff.readers.formats.transcript import Transcript
 from handoff.readers.results import Problem, Unreadable
 from handoff.readers.sources import Source
 from scoring.records import recorded_sum
-from scoring.values import InvalidValue, excerpt, storable, unexpected
+from scoring.values import InvalidValue, Json, excerpt, storable, unexpected
 
 
 def recognises(document: Document) -> bool:

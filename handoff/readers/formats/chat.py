@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from handoff.readers.formats.nodes import Json, Node, has, has_cased, peek
+from handoff.readers.formats.nodes import Node, has, has_cased, peek
 from scoring.records import ActivityKind
-from scoring.values import InvalidValue, unexpected
+from scoring.values import InvalidValue, Json, unexpected
 
 MAX_TEXT = 2**28
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from handoff.readers.formats.chat import Message, content_text, parse_message, said, tokens
-from handoff.readers.formats.nodes import Json, Node, has
+from handoff.readers.formats.nodes import Node, has
 from handoff.readers.formats.threads import UNANSWERED, Thread, session_chain
 from handoff.readers.formats.transcript import COMPACTION
+from scoring.values import Json
 
 _NOTICES = ("<local-command-", "<task-notification>", "<bash-std", "[Request interrupted")
 _MISSING = "a subagent's transcript is not in the upload; only its brief and its answer are shown"

@@ -8,11 +8,11 @@ from typing import Any
 from handoff.readers.documents import Document
 from handoff.readers.formats.chat import Message, content_text, said, tokens
 from handoff.readers.formats.items import is_item, parse_item
-from handoff.readers.formats.nodes import Found, Json, Node, has, head, peek, records
+from handoff.readers.formats.nodes import Found, Node, has, head, peek, records
 from handoff.readers.formats.related import Files, Keyed, companion, documents, runs, surveyed
 from handoff.readers.formats.threads import UNANSWERED, Thread, each_session, session_chain
 from handoff.readers.results import Problem
-from scoring.values import as_name
+from scoring.values import Json, as_name
 
 _LINES = ("session_meta", "response_item", "turn_context")
 # What Codex itself sends in the user's name.

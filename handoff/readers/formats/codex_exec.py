@@ -6,10 +6,11 @@ from itertools import pairwise
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.chat import Message, Part, said, tokens, total_usage
-from handoff.readers.formats.nodes import Found, Json, Node, has, head, peek, records
+from handoff.readers.formats.nodes import Found, Node, has, head, peek, records
 from handoff.readers.formats.related import Files, Keyed, runs
 from handoff.readers.formats.threads import Thread, each_session, session_chain
 from handoff.readers.results import Problem
+from scoring.values import Json
 
 
 def recognises(document: Document) -> bool:

@@ -10,7 +10,6 @@ from handoff.readers.formats.chat import Message, said, tokens, total_usage
 from handoff.readers.formats.naming import label
 from handoff.readers.formats.nodes import (
     Found,
-    Json,
     Node,
     each_record,
     has,
@@ -23,6 +22,7 @@ from handoff.readers.formats.nodes import (
 )
 from handoff.readers.formats.threads import Thread, session_chain
 from handoff.readers.results import Entry, Problem
+from scoring.values import Json
 
 _TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d"
 _TEXT_START = re.compile(rf'(?m)^(?={_TIME}: task_name=")')

@@ -6,7 +6,8 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 
 from handoff.readers.formats.chat import check_text_size, joined
-from handoff.readers.formats.nodes import Json, Node
+from handoff.readers.formats.nodes import Node
+from scoring.values import Json
 
 _ANSWERS = re.compile(
     r"submit(_answer)?|final_(result(_\w+)?|answer|output)|finish(_task)?|set_model_response"

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from handoff.readers.formats.inspect_events import MAX_REFERENCES, referred_to
-from handoff.readers.formats.nodes import Json, Node
-from scoring.values import InvalidValue, as_list
+from handoff.readers.formats.nodes import Node
+from scoring.values import InvalidValue, Json, as_list
 
 _FOLDER = re.compile(r"samples/.*_epoch_\d+/", re.DOTALL)
 _CHUNK = re.compile(r"(messages|events|attachments)/(\d{1,12})\.json")

@@ -9,9 +9,9 @@ from handoff.readers.formats.chat import (
     tokens,
     tool_call,
 )
-from handoff.readers.formats.nodes import Json, Node
+from handoff.readers.formats.nodes import Node
 from handoff.readers.formats.transcript import Transcript
-from scoring.values import InvalidValue, unexpected
+from scoring.values import InvalidValue, Json, unexpected
 
 MAX_REFERENCES = 5_000_000
 _ATTACHMENT = ("attachment://", "tc://")

@@ -12,19 +12,10 @@ import zstandard
 from handoff.readers.documents import MAX_DOCUMENT_BYTES, Document, parse_json
 from handoff.readers.formats.inspect_chunks import assembled, members_by_sample
 from handoff.readers.formats.inspect_sample import Run, sample_chain
-from handoff.readers.formats.nodes import (
-    Found,
-    Json,
-    Node,
-    contained,
-    each_record,
-    each_value,
-    has,
-    peek,
-)
+from handoff.readers.formats.nodes import Found, Node, contained, each_record, each_value, has, peek
 from handoff.readers.results import Entry, Problem, Unreadable
 from handoff.readers.sources import check_archive, damage_as_unreadable
-from scoring.values import excerpt, storable
+from scoring.values import Json, excerpt, storable
 
 _ZIP_ZSTANDARD = 93
 _LOCAL_HEADER = struct.Struct("<26xHH")  # it ends in the lengths of the name and the extra field

@@ -4,8 +4,8 @@ from handoff.readers.formats.chat import content_text, tokens
 from handoff.readers.formats.inspect_events import sample_calls, with_attachments
 from handoff.readers.formats.inspect_scores import Scorers, short, unused_name, why_left_out
 from handoff.readers.formats.naming import label, settings_text
-from handoff.readers.formats.nodes import Json, Node
-from scoring.values import clean
+from handoff.readers.formats.nodes import Node
+from scoring.values import Json, clean
 
 _GENERATION = ("temperature", "top_p", "max_tokens", "reasoning_effort", "reasoning_tokens")
 _LONGEST_KEPT = 2000

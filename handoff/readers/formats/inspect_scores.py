@@ -5,9 +5,9 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 from itertools import count
 
-from handoff.readers.formats.nodes import Json, Node, peek
+from handoff.readers.formats.nodes import Node, peek
 from handoff.readers.formats.patterns import substring_rule
-from scoring.values import InvalidValue, excerpt
+from scoring.values import InvalidValue, Json, excerpt
 
 _GRADES = {"C": 1.0, "P": 0.5, "I": 0.0, "N": 0.0}
 _WORDS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}

@@ -8,7 +8,6 @@ from handoff.readers.documents import Document
 from handoff.readers.formats.chat import tokens, total_usage
 from handoff.readers.formats.nodes import (
     Found,
-    Json,
     Node,
     has,
     has_results,
@@ -27,6 +26,7 @@ from handoff.readers.formats.observed import (
 from handoff.readers.formats.related import Files, Keyed, runs
 from handoff.readers.formats.spans import Kind, Span, elapsed_ms
 from handoff.readers.results import Problem
+from scoring.values import Json
 
 _KINDS: dict[str, Kind] = {
     "llm": "model",

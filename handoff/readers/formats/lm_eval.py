@@ -9,12 +9,12 @@ from functools import partial
 from handoff.readers.documents import Document
 from handoff.readers.formats.chat import Message, said
 from handoff.readers.formats.lm_eval_runs import Run, is_results, run_of, runs_beside
-from handoff.readers.formats.nodes import Found, Json, Node, each_record, has, head, records, sound
+from handoff.readers.formats.nodes import Found, Node, each_record, has, head, records, sound
 from handoff.readers.formats.payloads import request
 from handoff.readers.formats.related import Files, companion
 from handoff.readers.formats.threads import Thread, assemble
 from handoff.readers.results import Problem
-from scoring.values import InvalidValue
+from scoring.values import InvalidValue, Json
 
 _OWN = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
 _VERDICT = re.compile(r"(^|_)(acc(uracy)?|exact_match|em|pass(@|_at_)1|math_verify|correct)($|_)")

@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.naming import label, settings_text
-from handoff.readers.formats.nodes import Json, Node, has
+from handoff.readers.formats.nodes import Node, has
 from handoff.readers.formats.related import Files, Recogniser, documents, surveyed
-from scoring.values import InvalidValue
+from scoring.values import InvalidValue, Json
 
 _STAMP = re.compile(r"_(\d{4}-\d\d-\d\dT[\d.-]+)$")
 _MODEL_ARGUMENTS = ("peft", "delta", "pretrained", "model", "path", "engine")

@@ -11,7 +11,6 @@ from handoff.readers.formats.items import is_item, parse_item
 from handoff.readers.formats.naming import label
 from handoff.readers.formats.nodes import (
     Found,
-    Json,
     Node,
     each_record,
     each_value,
@@ -21,7 +20,7 @@ from handoff.readers.formats.nodes import (
 )
 from handoff.readers.formats.threads import Thread, assemble
 from handoff.readers.results import Entry, Problem
-from scoring.values import InvalidValue
+from scoring.values import InvalidValue, Json
 
 _GROUPING_FIELD = re.compile(r"(run|chain|conversation|task|trial)(_?id)?", re.IGNORECASE)
 _BODY_FIELDS = {"content", "parts", "tool_calls", "function_call", "data", "kwargs"}

@@ -13,6 +13,7 @@ from handoff.readers.results import Entry, Problem, Unreadable
 from scoring.values import (
     MAX_DEPTH,
     InvalidValue,
+    Json,
     as_count,
     as_list,
     as_name,
@@ -24,7 +25,6 @@ from scoring.values import (
     unexpected,
 )
 
-Json = dict[str, Any]
 Found = Iterator[Entry | Problem]
 _RESULT_FIELD = re.compile(
     r"(^|_)(pass(ed)?|correct|success|scores?|reward|verdict|outcome|label|grade|checks?|results?"

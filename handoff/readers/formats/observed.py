@@ -6,11 +6,12 @@ from functools import partial
 
 from handoff.readers.formats.chat import Part, content_text, said
 from handoff.readers.formats.naming import label
-from handoff.readers.formats.nodes import Found, Json, Node, has, peek
+from handoff.readers.formats.nodes import Found, Node, has, peek
 from handoff.readers.formats.payloads import conversation, reply, request
 from handoff.readers.formats.spans import Kind, Span, each_trace, trace_chain
 from handoff.readers.formats.threads import Thread, session_chain
 from handoff.readers.results import Problem
+from scoring.values import Json
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # A name made of these words alone is a library's plumbing, and no stage.

@@ -9,7 +9,6 @@ from handoff.readers.formats.chat import Part, said, tokens, total_usage
 from handoff.readers.formats.items import parse_item
 from handoff.readers.formats.nodes import (
     Found,
-    Json,
     Node,
     each_record,
     has,
@@ -26,6 +25,7 @@ from handoff.readers.formats.related import Files, Keyed, runs
 from handoff.readers.formats.spans import Kind, Span, elapsed_ms, trace_chain
 from handoff.readers.formats.threads import Thread, each_session, session_chain
 from handoff.readers.results import Problem
+from scoring.values import Json
 
 _KINDS: dict[str, Kind] = {
     "agent": "agent",

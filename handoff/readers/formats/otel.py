@@ -4,19 +4,11 @@ from collections import defaultdict
 from functools import partial
 
 from handoff.readers.documents import Document
-from handoff.readers.formats.nodes import (
-    Found,
-    Json,
-    Node,
-    contained,
-    each_value,
-    has,
-    leading,
-    peek,
-)
+from handoff.readers.formats.nodes import Found, Node, contained, each_value, has, leading, peek
 from handoff.readers.formats.otel_spans import exported_spans, parse_span
 from handoff.readers.formats.spans import each_trace, trace_chain
 from handoff.readers.results import Problem
+from scoring.values import Json
 
 
 def recognises(document: Document) -> bool:

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from handoff.readers.formats.chat import Message, Part, Role, blocks, parse_message, role_of, tokens
-from handoff.readers.formats.nodes import Json, Node
+from handoff.readers.formats.nodes import Node
 from handoff.readers.formats.payloads import is_response, reply, request
 from handoff.readers.formats.spans import Kind, Span
-from scoring.values import unexpected
+from scoring.values import Json, unexpected
 
 _KINDS: dict[str | None, Kind] = {
     **dict.fromkeys(["LLM", "chat", "generate_content", "text_completion", "completion"], "model"),

@@ -5,9 +5,9 @@ The `contains` rule would not: it also folds spacing and keeps to word boundarie
 
 import re
 
-from handoff.readers.formats.nodes import Json
 from scoring.rules.base import Undecidable
 from scoring.rules.matching import compile_pattern
+from scoring.values import Json
 
 # Syntax that JavaScript and RE2 do not share, or read differently.
 _UNEVEN_SYNTAX = re.compile(r"\\[^dDwWsSbBnrt\W]|\(\?[^:]|\[\^?\]|\[:")

@@ -4,7 +4,8 @@ from typing import Any
 
 from handoff.readers.formats.chat import Message, Role, blocks, role_of, said, tokens
 from handoff.readers.formats.items import is_item, parse_item
-from handoff.readers.formats.nodes import Json, Node, has, peek
+from handoff.readers.formats.nodes import Node, has, peek
+from scoring.values import Json
 
 
 def is_response(value: Any) -> bool:

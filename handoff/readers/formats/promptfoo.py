@@ -7,19 +7,10 @@ from typing import Any
 from handoff.readers.documents import Document
 from handoff.readers.formats.chat import tokens
 from handoff.readers.formats.naming import label, settings_text
-from handoff.readers.formats.nodes import (
-    Found,
-    Json,
-    Node,
-    each_record,
-    each_value,
-    has,
-    leading,
-    peek,
-)
+from handoff.readers.formats.nodes import Found, Node, each_record, each_value, has, leading, peek
 from handoff.readers.formats.patterns import javascript_rule, substring_rule
 from handoff.readers.results import Entry, Problem
-from scoring.values import excerpt
+from scoring.values import Json, excerpt
 
 _ROWS_AT = [("results",), ("results", "results"), ("data", "results", "results"), ()]
 _ERROR = 2  # of `failureReason`; 1 is a failed assertion

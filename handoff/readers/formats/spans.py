@@ -7,10 +7,10 @@ from typing import Literal
 
 from handoff.readers.formats.chat import Message, Part
 from handoff.readers.formats.naming import label
-from handoff.readers.formats.nodes import Found, Json, contained
+from handoff.readers.formats.nodes import Found, contained
 from handoff.readers.formats.transcript import Transcript
 from handoff.readers.results import Entry, Problem
-from scoring.values import InvalidValue, excerpt
+from scoring.values import InvalidValue, Json, excerpt
 
 # A "step" is a named part of a program. It names a stage where no agent does.
 Kind = Literal["model", "agent", "step", "tool", "grader", "other"]

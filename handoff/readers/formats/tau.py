@@ -5,18 +5,10 @@ from functools import partial
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.chat import parse_message
-from handoff.readers.formats.nodes import (
-    Found,
-    Json,
-    Node,
-    each_record,
-    each_value,
-    has,
-    leading,
-    peek,
-)
+from handoff.readers.formats.nodes import Found, Node, each_record, each_value, has, leading, peek
 from handoff.readers.formats.transcript import Transcript
 from handoff.readers.results import Entry, Problem
+from scoring.values import Json
 
 _TOLERANCE = 1e-6
 # tau-bench names the model only in the file's name: as its runner writes it, or as published.

@@ -9,11 +9,11 @@ from operator import itemgetter
 from handoff.readers.formats.chat import Message
 from handoff.readers.formats.handing_on import is_delegation
 from handoff.readers.formats.naming import label
-from handoff.readers.formats.nodes import Found, Json, Node, contained
+from handoff.readers.formats.nodes import Found, Node, contained
 from handoff.readers.formats.transcript import COMPACTION, Transcript
 from handoff.readers.results import Entry, Problem
 from scoring.records import ROUTE_SEPARATOR
-from scoring.values import InvalidValue, excerpt
+from scoring.values import InvalidValue, Json, excerpt
 
 # How the Agents SDK answers a handoff tool. Its items name no agent otherwise.
 _HANDED_TO = re.compile(r"""\{["']assistant["']: ?["']([^"']+)["']\}""")

@@ -7,8 +7,8 @@ from typing import Any
 
 from handoff.readers.formats.chat import Message, Part, check_text_size, joined
 from handoff.readers.formats.handing_on import hand_on
-from handoff.readers.formats.nodes import Json
 from scoring.records import Author
+from scoring.values import Json
 
 _Key = tuple[str, str]
 COMPACTION = "compaction"

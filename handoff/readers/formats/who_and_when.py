@@ -5,10 +5,10 @@ The format is only a shape, so a mapping reads it.
 
 from handoff.readers.documents import Document
 from handoff.readers.formats.naming import label
-from handoff.readers.formats.nodes import Found, Json, has, leading
+from handoff.readers.formats.nodes import Found, has, leading
 from handoff.readers.mapping.reader import MappedReader
 from handoff.readers.results import Entry, Problem
-from scoring.values import as_name, excerpt
+from scoring.values import Json, as_name, excerpt
 
 # Without a `name`, the role is the speaker and what it does: "Lead (-> Coder)".
 MAPPING = {

@@ -10,6 +10,7 @@ from handoff.readers.mapping.expressions import literal
 from handoff.readers.mapping.language import (
     CHAIN_FIELDS,
     InvalidMapping,
+    Mapping,
     compile_mapping,
     readings_of,
     several,
@@ -18,7 +19,6 @@ from handoff.readers.sources import Source
 from scoring.rules.table import all_rules
 from scoring.values import clean
 
-Mapping = dict[str, Any]
 Path = list[Any]
 _GUESSED = (*CHAIN_FIELDS, "factors", "scores", "claimed", "total_usage", "stages", "checks")
 _LISTS = ("stages", "checks", "records", "group", "rerun")

@@ -15,6 +15,8 @@ MAX_LEVELS = 10
 MAX_GLOBS = 1_000
 MAX_READINGS = 50
 
+# As it is written.
+Mapping = dict[str, Any]
 # A mapping with each expression compiled, and with a list wherever one or several may stand.
 Plan = dict[str, Any]
 Kind = Callable[[Any, str], Any]

@@ -9,12 +9,11 @@ from typing import Any
 from django import forms
 
 from handoff.errors import BadQuery
-from handoff.store.checks import Json
 from handoff.views.common.forms import Choice, Text, Whole
 from scoring.overrides import Override, paths_of
 from scoring.rules.base import Option
 from scoring.rules.table import all_rules, kind_of
-from scoring.values import as_text, to_json
+from scoring.values import Json, as_text, to_json
 
 # The options for which the form always offers a field of the chain.
 _OFTEN_FROM_A_FIELD = ("value", "pattern", "reference")

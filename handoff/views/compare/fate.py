@@ -12,6 +12,7 @@ from handoff.queries.fate import Fate, fates, field_names
 from handoff.queries.ranking import ranked
 from handoff.views.compare.comparing import Comparing
 from handoff.views.compare.tasks import failed_checks
+from scoring.values import many
 
 MAX_FACTOR_COLUMNS = 5
 _COLUMNS = {"pass": "Passed", "fail": "Failed", "error": "Errors", "unscored": "Unscored"}
@@ -84,7 +85,7 @@ def _grid(scope: Comparing, found: list[Fate], baseline: str, field: str | None)
     shown = [o for o in _COLUMNS if o in ("pass", "fail") or outcomes.among([o], counted).any()]
     rows = []
     for fate, value, group in groups:
-        tasks = f"{fate.tasks:,} task{'' if fate.tasks == 1 else 's'}"
+        tasks = many(fate.tasks, "task")
         row = [
             Cell(scope.labels[fate.level], tasks, kind="label"),
             *([Cell(value, kind="label")] if field else []),

@@ -19,9 +19,9 @@ from handoff.queries import impact
 from handoff.queries.preview import preview_of
 from handoff.queries.specimens import specimen_of
 from handoff.readers.mapping import InvalidMapping
-from handoff.readers.mapping.edits import Mapping, edited
+from handoff.readers.mapping.edits import edited
 from handoff.readers.mapping.fields import survey
-from handoff.readers.mapping.language import readings_of, without_doubts
+from handoff.readers.mapping.language import Mapping, readings_of, without_doubts
 from handoff.store import mappings, uploads
 from handoff.views.common.forms import cleaned
 from handoff.views.intake import pickers, previews, questions

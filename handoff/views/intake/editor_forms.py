@@ -9,7 +9,7 @@ from django.http import QueryDict
 from handoff.readers.constants import parse_constants
 from handoff.readers.mapping import load_mapping
 from handoff.readers.mapping.draft import QUESTIONS
-from handoff.readers.mapping.edits import Mapping
+from handoff.readers.mapping.language import Mapping
 from handoff.views.common.forms import Given, Text, Whole, cleaned
 
 

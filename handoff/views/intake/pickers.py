@@ -5,8 +5,9 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from handoff.readers.mapping.edits import Mapping, with_lists
+from handoff.readers.mapping.edits import with_lists
 from handoff.readers.mapping.fields import Field, Fields, survey
+from handoff.readers.mapping.language import Mapping
 from handoff.readers.sources import Source
 from handoff.views.intake.controls import PLAIN, Control, Controls, plain_name
 from scoring.rules.table import all_rules, kind_of

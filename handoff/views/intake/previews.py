@@ -6,8 +6,9 @@ from typing import Any
 from handoff.output import display
 from handoff.output.table import AnyCell, Cell, Table, Value, count_cell
 from handoff.queries.preview import Preview, Scored
-from handoff.readers.mapping.edits import Mapping, with_lists
+from handoff.readers.mapping.edits import with_lists
 from handoff.readers.mapping.fields import Fields
+from handoff.readers.mapping.language import Mapping
 from handoff.views.intake.controls import plain_name
 from handoff.views.intake.problems import gathered
 from handoff.views.transcript.passages import Mark, difference, marked

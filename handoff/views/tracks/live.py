@@ -14,11 +14,12 @@ from handoff.models import Experiment
 from handoff.queries import experiments
 from handoff.store.experiments import of_track
 from handoff.tracks import mcp
-from handoff.tracks.calls import MAX_BODY_BYTES, Caller, Json, Refusal, parse_body
+from handoff.tracks.calls import MAX_BODY_BYTES, Caller, Refusal, parse_body
 from handoff.tracks.files import run_file
 from handoff.tracks.service import TRACKS, perform
 from handoff.views.common.downloads import page_or_file
 from handoff.views.tracks.ranking import rankings
+from scoring.values import Json
 
 RECENT_ON_PAGE = 10
 

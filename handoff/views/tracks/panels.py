@@ -6,10 +6,9 @@ from typing import Any
 
 from scoring.orchestration import accepted, track
 from scoring.records import Chain
-from scoring.values import to_json
+from scoring.values import Json, to_json
 from scoring.verdicts import Verdict
 
-Json = dict[str, Any]
 _ROUNDING = 0.0051  # files give scores to two places
 
 

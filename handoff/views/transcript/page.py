@@ -122,8 +122,10 @@ def _one(load: Callable[[Any], dict[int, T]], experiment: Experiment, pk: int) -
 
 def _listing(scope: Scope) -> Listing:
     asked = scope.asked(TranscriptForm)
+    if asked["stage"] and scope.given["score"]:
+        return drift_list.listing(scope)
     if asked["stage"]:
-        return (drift_list if scope.given["score"] else carried_list).listing(scope)
+        return carried_list.listing(scope)
     if asked["show"]:
         return found_list.listing(scope)
     return Listing("chains", "Chains", list_state(scope), listed_rows(scope), PAGE_SIZE)

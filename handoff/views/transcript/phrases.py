@@ -17,7 +17,7 @@ from handoff.queries import chains, history
 from handoff.queries.selection import Selection
 from handoff.store import chains as stored
 from handoff.store import experiments
-from handoff.store.checks import Json, Revision, read_checks, versions_within
+from handoff.store.checks import Revision, read_checks, versions_within
 from handoff.views.common.forms import cleaned
 from handoff.views.common.scope import PAGE_SIZE, Scope
 from handoff.views.transcript import strip
@@ -28,7 +28,7 @@ from scoring.records import Chain
 from scoring.rules.table import fault_of
 from scoring.score import acting_stages, score_chain
 from scoring.statistics.units import Codes
-from scoring.values import excerpt
+from scoring.values import Json, excerpt
 
 if TYPE_CHECKING:
     from scoring.rules.sought import Sought

@@ -13,7 +13,8 @@ from scoring.rules.states import vocabulary
 from scoring.rules.states.vocabulary import CALENDAR, DENIALS, EMPTY, MONTHS, SCALES, SPELLED
 from scoring.rules.text import words
 
-_ONES, _TENS = "|".join(vocabulary.UNITS[1:10]), "|".join(vocabulary.TENS)
+_ONES = "|".join(word for word, value in SPELLED.items() if 0 < value < 10)
+_TENS = "|".join(word for word, value in SPELLED.items() if value >= 20)
 _SPELLED = re.compile(
     rf"\b(?:({_TENS})[- ](?=(?:{_ONES})\b))?(?!one of\b|(?<=\bno[- ])one)({'|'.join(SPELLED)})\b"
 )

@@ -2,6 +2,8 @@
 
 import re
 
+from scoring.facts.vocabulary import languages
+
 _listed = str.split
 
 EMPTY = frozenset(
@@ -39,12 +41,7 @@ NEGATIVE_PREFIX = re.compile(
     r"|in(?=\w{4,}ble$|(?:valid|correct|complete|active)$)|im(?=possible$))"
 )
 
-UNITS = _listed(
-    """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen"""
-)
-TENS = _listed("twenty thirty forty fifty sixty seventy eighty ninety")
-SPELLED = {word: n for n, word in enumerate(UNITS)} | {w: 20 + 10 * n for n, w in enumerate(TENS)}
+SPELLED = languages.NUMBERS["en"]
 SCALES = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 SCALES |= {"k": 10**3, "m": 10**6, "bn": 10**9}
 

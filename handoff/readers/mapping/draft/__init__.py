@@ -12,12 +12,11 @@ from handoff.readers.mapping.draft.answers import QUESTIONS, Answer, Question, a
 from handoff.readers.mapping.draft.compose import compose
 from handoff.readers.mapping.draft.profile import profile_of
 from handoff.readers.mapping.draft.rivals import Rival
-from handoff.readers.mapping.draft.runs import Mapping
 from handoff.readers.mapping.draft.search import Search
 from handoff.readers.mapping.draft.signs import Doubt, doubts_about
 from handoff.readers.mapping.draft.totals import Total, totals_of
 from handoff.readers.mapping.draft.trial import Trial
-from handoff.readers.mapping.language import without_doubts
+from handoff.readers.mapping.language import Mapping, without_doubts
 from handoff.readers.reading import unpacked
 from handoff.readers.sources import Source
 from scoring.values import clean, to_json

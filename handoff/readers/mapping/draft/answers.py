@@ -7,10 +7,9 @@ from typing import Literal
 
 from handoff.readers.mapping.columns import Column
 from handoff.readers.mapping.draft import rules
-from handoff.readers.mapping.draft.runs import Mapping
 from handoff.readers.mapping.draft.trial import SCORED, Trial
-from handoff.readers.mapping.language import several
-from scoring.values import as_text, clean, excerpt
+from handoff.readers.mapping.language import Mapping, several
+from scoring.values import as_text, clean, excerpt, many
 
 Question = Literal["run", "varied", "pass"]
 QUESTIONS: dict[Question, str] = {
@@ -38,10 +37,6 @@ def answer_to(question: Question, trial: Trial) -> Answer:
         return Answer("Nothing is read", "0 runs", "", trial.mapping)
     says, counts, example = {"run": _run, "varied": _varied, "pass": _pass}[question](trial)
     return Answer(says, counts, excerpt(clean(example, mask=True), 160), trial.mapping)
-
-
-def many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def field_in(expression: str) -> str:

@@ -10,9 +10,10 @@ from handoff.readers.mapping.draft import vocabulary as v
 from handoff.readers.mapping.draft.joining import is_id, join_of, shared_labels
 from handoff.readers.mapping.draft.layouts import Layout, are_totals
 from handoff.readers.mapping.draft.profile import Sampled
-from handoff.readers.mapping.draft.runs import Mapping, Runs
+from handoff.readers.mapping.draft.runs import Runs
 from handoff.readers.mapping.draft.shapes import alike, names_in, size_of
 from handoff.readers.mapping.draft.stages import stages_of
+from handoff.readers.mapping.language import Mapping
 
 Part = Literal["runs", "joined", "left out"]
 

@@ -11,11 +11,11 @@ from handoff.readers.mapping.draft import vocabulary as v
 from handoff.readers.mapping.draft.design import Design, design_of
 from handoff.readers.mapping.draft.places import place_columns
 from handoff.readers.mapping.draft.profile import Sampled
-from handoff.readers.mapping.draft.runs import Mapping, Runs
+from handoff.readers.mapping.draft.runs import Runs
 from handoff.readers.mapping.draft.stages import Stages, stages_of
 from handoff.readers.mapping.draft.texts import Evidence
 from handoff.readers.mapping.expressions import literal
-from handoff.readers.mapping.language import READING
+from handoff.readers.mapping.language import READING, Mapping
 
 _TASK_NAMES = (*v.TASK, *v.NUMBER)
 

@@ -9,8 +9,9 @@ from handoff.readers.mapping.draft import lists, texts, verdicts
 from handoff.readers.mapping.draft import vocabulary as v
 from handoff.readers.mapping.draft.design import design_of, is_condition
 from handoff.readers.mapping.draft.places import place_columns
-from handoff.readers.mapping.draft.runs import Mapping, Runs
+from handoff.readers.mapping.draft.runs import Runs
 from handoff.readers.mapping.expressions import quote
+from handoff.readers.mapping.language import Mapping
 
 _NUMBERING = (*v.NUMBER, "name", "order", "count", "type")
 _FEEDBACK = ("feedback", "critique", "reflection", "refined", "revised", "revision")

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from handoff.readers.mapping.columns import Column, combinations
 from handoff.readers.mapping.draft import vocabulary as v
 from handoff.readers.mapping.draft.places import place_columns
-from handoff.readers.mapping.draft.runs import Mapping, Runs
+from handoff.readers.mapping.draft.runs import Runs
+from handoff.readers.mapping.language import Mapping
 from handoff.readers.mapping.samples import path_columns
 
 

@@ -12,9 +12,10 @@ from handoff.readers.mapping.draft.axes import axes_of, has_verdict
 from handoff.readers.mapping.draft.design import is_condition
 from handoff.readers.mapping.draft.pivots import pivots_of
 from handoff.readers.mapping.draft.profile import Sampled
-from handoff.readers.mapping.draft.runs import Mapping, Runs, runs_of, tuple_columns
+from handoff.readers.mapping.draft.runs import Runs, runs_of, tuple_columns
 from handoff.readers.mapping.draft.shapes import names_in
 from handoff.readers.mapping.expressions import quote
+from handoff.readers.mapping.language import Mapping
 from handoff.readers.results import Entry
 
 _MAX_STEPS = 6

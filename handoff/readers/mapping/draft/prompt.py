@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Any
 
 from handoff.readers.mapping.draft import Draft
-from handoff.readers.mapping.draft.answers import listing, many
+from handoff.readers.mapping.draft.answers import listing
 from handoff.readers.mapping.draft.shapes import is_keyed, shapes_of
-from scoring.values import clean, excerpt
+from scoring.values import clean, excerpt, many
 
 _SHAPES = 8
 _FIELDS = 60

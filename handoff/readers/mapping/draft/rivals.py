@@ -7,10 +7,9 @@ from handoff.readers.mapping.columns import Column, combinations
 from handoff.readers.mapping.draft import rules, verdicts
 from handoff.readers.mapping.draft.compose import Pool, free_name, level_expression, merged
 from handoff.readers.mapping.draft.design import MAX_LEVELS
-from handoff.readers.mapping.draft.runs import Mapping
 from handoff.readers.mapping.draft.search import Search
 from handoff.readers.mapping.draft.trial import Trial
-from handoff.readers.mapping.language import readings_of
+from handoff.readers.mapping.language import Mapping, readings_of
 
 _UNLIKELY = 3.5
 

@@ -6,9 +6,8 @@ from typing import Any
 from handoff.readers.mapping.columns import Column
 from handoff.readers.mapping.draft import vocabulary as v
 from handoff.readers.mapping.draft.compose import Shape, merged
-from handoff.readers.mapping.draft.runs import Mapping
 from handoff.readers.mapping.draft.trial import Trial
-from handoff.readers.mapping.language import readings_of, several
+from handoff.readers.mapping.language import Mapping, readings_of, several
 from scoring.overrides import Override
 from scoring.score import score_chain
 

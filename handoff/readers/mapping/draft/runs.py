@@ -10,13 +10,12 @@ from typing import Any
 from handoff.readers.mapping.columns import Column, columns_of, spread
 from handoff.readers.mapping.draft.profile import MAX_ROWS, Sampled
 from handoff.readers.mapping.expressions import Expression, literal
-from handoff.readers.mapping.language import compile_mapping
+from handoff.readers.mapping.language import Mapping, compile_mapping
 from handoff.readers.mapping.reader import ShapeReader
 from handoff.readers.mapping.samples import context_columns
 from handoff.readers.mapping.scope import Record, Scope, TooCostly
 from scoring.values import InvalidValue, as_name, to_json
 
-Mapping = dict[str, Any]
 # The keys that say where a mapping's runs are, as opposed to what each of them holds.
 LAYOUT = (
     *("encoding", "records", "header", "fill", "filter", "group", "order", "across_files"),

@@ -9,8 +9,9 @@ from handoff.readers.mapping.draft.compose import Pool, compose
 from handoff.readers.mapping.draft.copies import copies_among
 from handoff.readers.mapping.draft.layouts import Layout, layouts_of
 from handoff.readers.mapping.draft.profile import Profile, Sampled
-from handoff.readers.mapping.draft.runs import Mapping, Runs, runs_of
+from handoff.readers.mapping.draft.runs import Runs, runs_of
 from handoff.readers.mapping.draft.shapes import shapes_of, variants_of
+from handoff.readers.mapping.language import Mapping
 from handoff.readers.sources import Source
 from scoring.values import clean
 

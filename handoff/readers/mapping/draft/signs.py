@@ -8,14 +8,14 @@ from typing import Any
 from handoff.readers.mapping.columns import Column, combinations, is_prose
 from handoff.readers.mapping.draft import rivals, texts
 from handoff.readers.mapping.draft import vocabulary as v
-from handoff.readers.mapping.draft.answers import Question, field_in, levels_of, listing, many
+from handoff.readers.mapping.draft.answers import Question, field_in, levels_of, listing
 from handoff.readers.mapping.draft.compose import Pool
 from handoff.readers.mapping.draft.layouts import are_totals
 from handoff.readers.mapping.draft.search import Search
 from handoff.readers.mapping.draft.totals import Total
 from handoff.readers.mapping.draft.trial import Trial
 from scoring.score import score_chain
-from scoring.values import excerpt, storable
+from scoring.values import excerpt, many, storable
 
 
 @dataclass(frozen=True)

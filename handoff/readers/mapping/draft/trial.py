@@ -8,8 +8,8 @@ from typing import Any
 from handoff.readers.mapping.chains import ChainBuilder
 from handoff.readers.mapping.columns import Column, spread
 from handoff.readers.mapping.draft.profile import Profile, Sampled
-from handoff.readers.mapping.draft.runs import LAYOUT, Mapping, Runs, fresh, runs_of
-from handoff.readers.mapping.language import Plan, compile_mapping, readings_of
+from handoff.readers.mapping.draft.runs import LAYOUT, Runs, fresh, runs_of
+from handoff.readers.mapping.language import Mapping, Plan, compile_mapping, readings_of
 from handoff.readers.mapping.records import selects
 from handoff.readers.mapping.scope import Scope, TooCostly
 from handoff.readers.results import Problem
