@@ -98,7 +98,8 @@ def _sound_score(scope: Scope, agent: Group) -> AnyCell:
     if not (failed := agent.chains - sound.chains):
         return cell
     # The list can be cut to the runs that passed the check, but not to those left unscored too.
-    is_listed = cell.href and sound.check(_GROUNDED).passed == sound.chains
+    grounded = sound.on(measures.check(scope.results, _GROUNDED))
+    is_listed = cell.href and grounded.passed == sound.chains
     href = scope.chains_url(agent, has="score", check=_GROUNDED, check_outcome="pass")
     value = cell if isinstance(cell, Value) else Value(None, display.NUMBER, 0)
     return replace(value, left_out={"hard-failed": failed}, href=href if is_listed else "")
