@@ -38,7 +38,7 @@ class Sample(NamedTuple):
 
 def sample_of(run: ScoringRun) -> Sample:
     """Fingerprints are hashes, so the lowest are a fair sample, which an append hardly changes."""
-    own = Exact(sql.Unindexed("experiment_id"), run.experiment_id)
+    own: Exact[int] = Exact(sql.Unindexed("experiment_id"), run.experiment_id)
     scored = Chain.objects.filter(own, Exists(Verdict.stored.filter(run=run, chain=OuterRef("pk"))))
     found = sql.fetch(scored.order_by("fingerprint")[:SAMPLE_CHAINS], "pk", "fingerprint")
     return Sample(run.experiment_id, [pk for pk, _ in found], _digest([text for _, text in found]))

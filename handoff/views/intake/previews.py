@@ -83,8 +83,8 @@ def _table(found: Preview) -> Table:
     labelled.append(
         (["All" if found.is_complete else "The sample", *[""] * len(by[1:])], found.whole)
     )
-    cells = [
-        [Cell(label, kind="label") for label in labels] + [cell(row) for _, cell in columns]
+    cells: list[list[AnyCell]] = [
+        [*(Cell(label, kind="label") for label in labels), *(cell(row) for _, cell in columns)]
         for labels, row in labelled
     ]
     notes = []
