@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 import pytest
+from django.utils.html import strip_tags
 
 from handoff.models import Chain, Review
 from tests.chains import chain, store
@@ -107,3 +108,23 @@ def test_it_asks_for_as_many_labels_as_the_labels_tab_needs(client):
     store([chain(f"t{n}", factors={"budget": size}) for n in range(31) for size in (50, 400)])
     assert "takes 30 for each budget: at least 60 more." in client.get(QUEUE).text
     assert "at least 58 more." in label(client, 2).text
+
+
+@pytest.mark.parametrize(
+    ("rule", "asked"),
+    [
+        ({"type": "number", "tolerance": 1, "after": "=", "value": 7}, "It gives 7 tolerance: 1"),
+        ({"type": "contains", "match": "all", "values": ["a", "b"]}, "It says “a” and “b”"),
+        ({"type": "absent", "values": ["a", "b"]}, "It does not say “a” or “b”"),
+    ],
+)
+def test_a_rule_is_asked_as_a_sentence(client, rule, asked):
+    store([chain(checks=[{"name": "sum", "rule": rule}])])
+    href = client.get("/experiments/relay/checks/").context["checks"][0]["label_url"]
+    assert f"sum {asked} The task" in " ".join(strip_tags(client.get(href).text).split())
+
+
+def test_an_undo_does_not_say_saved(client):
+    store([chain(task) for task in "abc"])
+    page = answer(client, label(client, 2), "undo").text
+    assert "Undone." in page and "Saved" not in page

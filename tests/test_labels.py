@@ -253,7 +253,7 @@ def test_the_commands_store_labels_and_give_the_agreement(product, tmp_path):
     product.run("import", tmp_path / "runs.jsonl", "--experiment", "relay")
     product.run("label", "relay", tmp_path / "labels.csv", "--random")
     shown = product.run("agreement", "relay", "--check", "*").stdout
-    assert "Kappa 0.61 on 80 labels" in shown
+    assert "Kappa 0.61 (0.42 to 0.75) on 80 labels" in shown
     gaps = r"short +long +\+30.0 +n=100 and 100 +−10.0 +n=40 and 40"
     assert re.search(gaps, shown)
     asked = ("relay", "--score", "check.day", "--corrected")
@@ -269,3 +269,25 @@ def test_a_file_is_sent_from_the_page(client):
     page = client.post(f"{PAGES}/notes/labels/", {"file": file, "random": "on"}).text
     assert "Labels: 80 added; 1 refused." in page
     assert corrected(client) == [0.5, 0.4]
+    file.seek(0)
+    page = client.post(f"{PAGES}/notes/labels/", {"file": file, "remove": ""}).text
+    assert "Labels: 80 removed; 1 refused." in page
+
+
+@pytest.mark.parametrize("is_random", [True, False])
+def test_a_group_that_the_grader_flatters_is_named_from_random_labels(client, is_random):
+    store(flattered())
+    long_only = "".join(line for line in truth().splitlines(True) if not line.startswith("short"))
+    send(client, long_only, random=is_random)
+    found = agreement(client)
+    named = [(each["levels"], each["passes_more"]) for each in found["leans"]]
+    assert (found["errors_p"], named) == (None, [({"condition": "long"}, True)] * is_random)
+    said = "The grader passes more than people do in long (p &lt; 0.001)."
+    assert (said in client.get(f"{PAGES}/notes/").text) == is_random
+
+
+def test_the_chains_on_which_people_differ_can_be_opened(client, labelled):
+    send(client, "id,verdict,author\nshort0,fail,bo\nshort1,pass,bo\nlong9,pass,bo\n")
+    page = client.get(f"{PAGES}/notes/").context["agreement"]
+    opened = client.get(page["contested_url"]).context["page"]
+    assert (page["contested"], opened.paginator.count) == (2, 2)

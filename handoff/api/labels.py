@@ -43,6 +43,8 @@ class AgreementQuery(FilterQuery):
 class FourCounts(Plain):
     compared = s.IntegerField()
     kappa = figure()
+    kappa_low = figure()
+    kappa_high = figure()
     both_pass = s.IntegerField()
     only_people_pass = s.IntegerField()
     only_people_fail = s.IntegerField()
@@ -70,6 +72,16 @@ class TwoPeople(Plain):
     compared = s.IntegerField()
     agreed = s.IntegerField()
     kappa = figure()
+    kappa_low = figure()
+    kappa_high = figure()
+
+
+class Lean(Plain):
+    """A group in which the grader clearly passes more, or fewer, than people do."""
+
+    levels = s.DictField()
+    passes_more = s.BooleanField()
+    p_holm = s.FloatField()
 
 
 class GraderAgreement(FourCounts):
@@ -78,6 +90,7 @@ class GraderAgreement(FourCounts):
     basis = name()
     by = s.ListField(child=s.CharField())
     errors_p = figure()
+    leans = Lean(many=True)
     rows = CorrectedRow(many=True)
     differences = CorrectedDifference(many=True)
     people = TwoPeople(many=True)

@@ -13,11 +13,14 @@ from handoff.queries.groups import parse_factors
 from handoff.queries.labels import Subject, labelled_checks
 from handoff.queries.results import Results
 from handoff.queries.subset import Subset
-from scoring.statistics.agreement import Counts, errors_differ
+from scoring.statistics.agreement import Counts, errors_differ, lean
+from scoring.statistics.comparison import holm
 from scoring.statistics.distributions import ALPHA
 from scoring.statistics.units import Codes
+from scoring.statistics.wording import format_p
 
 MAX_PEOPLE = 20
+MAX_LEANS = 5
 
 
 class Agreement(Correction):
@@ -35,21 +38,47 @@ class Agreement(Correction):
     def people(self) -> dict[tuple[str, str], Counts]:
         """For the pairs of people who labelled most of the same things."""
         pairs = defaultdict(list)
-        for item in self.whole.items[np.isin(self.whole.items, list(self.labels.given))].tolist():
+        items, units = self.whole.items, self.whole.units
+        for at in np.flatnonzero(np.isin(items, list(self.labels.given))):
+            item = int(items[at])
             said = {r.by: r.verdict == "pass" for r in self.labels.given[item] if r.verdict}
             for a, b in combinations(sorted(said), 2):
-                pairs[a, b].append((said[a], said[b]))
+                pairs[a, b].append((said[a], said[b], units[at]))
         most = sorted(pairs, key=lambda pair: (-len(pairs[pair]), pair))[:MAX_PEOPLE]
-        return {pair: Counts.of(*np.array(pairs[pair], float).T) for pair in most}
+        columns = {pair: np.array(pairs[pair], np.intp).T for pair in most}
+        return {pair: Counts.of(a * 1.0, b * 1.0, unit) for pair, (a, b, unit) in columns.items()}
+
+    @cached_property
+    def leans(self) -> list[tuple[Graded, bool, float]]:
+        """The groups where the grader clearly passes more (True) or fewer, with Holm's p.
+
+        That bends a rate even where it errs alike. Picked labels would always show it.
+        """
+        found = [lean(g.graded, self.labels.sampled[g.items], g.units) for g in self.groups]
+        adjusted = zip(self.groups, found, holm([f and f[1] for f in found]), strict=True)
+        return [(g, f[0] > 0, p) for g, f, p in adjusted if f and p is not None and p < ALPHA]
+
+    @property
+    def misleads(self) -> bool:
+        return bool(self.leans) or (self.errors_p is not None and self.errors_p < ALPHA)
 
     @property
     def errors_sentence(self) -> str:
-        if (p := self.errors_p) is None:
-            return ""
-        by = " and ".join(self.by)
-        if p < ALPHA:
-            return f"The grader's errors differ by {by} (p = {p:.2g}), so its own gaps can mislead."
-        return f"No clear sign that the grader's errors differ by {by} (p = {p:.2g})."
+        said, by, p = [], " and ".join(self.by), self.errors_p
+        for is_more, than in ((True, "more"), (False, "fewer")):
+            where = [f"{g.group.label} ({format_p(q)})" for g, m, q in self.leans if m == is_more]
+            if listed := ", ".join(where[:MAX_LEANS]):
+                rest = f" and {len(where) - MAX_LEANS:,} more" * (len(where) > MAX_LEANS)
+                said.append(f"The grader passes {than} than people do in {listed}{rest}.")
+        if p is not None and p < ALPHA:
+            said.append(
+                f"The grader's errors differ by {by} ({format_p(p)}), so its own gaps can mislead."
+            )
+        elif said:
+            said.append("Its own rates and gaps can mislead there.")
+        elif p is not None:
+            said.append(f"No clear sign that the grader's errors differ by {by} ({format_p(p)}).")
+        return " ".join(said)
 
     @property
     def warnings(self) -> list[str]:
@@ -78,10 +107,15 @@ class Agreement(Correction):
             "by": self.by,
             **_counts_json(self.whole.counts),
             "errors_p": self.errors_p,
+            "leans": [
+                {"levels": graded.group.levels, "passes_more": more, "p_holm": p}
+                for graded, more, p in self.leans
+            ],
             "rows": list(map(_row, self.groups)),
             "differences": list(map(_gap, self.differences())),
             "people": [
                 {"a": a, "b": b, "compared": n.compared, "agreed": n.agreed, "kappa": n.kappa}
+                | {"kappa_low": n.kappa_low, "kappa_high": n.kappa_high}
                 for (a, b), n in self.people.items()
             ],
             "warnings": self.warnings,

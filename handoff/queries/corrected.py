@@ -67,7 +67,7 @@ class Graded:
 
     @cached_property
     def counts(self) -> Counts:
-        return Counts.of(self.graded, self.labels.people[self.items])
+        return Counts.of(self.graded, self.labels.people[self.items], self.units)
 
     def rate(self, if_unscored: float = np.nan) -> float | None:
         """The grader's own."""

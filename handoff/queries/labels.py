@@ -24,7 +24,9 @@ CELLS = {
     "both fail": (0, 0),
 }
 IN_SAMPLE = "at random"
-_FILTER = re.compile(f"({'|'.join([*CELLS, IN_SAMPLE])})( as claimed)?(?: on (.+))?", re.DOTALL)
+CONTESTED = "people differ"
+_KINDS = (*CELLS, IN_SAMPLE, CONTESTED)
+_FILTER = re.compile(f"({'|'.join(_KINDS)})( as claimed)?(?: on (.+))?", re.DOTALL)
 _PASSED = {"pass": 1.0, "fail": 0.0}
 
 
@@ -113,8 +115,8 @@ class Labels:
         self.given: dict[int, list[Reviewed]] = defaultdict(list)
         # The majority of everyone, and that of the answers in the random sample.
         self.people, self.sampled = (np.full(len(items.rows), np.nan) for _ in range(2))
-        self.is_outdated, self.is_disputed, self.is_skipped, self.is_tied = (
-            np.zeros(len(items.rows), bool) for _ in range(4)
+        self.is_outdated, self.is_contested, self.is_disputed, self.is_skipped, self.is_tied = (
+            np.zeros(len(items.rows), bool) for _ in range(5)
         )
         for review in self.reviews:
             if (item := items.find(review.row, review.check)) is None:
@@ -127,6 +129,7 @@ class Labels:
             verdicts = [r.verdict == "pass" for r in given if r.verdict]
             answers = [r.sampled == "pass" for r in given if r.sampled in _PASSED]
             self.people[item], self.sampled[item] = majority(verdicts), majority(answers)
+            self.is_contested[item] = len(set(verdicts)) > 1
             self.is_disputed[item] = 2 * sum(verdicts) == len(verdicts) > 0
             self.is_tied[item] = 2 * sum(answers) == len(answers) > 0
             self.is_skipped[item] = not answers and any(r.sampled for r in given)
@@ -135,6 +138,8 @@ class Labels:
     def of_kind(self, kind: str) -> Mask:
         if kind == IN_SAMPLE:
             return np.asarray(np.isfinite(self.sampled))
+        if kind == CONTESTED:
+            return self.is_contested
         graded, people = CELLS[kind]
         found: Mask = (self.items.graded == graded) & (self.people == people)
         return found
@@ -149,7 +154,7 @@ def labelled_checks(results: Results, found: list[Reviewed]) -> list[str | None]
 def having(results: Results, value: str) -> Mask:
     """The chains of the filter `labelled`."""
     if not (asked := _FILTER.fullmatch(value)):
-        kinds = ", ".join([*CELLS, IN_SAMPLE])
+        kinds = ", ".join(_KINDS)
         raise BadQuery(f"`labelled` is one of {kinds}, then perhaps “on CHECK”; not “{value}”.")
     labels = Labels(results, Subject(asked[3], bool(asked[2])))
     return np.isin(results.everything, labels.items.rows[labels.of_kind(asked[1])])

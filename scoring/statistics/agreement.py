@@ -1,11 +1,13 @@
 """How two sets of verdicts on the same things agree. A verdict is 1 or 0, and NaN for none."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from scoring.statistics.distributions import f_p
+from scoring.statistics.intervals import rate_interval
+from scoring.statistics.significance import sign_flip
 from scoring.statistics.units import Codes, Floats, occurring
 
 
@@ -15,11 +17,20 @@ class Counts:
     only_people_pass: int
     only_people_fail: int
     both_fail: int
+    kappa_low: float | None = field(default=None, compare=False)
+    kappa_high: float | None = field(default=None, compare=False)
 
     @classmethod
-    def of(cls, graded: Floats, people: Floats) -> "Counts":
+    def of(cls, graded: Floats, people: Floats, units: Codes) -> "Counts":
+        """Kappa's interval is that of the agreement, clustered by unit, on kappa's scale."""
         cells = ((1, 1), (0, 1), (1, 0), (0, 0))
-        return cls(*(int(np.count_nonzero((graded == g) & (people == p))) for g, p in cells))
+        found = cls(*(int(np.count_nonzero((graded == g) & (people == p))) for g, p in cells))
+        if (kappa := found.kappa) is None:
+            return found
+        kept, chance = np.isfinite(graded + people), found._by_chance / found.compared**2
+        _, *bounds = rate_interval((graded == people)[kept] * 1.0, units[kept])
+        low, high = (max((bound - chance) / (1 - chance), -1.0) for bound in bounds)
+        return replace(found, kappa_low=min(low, kappa), kappa_high=max(high, kappa))
 
     @property
     def agreed(self) -> int:
@@ -32,19 +43,28 @@ class Counts:
     @property
     def kappa(self) -> float | None:
         """Cohen's. There is none where both sides gave one and the same verdict throughout."""
-        n = self.compared
-        graded, people = (
-            self.both_pass + self.only_people_fail,
-            self.both_pass + self.only_people_pass,
-        )
-        by_chance = graded * people + (n - graded) * (n - people)
+        n, by_chance = self.compared, self._by_chance
         return (n * self.agreed - by_chance) / (n * n - by_chance) if by_chance < n * n else None
+
+    @property
+    def _by_chance(self) -> int:
+        graded = self.both_pass + self.only_people_fail
+        people = self.both_pass + self.only_people_pass
+        return graded * people + (self.compared - graded) * (self.compared - people)
 
 
 def majority(verdicts: Iterable[bool]) -> float:
     """A tie is no verdict."""
     lead = sum(1 if passes else -1 for passes in verdicts)
     return float(lead > 0) if lead else np.nan
+
+
+def lean(graded: Floats, people: Floats, units: Codes) -> tuple[float, float] | None:
+    """How many more the grader passes than people do, and the p of "as many", by unit."""
+    if not (kept := np.isfinite(graded + people)).any():
+        return None
+    gaps = np.bincount(units[kept], (graded - people)[kept])
+    return float(gaps.sum()), sign_flip(gaps, binary=True).p
 
 
 def errors_differ(graded: Floats, people: Floats, levels: Codes, units: Codes) -> float | None:

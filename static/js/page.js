@@ -64,6 +64,15 @@ for (const form of document.querySelectorAll("form[data-guarded][id]")) {
 }
 document.addEventListener("invalid", ({ target }) => unfold(target), true);
 
+// A second key, pressed while the first is on its way, would answer the same question again.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!form.hasAttribute("data-once")) return;
+  if (form.hasAttribute("aria-busy")) return event.preventDefault();
+  form.setAttribute("aria-busy", "true");
+  setTimeout(() => form.removeAttribute("aria-busy"), 5000); // The user may have stopped it.
+});
+
 // Tells tables.css which of a table's held columns lie over others.
 function markCovered() {
   for (const table of document.querySelectorAll(".scroll > .figures")) {

@@ -13,6 +13,10 @@ def test_rescore_applies_what_the_form_now_shows_within_the_filter(page, server)
     assert "csrf" not in page.url
     value.fill("Monday")
     expect(page.get_by_text("The form has changed since this preview.")).to_be_visible()
+    with page.expect_event("dialog") as asked:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        page.get_by_role("link", name="Overview").click(no_wait_after=True)
+    assert asked.value.type == "beforeunload"
     page.get_by_role("button", name="Rescore 1 chain").click()
     expect(page.get_by_role("rowheader", name="Run 2")).to_be_visible()
     rows = server.http.get("/api/v1/experiments/form-shown/table/?by=condition").json()["rows"]

@@ -30,8 +30,12 @@ def test_two_reviewers_label_at_once_in_two_browsers(browser, product):
             assert "terse" not in page.content() + page.url
 
         press(ada, "s", "Saved: skip.")
-        press(ada, "u", "Did this chain succeed?")
-        press(ada, "p", "Saved: pass.")
+        press(ada, "u", "Undone.")
+        with ada.expect_navigation():
+            ada.evaluate(
+                "for (const key of 'pf') document.querySelector(`[data-key=${key}]`).click()"
+            )
+        expect(ada.get_by_role("main")).to_contain_text("Saved: pass.")
         press(bo, "f", "Saved: fail.")
         bo.get_by_role("link", name="Stop").click()
         people = bo.get_by_role("group", name="People against each other")

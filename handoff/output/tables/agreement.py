@@ -17,8 +17,12 @@ from handoff.queries.subset import Subset
 from scoring.statistics.agreement import Counts
 
 
-def kappa_text(counts: Counts) -> str:
-    return display.DASH if counts.kappa is None else f"{counts.kappa:.2f}".replace("-", "−")
+def kappa_cell(counts: Counts) -> Cell:
+    values = {"": counts.kappa, "low": counts.kappa_low, "high": counts.kappa_high}
+    if counts.kappa is None:
+        return Cell(values=values)
+    kappa, low, high = (f"{value:.2f}".replace("-", "−") for value in values.values())
+    return Cell(kappa, f"{low} to {high}", values=values)
 
 
 def counts_table(scope: Subset, found: Agreement) -> Table:
@@ -56,7 +60,9 @@ def people_table(found: Agreement) -> Table | None:
 def command_table(scope: Subset, found: Agreement, answer: dict[str, Any]) -> Table:
     table, counts = corrected_rates(scope, found), found.whole.counts
     cells = ", ".join(f"{kind} {answer[kind.replace(' ', '_')]:,}" for kind in CELLS)
-    notes = [f"Kappa {kappa_text(counts)} on {counts.compared:,} labels: {cells}."]
+    kappa = kappa_cell(counts)
+    bounds = f" ({kappa.note})" * bool(kappa.note)
+    notes = [f"Kappa {kappa.text}{bounds} on {counts.compared:,} labels: {cells}."]
     notes += filter(None, [found.errors_sentence, *table.notes, *found.warnings])
     records = [row | {"basis": answer["basis"]} for row in without_levels(answer["rows"])]
     below = filter(None, [corrected_differences(found.differences()), people_table(found)])
@@ -66,5 +72,5 @@ def command_table(scope: Subset, found: Agreement, answer: dict[str, Any]) -> Ta
 def _agreement_cells(counts: Counts) -> list[AnyCell]:
     return [
         Value(counts.agreed / counts.compared, display.SHARE, counts.compared, counts.agreed),
-        Cell(kappa_text(counts), values={"": counts.kappa}),
+        kappa_cell(counts),
     ]

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.urls import path
+from django.urls import path, reverse
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from handoff.jobs import queue, rescoring
@@ -132,6 +132,8 @@ def _listed(
         "rate": value_on(scope, scope.whole, measures.check(scope.results, name))
         if is_scored
         else Cell(),
+        "label_url": is_scored
+        and reverse("labelling", args=[scope.experiment.slug], query={"on": name}),
         "edit_url": scope.url("check-editor", edit=name),
         "off_url": own and scope.url("check-editor", action="off", name=name),
         "remove_url": added and scope.url("check-editor", action="remove", name=name),

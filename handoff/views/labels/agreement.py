@@ -7,12 +7,11 @@ from django import forms
 from handoff.output.tables import agreement as tables
 from handoff.output.tables.corrected import corrected_differences, corrected_rates
 from handoff.queries.agreement import agreement
-from handoff.queries.labels import ALL_CHECKS, Subject, labelled_checks
+from handoff.queries.labels import ALL_CHECKS, CONTESTED, Subject, labelled_checks
 from handoff.queries.results import Results
 from handoff.queries.reviews import Reviewed
 from handoff.views.common.forms import Choice, Text
 from handoff.views.common.scope import Scope
-from scoring.statistics.distributions import ALPHA
 
 MAX_CHOICES = 300
 # In an address, where no `on` would mean whatever has labels.
@@ -44,12 +43,13 @@ def section(scope: Scope, reviews: list[Reviewed]) -> dict[str, Any]:
         "factors": list(dict.fromkeys([*results.varying(scope.rows), by])),
         "has_claims": subject.claimed
         or (scope.whole.disagreements is not None and scope.whole.claims),
-        "kappa": tables.kappa_text(counts),
-        "errors_differ": found.errors_p is not None and found.errors_p < ALPHA,
+        "kappa": tables.kappa_cell(counts),
         "counts": tables.counts_table(scope, found) if counts.compared else None,
         "rates": corrected_rates(scope, found) if found.whole.drawn else None,
         "differences": corrected_differences(found.differences()),
         "people": tables.people_table(found),
+        "contested": len(set(found.whole.rows[found.labels.is_contested[found.whole.items]])),
+        "contested_url": scope.chains_url(labelled=subject.filter(CONTESTED)),
     }
 
 

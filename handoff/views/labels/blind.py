@@ -22,7 +22,7 @@ _MEANT = {
     "equals": "Its answer is",
 }
 # How a grader goes about it is not part of the question.
-_UNASKED = ("type", "by", "context", "question")
+_UNASKED = ("type", "by", "context", "question", "pick", "after")
 
 
 def shown(
@@ -64,12 +64,24 @@ def _question(chain: Chain, check: Check, names: dict[str, str]) -> dict[str, An
         "name": check.name,
         "stage": names.get(check.stage or ""),
         "words": (as_text(spec.get("question")) or "") if kind == "judge" else words,
-        "options": [
-            ("" if name in ("value", "values") and kind in _MEANT else name, as_text(value))
-            for name, value in spec.items()
-            if name not in _UNASKED
-        ],
+        "options": _options(spec, kind),
     }
+
+
+def _options(spec: dict[str, Any], kind: str) -> list[tuple[str, str | None]]:
+    """What is looked for comes first, with no name, as it ends the question's sentence."""
+    options = {name: value for name, value in spec.items() if name not in _UNASKED}
+    if kind not in _MEANT:
+        return [(name, as_text(value)) for name, value in options.items()]
+    sought = options.pop("values", options.pop("value", None))
+    joint = " and " if options.pop("match", None) == "all" else " or "
+    if isinstance(sought, list):
+        sought = joint.join(f"“{as_text(each)}”" for each in sought)
+    return [
+        (name, as_text(value))
+        for name, value in {"": sought, **options}.items()
+        if value is not None
+    ]
 
 
 def _steps(stages: list[Stage], names: dict[str, str]) -> list[tuple[str, list[tuple[str, str]]]]:

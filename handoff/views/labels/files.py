@@ -14,6 +14,7 @@ from handoff.views.common.scope import Scope
 
 class Sent(forms.Form):
     random = Given()
+    remove = Given()
 
 
 @require_POST
@@ -22,9 +23,11 @@ def send_labels(request: HttpRequest, slug: str) -> HttpResponse:
     if "file" not in request.FILES:
         raise BadQuery("Choose a CSV file of labels.")
     source = source_of(request.FILES.getlist("file")[0])
+    sent = cleaned(Sent, request.POST)
     report = import_labels(
         *(scope.experiment, scope.results, scope.rows, source),
-        is_random=cleaned(Sent, request.POST)["random"],
+        is_random=sent["random"],
+        remove=sent["remove"],
         account=author_of(request),
     )
     context = {"report": report, "words": in_words(report), "tab": "reviews"}

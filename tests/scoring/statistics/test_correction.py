@@ -4,7 +4,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from scoring.statistics.agreement import Counts, errors_differ, majority
+from scoring.statistics.agreement import Counts, errors_differ, lean, majority
 from scoring.statistics.comparison import holm
 from scoring.statistics.correction import Sample, corrected_gap, corrected_rate
 from scoring.statistics.intervals import estimate_rate
@@ -30,7 +30,9 @@ def judged(random, chances, repeats, labels, flatters, misses):
 
 def test_kappa_is_cohens_and_leaves_out_what_either_side_did_not_decide():
     graded = np.repeat([1, 0, 1, 0, NONE, 1], [20, 5, 10, 15, 3, 4])
-    counts = Counts.of(graded, np.repeat([1, 1, 0, 0, 1, NONE], [20, 5, 10, 15, 3, 4]))
+    counts = Counts.of(
+        graded, np.repeat([1, 1, 0, 0, 1, NONE], [20, 5, 10, 15, 3, 4]), np.arange(57)
+    )
     assert (counts, counts.compared, counts.kappa) == (Counts(20, 5, 10, 15), 50, 0.4)
     assert Counts(9, 0, 0, 0).kappa is Counts(0, 0, 0, 0).kappa is None
 
@@ -152,6 +154,33 @@ def test_errors_are_found_to_differ_only_where_they_do(flatters, least, most):
         graded, people, _, units, _ = map(np.concatenate, zip(a, b, strict=True))
         rejected.append(errors_differ(graded, people, np.repeat([0, 1], 80), units) < 0.05)
     assert least <= np.mean(rejected) <= most
+
+
+@pytest.mark.parametrize(
+    ("rate", "flatters", "misses", "repeats", "kappa"),
+    [
+        (0.5, 0.1, 0.1, 1, 0.8),
+        (0.5, 0.5, 0.5, 1, 0),
+        (0.9, 0.4, 0.05, 1, 0.538),
+        (0.5, 0.1, 0.1, 5, 0.8),
+    ],
+)
+def test_kappas_interval_covers_also_where_labels_are_copies(
+    rate, flatters, misses, repeats, kappa
+):
+    random, covered = np.random.default_rng(6), []
+    for _ in range(300):
+        graded, people, _, units, _ = judged(random, np.full(60, rate), 1, 60, flatters, misses)
+        found = Counts.of(*(column.repeat(repeats) for column in (graded, people, units)))
+        covered.append(found.kappa_low <= kappa <= found.kappa_high)
+    assert 0.92 <= np.mean(covered) <= 0.99
+
+
+def test_a_lean_is_mcnemars_test_and_counts_a_task_once():
+    graded, people = np.repeat([1, 0, 1, NONE], [9, 1, 20, 2]), np.repeat([0, 1.0], [9, 23])
+    assert lean(graded, people, np.arange(32)) == (8, pytest.approx(0.021484, abs=1e-6))
+    assert lean(graded[:9], people[:9], np.arange(3).repeat(3)) == (9, 0.25)
+    assert lean(graded[30:], people[30:], np.arange(2)) is None
 
 
 def test_errors_that_come_with_some_tasks_are_not_put_down_to_the_condition():
