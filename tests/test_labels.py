@@ -291,3 +291,10 @@ def test_the_chains_on_which_people_differ_can_be_opened(client, labelled):
     page = client.get(f"{PAGES}/notes/").context["agreement"]
     opened = client.get(page["contested_url"]).context["page"]
     assert (page["contested"], opened.paginator.count) == (2, 2)
+
+
+def test_excels_encoding_is_read_with_no_word_of_a_mapping(client):
+    store(flattered())
+    report = send(client, "Id;Verdict;Author\r\nlong1;TRUE;Zoë\r\n".encode("cp1252"))
+    assert (report["added"], "Zoë" in exported(client)) == (1, True)
+    assert report["problems"][0].endswith("save it as UTF-8")

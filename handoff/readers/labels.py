@@ -1,7 +1,8 @@
 """People's verdicts from a CSV file, a row each."""
 
+import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from handoff.readers.delimited import table_rows
@@ -14,6 +15,8 @@ COLUMNS = ("check", "verdict", "author", "random")
 # Of our own export, and true only in the store that made it.
 _EXPORTED = ("experiment", "number")
 MAX_BYTES = 64 * 2**20
+# Advice from the reader of tables that a file of labels cannot follow.
+_OF_A_MAPPING = re.compile(",? or set the mapping's encoding")
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ def label_rows(source: Source, naming: Collection[str]) -> Iterator[LabelRow | P
             raise Unreadable(f"over the limit of {MAX_BYTES // 2**20} MiB for a file of labels")
         for entry in table_rows(Document(source), [*COLUMNS, *naming]):
             if not isinstance(entry, Entry):
-                yield entry
+                yield replace(entry, message=_OF_A_MAPPING.sub("", entry.message))
                 continue
             if is_first and (unread := _unread_columns(entry.data, naming)):
                 yield Problem(source.path, "", f"columns not read: {', '.join(unread)}", "note")

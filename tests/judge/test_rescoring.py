@@ -80,7 +80,7 @@ def test_a_trial_shows_each_text_once_and_only_the_check_that_is_edited(client, 
     rescore([DATED | {"name": "other", "rule": {"type": "judge", "question": "Is it soon?"}}])
     address, _ = try_on(client, 2).redirect_chain[-1]
     finish_jobs()
-    rows = client.get(address).context["said"].rows
+    rows = client.get(address).context["trial_table"].rows
     assert sorted([cell.text for cell in row[-3:-1]] for row in rows) == [
         ["fail", "Note 1: soon."],
         ["pass", "Note 0: Friday."],

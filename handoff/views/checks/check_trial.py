@@ -21,7 +21,7 @@ def context(scope: Scope, pk: int) -> dict[str, Any]:
         "trial": job,
         "trial_url": scope.url("trial", pk),
         "has_worker": not job.is_open or queue.live_workers().exists(),
-        "said": _table(scope, job.trial) if job.trial and "said" in job.trial else None,
+        "trial_table": _table(scope, job.trial) if job.trial and "said" in job.trial else None,
     }
 
 
