@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
-from handoff.api.results import selected
+from handoff.api.results import subset
 from handoff.api.serializers import REFUSALS, FilterQuery, Plain, name, optional_text, tally
 from handoff.queries import chains, search
 
@@ -72,9 +72,9 @@ class Chains(Plain):
 @api_view(["GET"])
 def list_chains(request: Request, slug: str) -> Response:
     """The chains that match, a page at a time."""
-    results, rows, given = selected(request, slug, ChainsQuery)
-    text = given.get("q")
-    rows = chains.listed(results, rows, text, given.get("sort"))
+    scope, given = subset(request, slug, ChainsQuery)
+    results, text = scope.results, given.get("q")
+    rows = chains.listed(results, scope.rows, text, given.get("sort"))
     end = given["page"] * given["page_size"]
     page = [chains.summary(results, row) for row in rows[end - given["page_size"] : end]]
     hits = search.snippets([chain["number"] for chain in page], text) if text else {}

@@ -1,4 +1,4 @@
-"""The route of `handoff compare`."""
+"""The routes of `handoff compare` and `handoff effects`."""
 
 from functools import partial
 from typing import Any
@@ -27,7 +27,9 @@ from handoff.api.serializers import (
     texts,
 )
 from handoff.output.tables.answers import compared_table
+from handoff.output.tables.effects import command_table
 from handoff.queries.compared import Compared
+from handoff.queries.effects import Analysis
 
 
 class CompareQuery(FilterQuery):
@@ -89,4 +91,39 @@ def compare(request: Request, slug: str) -> HttpResponse:
     return reply(request, compared.as_json(), partial(compared_table, compared))
 
 
-urlpatterns = [path("experiments/<str:slug>/compare/", compare, name="api-compare")]
+class EffectsQuery(FilterQuery):
+    score = optional_text(MEASURE)
+
+
+class Effect(Plain):
+    term = s.CharField(help_text="A factor, or a:b for the interaction of two.")
+    share = s.FloatField(help_text="Of the variance.")
+    p = figure()
+    p_holm = figure()
+    slope = s.FloatField(required=False, help_text="Only for a numeric factor.")
+    low = s.FloatField(required=False, allow_null=True)
+    high = s.FloatField(required=False, allow_null=True)
+
+
+class Effects(Plain):
+    score = name()
+    n = s.IntegerField(help_text="The chains that have the measure.")
+    tasks = s.IntegerField()
+    effects = Effect(many=True)
+    sentence = s.CharField()
+    warnings = s.ListField(child=s.CharField())
+
+
+@extend_schema(parameters=[EffectsQuery], responses={200: Effects, **REFUSALS})
+@api_view(["GET"])
+def effects(request: Request, slug: str) -> HttpResponse:
+    """Each factor's and each pair's share of a measure's variance, largest first."""
+    chains, given = subset(request, slug, EffectsQuery)
+    analysis = Analysis.of(chains, given.get("score"))
+    return reply(request, analysis.as_json(), partial(command_table, analysis))
+
+
+urlpatterns = [
+    path("experiments/<str:slug>/compare/", compare, name="api-compare"),
+    path("experiments/<str:slug>/effects/", effects, name="api-effects"),
+]

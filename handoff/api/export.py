@@ -9,10 +9,10 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 
 from handoff.api.chains import ListQuery
-from handoff.api.results import selected
+from handoff.api.results import subset
 from handoff.api.serializers import REFUSALS, optional_text
 from handoff.output.attachments import attachment
-from handoff.queries import chains, experiments
+from handoff.queries import chains
 from handoff.queries import export as exporting
 
 
@@ -28,8 +28,8 @@ class ExportQuery(ListQuery):
 @api_view(["GET"])
 def export(request: Request, slug: str) -> StreamingHttpResponse:
     """Every chain that matches: as `handoff/1` with its notes, or as tidy rows."""
-    results, rows, given = selected(request, slug, ExportQuery)
-    experiment, kind = experiments.find(slug), given.get("rows")
+    scope, given = subset(request, slug, ExportQuery)
+    experiment, results, rows, kind = scope.experiment, scope.results, scope.rows, given.get("rows")
     if "number" in given:
         rows = rows[results.pks[rows] == given["number"]]
     rows = chains.listed(results, rows, given.get("q"), given.get("sort"), limit=None)

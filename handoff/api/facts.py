@@ -1,4 +1,4 @@
-"""The route of `handoff facts`. Any route that needs facts works out what is missing first."""
+"""`handoff facts` and `survival`. Any route that needs facts works out what is missing first."""
 
 from collections.abc import Callable
 
@@ -11,13 +11,17 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 
 from handoff.api.formats import reply
-from handoff.api.results import selected
-from handoff.api.serializers import REFUSALS, Plain, figure
-from handoff.api.survival import SurvivalQuery
+from handoff.api.results import Mean, subset
+from handoff.api.serializers import REFUSALS, FilterQuery, Plain, figure, optional_text
 from handoff.errors import Stale, Unfollowed
 from handoff.jobs.on_demand import with_facts
-from handoff.output.tables.facts import lay_out
+from handoff.output.tables import stages
 from handoff.queries.facts.tallies import facts_table
+from handoff.queries.survival import survival_table
+
+
+class SurvivalQuery(FilterQuery):
+    by = optional_text("Factors to split by, with commas between. Default: none.")
 
 
 class FactsRow(Plain):
@@ -53,8 +57,55 @@ class Facts(Plain):
 @api_view(["GET"])
 def facts(request: Request, slug: str) -> HttpResponse:
     """What each stage kept, changed, lost and invented of the facts found in the source."""
-    results, rows, given = selected(request, slug, SurvivalQuery)
-    return reply(request, facts_table(results, rows, given.get("by")), lay_out)
+    chains, given = subset(request, slug, SurvivalQuery)
+    return reply(
+        request, facts_table(chains.results, chains.rows, given.get("by")), stages.of_facts
+    )
+
+
+class SurvivalRow(Plain):
+    """Also has each factor of `by` under its own name."""
+
+    levels = s.DictField()
+    check = s.CharField()
+    stage = s.CharField()
+    n = s.IntegerField()
+    held = s.IntegerField()
+    first_lost = s.IntegerField()
+    dropped = s.IntegerField()
+    cut = s.IntegerField()
+    never_supplied = s.IntegerField()
+    unknown = s.IntegerField()
+    regained = s.IntegerField()
+    lost_again = s.IntegerField()
+    rate = figure()
+    low = figure()
+    high = figure()
+    absent = s.BooleanField()
+    model_labelled = s.BooleanField()
+
+
+class DriftRow(Mean):
+    levels = s.DictField()
+    score = s.CharField()
+    stage = s.CharField()
+
+
+class Survival(Plain):
+    by = s.ListField(child=s.CharField())
+    rows = SurvivalRow(many=True)
+    drift = DriftRow(many=True)
+    errors = s.IntegerField()  # type: ignore[assignment]
+
+
+@extend_schema(parameters=[SurvivalQuery], responses={200: Survival, **REFUSALS})
+@api_view(["GET"])
+def survival(request: Request, slug: str) -> HttpResponse:
+    """Where carried facts are held, lost and regained, and graded scores at each stage."""
+    chains, given = subset(request, slug, SurvivalQuery)
+    return reply(
+        request, survival_table(chains.results, chains.rows, given.get("by")), stages.of_survival
+    )
 
 
 class FollowingMiddleware(MiddlewareMixin):
@@ -72,4 +123,7 @@ class FollowingMiddleware(MiddlewareMixin):
             return JsonResponse({"detail": str(stale)}, status=409)
 
 
-urlpatterns = [path("experiments/<str:slug>/facts/", facts, name="api-facts")]
+urlpatterns = [
+    path("experiments/<str:slug>/facts/", facts, name="api-facts"),
+    path("experiments/<str:slug>/survival/", survival, name="api-survival"),
+]

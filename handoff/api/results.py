@@ -26,11 +26,10 @@ from handoff.api.serializers import (
 from handoff.output.tables.answers import grouped_table
 from handoff.output.tables.commands import experiment_table
 from handoff.queries import experiments
-from handoff.queries.results import Results, load
+from handoff.queries.results import load
 from handoff.queries.selection import ALSO, Selection
 from handoff.queries.subset import Subset
 from handoff.queries.tables import Grouped
-from scoring.statistics.units import Codes
 
 
 def subset(request: Request, slug: str, query: type[FilterQuery]) -> tuple[Subset, dict[str, Any]]:
@@ -39,13 +38,6 @@ def subset(request: Request, slug: str, query: type[FilterQuery]) -> tuple[Subse
     results = load(*found)
     selection = Selection.parse(results, given["where"], given, given[ALSO])
     return Subset(found[0], results, selection), given
-
-
-def selected(
-    request: Request, slug: str, query: type[FilterQuery]
-) -> tuple[Results, Codes, dict[str, Any]]:
-    chains, given = subset(request, slug, query)
-    return chains.results, chains.rows, given
 
 
 class TableQuery(FilterQuery):

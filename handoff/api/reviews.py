@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from handoff.access.gate import author_of
-from handoff.api.results import selected
+from handoff.api.results import subset
 from handoff.api.serializers import REFUSALS, FilterQuery, Plain, name
 from handoff.queries import experiments, reviews
 from handoff.queries.results import load
@@ -62,11 +62,11 @@ class Reviews(ChainReviews):
 @api_view(["GET"])
 def list_reviews(request: Request, slug: str) -> Response:
     """The reviews of the chains that match, and how they agree with the verdicts on view."""
-    results, rows, _ = selected(request, slug, FilterQuery)
-    found = reviews.listed(results, rows)
+    chains, _ = subset(request, slug, FilterQuery)
+    found = reviews.listed(chains.results, chains.rows)
     return Response(
         {
-            "reviews": [reviews.as_json(results, review) for review in found],
+            "reviews": [reviews.as_json(chains.results, review) for review in found],
             "agreement": reviews.agreement(found),
             "tags": reviews.tag_counts(found),
         }

@@ -5,7 +5,6 @@ from handoff.api import (
     administration,
     chains,
     compare,
-    effects,
     export,
     facts,
     figure,
@@ -14,7 +13,6 @@ from handoff.api import (
     results,
     reviews,
     runs,
-    survival,
     uploads,
 )
 
@@ -23,7 +21,6 @@ urlpatterns = [
     *administration.urlpatterns,
     *chains.urlpatterns,
     *compare.urlpatterns,
-    *effects.urlpatterns,
     *export.urlpatterns,
     *facts.urlpatterns,
     *figure.urlpatterns,
@@ -32,6 +29,5 @@ urlpatterns = [
     *results.urlpatterns,
     *reviews.urlpatterns,
     *runs.urlpatterns,
-    *survival.urlpatterns,
     *uploads.urlpatterns,
 ]

@@ -7,17 +7,16 @@ from django.http import QueryDict
 from django.utils.http import urlencode
 
 from handoff.cli.console import Refused, say
-from handoff.cli.lookup import find_experiment
-from handoff.cli.results import selected, subset
+from handoff.cli.results import subset
 from handoff.queries import export as exporting
 from handoff.store import pins
 from scoring.values import many
 
 
 def export(arguments: Namespace) -> None:
-    experiment = find_experiment(arguments.slug)
-    parts, _ = exporting.export(experiment, *selected(arguments), arguments.rows, arguments.format)
-    sys.stdout.writelines(parts)
+    chains = subset(arguments)
+    given = chains.experiment, chains.results, chains.rows
+    sys.stdout.writelines(exporting.export(*given, arguments.rows, arguments.format)[0])
 
 
 def report(arguments: Namespace) -> None:

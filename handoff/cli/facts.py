@@ -5,16 +5,16 @@ from collections.abc import Callable
 
 from handoff.cli.console import Refused, show
 from handoff.cli.progress import run_on_all_cores
-from handoff.cli.results import selected
+from handoff.cli.results import subset
 from handoff.errors import Stale
 from handoff.jobs.on_demand import with_facts
-from handoff.output.tables.facts import lay_out
+from handoff.output.tables.stages import of_facts
 from handoff.queries.facts.tallies import facts_table
 
 
 def facts(arguments: Namespace) -> None:
-    results, rows = selected(arguments)
-    show(facts_table(results, rows, arguments.by), lay_out, arguments.format)
+    chains = subset(arguments)
+    show(facts_table(chains.results, chains.rows, arguments.by), of_facts, arguments.format)
 
 
 def again_with_facts(command: Callable[[], int | None]) -> int | None:

@@ -9,16 +9,15 @@ from handoff.cli.spellings import mention
 from handoff.output.tables.answers import compared_table, grouped_table
 from handoff.output.tables.commands import experiment_table
 from handoff.output.tables.effects import command_table
-from handoff.output.tables.survival import lay_out
-from handoff.queries import experiments, measures
+from handoff.output.tables.stages import of_survival
+from handoff.queries import experiments
 from handoff.queries.compared import Compared
 from handoff.queries.effects import Analysis
-from handoff.queries.results import Results, load
+from handoff.queries.results import load
 from handoff.queries.selection import Selection
 from handoff.queries.subset import Subset
 from handoff.queries.survival import survival_table
 from handoff.queries.tables import Grouped
-from scoring.statistics.units import Codes
 
 
 def list_experiments(arguments: Namespace) -> None:
@@ -42,13 +41,13 @@ def compare(arguments: Namespace) -> int:
 
 
 def effects(arguments: Namespace) -> None:
-    results, rows = selected(arguments)
-    analysis = Analysis(results, rows, measures.chosen(results, rows, arguments.score))
+    analysis = Analysis.of(subset(arguments), arguments.score)
     show(analysis.as_json(), partial(command_table, analysis), arguments.format)
 
 
 def survival(arguments: Namespace) -> None:
-    show(survival_table(*selected(arguments), arguments.by), lay_out, arguments.format)
+    chains = subset(arguments)
+    show(survival_table(chains.results, chains.rows, arguments.by), of_survival, arguments.format)
 
 
 def subset(arguments: Namespace, *others: str) -> Subset:
@@ -60,8 +59,3 @@ def subset(arguments: Namespace, *others: str) -> Subset:
     if not others:
         mention(results.slugs[0], results.alike)
     return chains
-
-
-def selected(arguments: Namespace) -> tuple[Results, Codes]:
-    chains = subset(arguments)
-    return chains.results, chains.rows

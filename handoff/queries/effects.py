@@ -12,8 +12,9 @@ from handoff.output import display
 from handoff.queries.caveats import provenance, with_way_out
 from handoff.queries.comparisons import default_factor, listed, shares_tasks, short
 from handoff.queries.groups import Group
-from handoff.queries.measures import Measure
+from handoff.queries.measures import Measure, chosen
 from handoff.queries.results import Results, is_derived
+from handoff.queries.subset import Subset
 from scoring.records import ROUTE_SEPARATOR
 from scoring.statistics.effects import Effect, Effects, effects
 from scoring.statistics.terms import Factor, Term
@@ -28,6 +29,10 @@ class Analysis:
     results: Results
     rows: Codes
     measure: Measure
+
+    @classmethod
+    def of(cls, chains: Subset, score: str | None) -> "Analysis":
+        return cls(chains.results, chains.rows, chosen(chains.results, chains.rows, score))
 
     @cached_property
     def found(self) -> Effects:
