@@ -70,6 +70,13 @@ def test_a_single_check_has_bounds_too(client):
     assert client.get(f"{PAGE}table/").context["table"].rows[0][-1].text == "25% to 75%"
 
 
+def test_pass_hat_k_counts_tasks_and_opens_the_unscored_runs_too(client):
+    store(runs("x", "ppf") + runs("x", "puf"))
+    cell = client.get(f"{PAGE}compare/reliability/").context["tables"][0].rows[0][2]
+    assert (cell.text, cell.note) == ("33.3% to 66.7%", "3 tasks")
+    assert client.get(f"/api/v1{cell.href}").json()["count"] == 6
+
+
 def test_pass_hat_k_has_bounds_too(client):
     store(runs("x", "ppf", repeat=0) + runs("x", "puf", repeat=1))
     assert table_rows()[0]["pass_hat_k_bounds"]["2"] == {"least": 1 / 3, "most": 2 / 3}

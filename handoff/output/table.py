@@ -54,6 +54,8 @@ class Value:
     # For a tinted background: the value that has no tint, and the one that has the deepest.
     tints: tuple[float, float] | None = None
     kind: str = ""
+    # What n counts, such as "task", where that is not what its link opens.
+    counted: str = ""
 
     @classmethod
     def of(cls, estimate: Estimate, unit: Unit, **more: Any) -> "Value":
@@ -76,6 +78,8 @@ class Value:
             parts.insert(0, self.unit.write_range(self.low, self.high))
         if self.n and self.count is not None:
             parts.insert(0, display.share(self.count, self.n, self.value))
+        elif self.n and self.counted:
+            parts.insert(0, f"{self.n:,} {self.counted}{'s' * (self.n > 1)}")
         elif self.n:
             parts.insert(0, f"n={self.n:,}")
         return " · ".join(parts)

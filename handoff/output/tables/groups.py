@@ -126,8 +126,8 @@ def reliability_value(scope: Subset, group: Group, k: int, figure: str = "pass_a
     """pass^k or, for "pass_any", pass@k."""
     ends = [each[k - 1] for each in group.reliability_bounds]
     least, most = (getattr(end, figure) for end in ends)
-    value = Value(least, display.SHARE, ends[0].tasks, least=least, most=most)
-    href = scope.chains_url(group, outcome="scored")
+    value = Value(least, display.SHARE, ends[0].tasks, least=least, most=most, counted="task")
+    href = scope.chains_url(group, outcome="unbroken" if group.unscored else "scored")
     return replace(value, basis=scope.basis(rows=group.rows), href=href)
 
 
