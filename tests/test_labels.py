@@ -230,7 +230,7 @@ def test_tables_and_comparisons_show_the_corrected_figures_beside_the_raw(client
     rates = client.get(f"{PAGES}/table/?by=condition").context["corrected"]
     assert [cell.text for cell in rates.rows[1][:3]] == ["long", "80%", "40%"]
     gaps = client.get(f"{PAGES}/compare/?by=condition").context["corrected"]
-    assert [cell.text for cell in gaps.rows[0][:4]] == ["short", "long", "+30.0", "−10.0"]
+    assert [gaps.rows[0][at].text for at in (0, 1, 2, 7)] == ["short", "long", "−10.0", "+30.0"]
     assert client.get(f"{PAGES}/table/?score=check.day").context["corrected"] is None
 
 
@@ -254,7 +254,7 @@ def test_the_commands_store_labels_and_give_the_agreement(product, tmp_path):
     product.run("label", "relay", tmp_path / "labels.csv", "--random")
     shown = product.run("agreement", "relay", "--check", "*").stdout
     assert "Kappa 0.61 (0.42 to 0.75) on 80 labels" in shown
-    gaps = r"short +long +\+30.0 +n=100 and 100 +−10.0 +n=40 and 40"
+    gaps = r"short +long +−10.0 +n=40 and 40 .* not clear +\+30.0 +n=100 and 100"
     assert re.search(gaps, shown)
     asked = ("relay", "--score", "check.day", "--corrected")
     assert re.search(gaps, product.run("compare", *asked).stdout)

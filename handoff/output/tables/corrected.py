@@ -45,20 +45,18 @@ def corrected_value(scope: Subset, graded: Graded) -> AnyCell:
 def corrected_differences(differences: Sequence[Difference]) -> Table | None:
     if not differences:
         return None
-    headings = ["a", "b", "By the grader (points)", "Corrected (points)", "95% interval"]
-    headings += ["p", "Holm p", "Finding", _MORE]
-    return Table(
-        "Corrected differences: b − a",
-        headings,
-        [
-            [label(each.a.group.label), label(each.b.group.label), _raw_gap(each), *_gap(each)]
-            for each in differences
-        ],
-        labels=2,
-        notes=[_GAPS],
-        main=headings[3],
-        method="corrected differences" * any(each.gap for each in differences),
-    )
+    headings = ["a", "b", "Corrected (points)", "95% interval", "p", "Holm p", "Finding"]
+    headings.append("By the grader (points)")
+    rows = [
+        [label(each.a.group.label), label(each.b.group.label), *_gap(each), _raw_gap(each)]
+        for each in differences
+    ]
+    if any(each.more_labels for each in differences):
+        headings.append(_MORE)
+        rows = [[*row, _about(d.more_labels)] for row, d in zip(rows, differences, strict=True)]
+    method = "corrected differences" * any(each.gap for each in differences)
+    title = "Corrected differences: b − a"
+    return Table(title, headings, rows, 2, [_GAPS], main="Holm p", method=method)
 
 
 def _raw(graded: Graded) -> Value:
@@ -87,7 +85,7 @@ def _raw_gap(found: Difference) -> Cell:
 
 def _gap(found: Difference) -> list[Cell]:
     if not (gap := found.gap):
-        return [Cell(note=found.why_not or "", kind="quiet"), *[Cell()] * 5]
+        return [Cell(note=found.why_not or "", kind="quiet"), *[Cell()] * 4]
     a, b = found.a.drawn, found.b.drawn
     values = {"": gap.difference * 100, "n a": a, "n b": b}
     side = "higher" if gap.difference > 0 else "lower"
@@ -97,7 +95,6 @@ def _gap(found: Difference) -> list[Cell]:
         p_cell(gap.p),
         p_cell(found.p_holm),
         Cell(f"b is {side}", kind="clear") if found.is_clear else Cell("not clear", kind="quiet"),
-        _about(found.more_labels),
     ]
 
 

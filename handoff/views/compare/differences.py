@@ -37,7 +37,7 @@ def table(scope: Comparing) -> dict[str, Any]:
     return {
         "made": findings,
         "table": grid,
-        "corrected": corrected_differences(corrected),
+        "corrected": corrected_differences(corrected) if any(d.gap for d in corrected) else None,
         "chart": forest(scope, spec, findings),
         "findings": _in_words(scope, spec, findings, common),
         "clear": sum(finding.is_clear for finding in findings),
