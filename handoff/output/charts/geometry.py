@@ -226,7 +226,10 @@ class Geometry:
 def wrapped(text: str, width: int, lines: int) -> list[str]:
     """Long names wrap. The longest lose their middle, since names often differ only at the end."""
     text = " ".join(text.split())
-    parts = textwrap.wrap(text[: 2 * width * lines], width)
+    start = text[: 2 * width * lines]
+    parts = textwrap.wrap(start, width, break_on_hyphens=False)
+    if len(parts) > lines or any(len(word) > width for word in start.split()):
+        parts = textwrap.wrap(start, width)
     if len(parts) > lines:
         tail = width // 2 if lines == 1 else width - 1
         parts[lines - 1 :] = [f"{parts[lines - 1][: width - 1 - tail]}…{text[-tail:]}"]
