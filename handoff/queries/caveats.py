@@ -24,9 +24,9 @@ def warnings(groups: list[Group], measure: Measure | None = None) -> list[str]:
     return _uneven(groups, measure) + _mixed(models)
 
 
-def mixed_routes(results: Results, rows: Codes, by: str) -> list[str]:
-    levels = results.levels(by)
-    return _mixed(map(levels.name, levels.present(rows))) if by == "model" else []
+def mixed_routes(results: Results, rows: Codes, *shown: str | None) -> list[str]:
+    levels = results.levels("model")
+    return _mixed(map(levels.name, levels.present(rows))) if "model" in shown else []
 
 
 def _mixed(models: Iterable[str]) -> list[str]:

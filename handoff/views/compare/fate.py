@@ -7,6 +7,7 @@ import numpy as np
 from handoff.output.table import Cell, Table, count_cell
 from handoff.output.tables.groups import basis_notes
 from handoff.queries import chains
+from handoff.queries.caveats import mixed_routes
 from handoff.queries.comparisons import ALL_PAIRS, short, usual_baseline
 from handoff.queries.fate import Fate, fates, field_names
 from handoff.queries.ranking import ranked
@@ -97,7 +98,7 @@ def _grid(scope: Comparing, found: list[Fate], baseline: str, field: str | None)
             row.append(count_cell(count, href, "linked"))
         rows.append(row)
     labels = [scope.by, *filter(None, [field])]
-    notes = basis_notes(scope)
+    notes = basis_notes(scope) + mixed_routes(scope.results, counted, scope.by, field)
     if unrun := [short(scope.labels[fate.level]) for fate in found if not fate.by_value]:
         notes.append(f"Not run on any task that the baseline passes: {', '.join(unrun)}.")
     title = f"Among the tasks that pass under {short(scope.labels[baseline])}"

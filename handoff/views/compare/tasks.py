@@ -13,6 +13,7 @@ from handoff.output.charts.spec import HEAT, MAX_LEVELS, WORST, Spec
 from handoff.output.table import Cell, Table, label
 from handoff.output.tables.groups import basis_notes
 from handoff.queries import tasks
+from handoff.queries.caveats import mixed_routes
 from handoff.queries.comparisons import compare_pairs, short
 from handoff.queries.ranking import groups_of, places
 from handoff.views.compare.comparing import Comparing
@@ -97,7 +98,7 @@ def _grid(
         headings=[*headings, *grid.headings[1:]],
         rows=[[*own, *row[1:]] for own, row in zip(names, grid.rows, strict=True)],
         labels=len(headings),
-        notes=basis_notes(scope, scope.measure),
+        notes=basis_notes(scope, scope.measure) + mixed_routes(scope.results, scope.rows, scope.by),
         basis=scope.basis(scope.measure),
     )
 
