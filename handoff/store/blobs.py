@@ -4,6 +4,7 @@ import hashlib
 import io
 import secrets
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import islice
 from typing import Any
@@ -28,8 +29,9 @@ def keep(sources: Sequence[Source]) -> list[Blob]:
         new = [by_digest[digest] for digest in digests if digest not in stored]
         Blob.objects.bulk_create([blob for blob, _ in new], ignore_conflicts=True)
         chunks = (chunk for blob, source in new for chunk in _chunks_of(blob, source))
-        while some := list(islice(chunks, CHUNKS_AT_ONCE)):
-            BlobChunk.objects.bulk_create(some, ignore_conflicts=True)
+        with ThreadPoolExecutor() as pool:
+            while some := list(pool.map(_packed, islice(chunks, CHUNKS_AT_ONCE))):
+                BlobChunk.objects.bulk_create(some, ignore_conflicts=True)
     return blobs
 
 
@@ -42,12 +44,16 @@ def _measured(source: Source) -> Blob:
     return Blob(digest.hexdigest(), size)
 
 
-def _chunks_of(blob: Blob, source: Source) -> Iterator[BlobChunk]:
+def _chunks_of(blob: Blob, source: Source) -> Iterator[tuple[Blob, int, bytes]]:
     """The file is read again, so only the measured bytes are taken."""
     with source.open() as stream:
         for position, start in enumerate(range(0, blob.size, CHUNK_BYTES)):
-            packed = zstandard.compress(stream.read(min(CHUNK_BYTES, blob.size - start)), level=1)
-            yield BlobChunk(blob_id=blob.sha256, position=position, compressed=packed)
+            yield blob, position, stream.read(min(CHUNK_BYTES, blob.size - start))
+
+
+def _packed(chunk: tuple[Blob, int, bytes]) -> BlobChunk:
+    blob, position, content = chunk
+    return BlobChunk(blob=blob, position=position, compressed=zstandard.compress(content, level=1))
 
 
 def write_from(upload: Upload, path: str, start: int, content: bytes) -> None:
@@ -64,8 +70,7 @@ def write_from(upload: Upload, path: str, start: int, content: bytes) -> None:
         content = _chunk(blob.sha256, first, begun) + content
         blob.chunks.filter(position=first).delete()
     for position, at in enumerate(range(0, len(content), CHUNK_BYTES), first):
-        packed = zstandard.compress(content[at : at + CHUNK_BYTES], level=1)
-        blob.chunks.create(position=position, compressed=packed)
+        _packed((blob, position, content[at : at + CHUNK_BYTES])).save()
     blob.size = first * CHUNK_BYTES + len(content)
     blob.save(update_fields=["size"])
 

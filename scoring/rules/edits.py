@@ -21,11 +21,12 @@ class Edited:
     def __init__(self, source: str, edits: Iterable[Edit]) -> None:
         made, parts, done = [], [], 0
         for edit in sorted(edits, key=_START):
-            if edit[0] >= done:
+            start, end, new = edit
+            if start >= done:
                 made.append(edit)
-                parts.append(source[done : edit[0]])
-                parts.append(edit[2])
-                done = edit[1]
+                parts.append(source[done:start])
+                parts.append(new)
+                done = end
         parts.append(source[done:])
         self.text, self._made = "".join(parts), made
         self._moves: list[_Move] = []

@@ -37,9 +37,17 @@ def rendering(text: str) -> list[Edit]:
     return edits
 
 
+def _found(pattern: re.Pattern[str], sign: str, text: str) -> Iterator[re.Match[str]]:
+    """As `finditer` for a pattern that begins with the sign, which `find` reaches far sooner."""
+    end = 0
+    while (start := text.find(sign, end)) >= 0 and (found := pattern.search(text, start)):
+        yield found
+        end = found.end()
+
+
 def _code(text: str) -> Iterator[Edit]:
     """Code is replaced by itself, which keeps every other edit out of it."""
-    fences = _FENCE.finditer(text)
+    fences = _found(_FENCE, "```", text)
     for opening in fences:
         if "```" in text[max(opening.start() - 200, 0) : opening.start()].rpartition("\n")[2]:
             continue  # it closes a span
@@ -50,7 +58,7 @@ def _code(text: str) -> Iterator[Edit]:
             yield start, end, text[start:end]
         if closing:
             yield end, closing.start(1), ""
-    for span in _CODE.finditer(text):
+    for span in _found(_CODE, "`", text):
         yield span.start(), span.start(2), ""
         yield *span.span(2), span[2]
         yield span.end(2), span.end(), ""
@@ -99,7 +107,7 @@ def _closes(before: str, after: str, length: int) -> bool:
 
 
 def _headings(text: str) -> Iterator[Edit]:
-    return ((*mark.span(), "") for mark in _HEADING.finditer(text))
+    return ((*mark.span(), "") for mark in _found(_HEADING, "#", text))
 
 
 def _tags(text: str) -> Iterator[Edit]:
