@@ -6,7 +6,7 @@ from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, F, Q, Sum
+from django.db.models import Count, OuterRef, Q, Subquery, Sum
 from django.utils import timezone
 
 from handoff.jobs import facts, queue
@@ -153,9 +153,12 @@ def _as_json(problem: Problem) -> dict[str, str]:
 
 
 def _verdict_counts(upload: Upload) -> dict[str, int | None]:
-    on_view = Verdict.objects.filter(chain__upload=upload, run=F("chain__experiment__run"))
-    counts = on_view.aggregate(
-        scored=Count("pk"), audited=Count("disagrees"), wrong=Count("pk", filter=Q(disagrees=True))
+    """Without a join to the verdicts, for the reason that `store/verdicts.py` gives."""
+    own = Verdict.objects.filter(chain=OuterRef("pk"), run=OuterRef("experiment__run"))
+    counts = upload.chains.aggregate(
+        scored=Count(Subquery(own.values("pk"))),
+        audited=Count(Subquery(own.values("disagrees"))),
+        wrong=Count(Subquery(own.filter(disagrees=True).values("pk"))),
     )
     wrong = counts["wrong"] if counts["audited"] else None
     return {"scored": counts["scored"], "disagreements": wrong}
