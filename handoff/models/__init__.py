@@ -1,3 +1,4 @@
+from handoff.models import connections as connections
 from handoff.models.access import LoginAttempt as LoginAttempt
 from handoff.models.access import SecretKey as SecretKey
 from handoff.models.access import Token as Token

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef
-from django.db.models.lookups import Exact
+from django.db.models import OuterRef, Subquery
+from django.db.models.lookups import Exact, IsNull
 
 from handoff.models import Chain, FactSegment, FactTemplate, ScoringRun, Verdict
 from handoff.store import chains, sql
@@ -39,7 +39,9 @@ class Sample(NamedTuple):
 def sample_of(run: ScoringRun) -> Sample:
     """Fingerprints are hashes, so the lowest are a fair sample, which an append hardly changes."""
     own: Exact[int] = Exact(sql.Unindexed("experiment_id"), run.experiment_id)
-    scored = Chain.objects.filter(own, Exists(Verdict.stored.filter(run=run, chain=OuterRef("pk"))))
+    # PostgreSQL makes a join of EXISTS: see `store/verdicts.py`.
+    verdict = Subquery(Verdict.stored.filter(run=run, chain=OuterRef("pk")).values("pk"))
+    scored = Chain.objects.filter(own, IsNull(verdict, False))
     found = sql.fetch(scored.order_by("fingerprint")[:SAMPLE_CHAINS], "pk", "fingerprint")
     return Sample(run.experiment_id, [pk for pk, _ in found], _digest([text for _, text in found]))
 
