@@ -283,3 +283,25 @@ def test_any_json_has_a_draft_that_reads_and_surveys(documents):
     assert not [problem for problem in problems if problem.startswith("refused: mapping")]
     assert len(survey(sources, mapping).stages) == len(readings_of(mapping)[0].get("stages", []))
     assert fingerprint(sources) == fingerprint(sources[::-1])
+
+
+def test_a_runs_score_is_that_of_its_last_numbered_stage_and_not_of_its_source():
+    overlaps = {0: 1.0, 2: 0.8, 4: 0.7, 8: 0.6, 16: 0.5, 32: 0.4, 64: 0.3}
+    runs = [
+        {str(hop): {"text": say(hop, task), "bleu": x} for hop, x in overlaps.items()}
+        | {"task": task}
+        for task in "abcdef"
+    ]
+    assert {score_chain(c).scores["bleu"] for c in drafted_chains({"r.json": runs})} == {0.3}
+
+
+def test_a_score_that_is_one_of_many_alike_says_which():
+    parts = ("search", "filter", "draft", "polish")
+    runs = [
+        {"task": f"t{n}", **{f"{name}_score": n / 9 for name in ("a", "b", "c", "d", "e")}}
+        | {"found": {part: {"score": (n + at) / 20} for at, part in enumerate(parts)}}
+        for n in range(8)
+    ]
+    assert Draft(sources_of({"r.json": runs})).best["scores"].keys() == {
+        *("a_score", "b_score", "c_score", "d_score", "e_score", "found.search.score")
+    }

@@ -88,7 +88,9 @@ class Draft:
             is_asked = any(doubt.question == question for doubt in found)
             if trial.count and not is_asked and not (is_confirmed and question == "pass"):
                 for rival, _ in islice(self._distinct(question, mapping, margin), 1):
-                    text = f"{QUESTIONS[question][:-1]}: {answer_to(question, trial)}, or {rival}?"
+                    own = answer_to(question, trial)
+                    either = f"{own.beside(rival)}, or {rival.beside(own)}"
+                    text = f"{QUESTIONS[question][:-1]}: {either}?"
                     found.append(Doubt(question, text, is_a_choice=True))
         return found
 

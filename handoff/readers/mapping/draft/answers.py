@@ -17,6 +17,7 @@ QUESTIONS: dict[Question, str] = {
     "varied": "What varied?",
     "pass": "What counts as a pass?",
 }
+_NONE_SCORED = "no run is scored"
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,11 @@ class Answer:
     example: str
     mapping: Mapping
 
-    def __str__(self) -> str:
-        return f"{self.says[:1].lower()}{self.says[1:]} ({self.counts})"
+    def beside(self, other: "Answer") -> str:
+        """In a question between the two, less the files that both go without."""
+        own, theirs = (each.counts.partition(", without ") for each in (self, other))
+        counts = own[0] if own[2] == theirs[2] else self.counts
+        return f"{self.says[:1].lower()}{self.says[1:]} ({counts})"
 
 
 def answer_to(question: Question, trial: Trial) -> Answer:
@@ -91,10 +95,10 @@ def _unit(reading: Mapping, is_table: bool, trial: Trial) -> str:
         return "a row" if is_table else "a file" if is_one_a_file else "a record"
     if steps[-1].startswith("unpivot("):
         levels = re.findall("'(.*?)'", steps[-1])
-        return f"one side of a record ({listing(levels)})"
+        return f"a record's fields for one of {listing(levels)}"
     named = [step for step in steps if step != "@" and "(" not in step]
     if not named:
-        return "a value under its key"
+        return "an entry of the file" if len(steps) == 1 else f"an entry {len(steps)} levels down"
     return f"an item {'of' if named[-1] == steps[-1] else 'inside'} {field_in(named[-1])}"
 
 
@@ -126,7 +130,7 @@ def levels_of(column: Column) -> list[str]:
 def _pass(trial: Trial) -> tuple[str, str, str]:
     tally = Counter(trial.outcomes.values())
     scored = tally["pass"] + tally["fail"]
-    counts = f"{tally['pass']:,} of {scored:,} pass" if scored else "no run is scored"
+    counts = f"{tally['pass']:,} of {scored:,} pass" if scored else _NONE_SCORED
     if tally["error"]:
         counts += f"; {tally['error']:,} broke"
     if tally["unscored"] and scored:
@@ -148,9 +152,11 @@ def _pass(trial: Trial) -> tuple[str, str, str]:
         return says[0].upper() + says[1:], counts + _sampled(trial), example
     if stored.expression:
         return _stored(stored.expression), counts + _sampled(trial), _stored_example(trial)
-    scores = trial.names("scores")
-    why = f"runs are measured by {listing(scores, 3)}" if scores else "no verdict is read"
-    return f"Nothing: {why}", counts, ""
+    staged = (name for c in trial.chains[:1] for call in c.calls for name in call.scores)
+    if scores := [*trial.names("scores"), *staged]:
+        counts = counts.replace(_NONE_SCORED, f"measured by {listing(scores, 3)}")
+        return "Nothing: runs have scores, and no pass or fail", counts, ""
+    return "Nothing: no verdict is read", counts, ""
 
 
 def _stored(expression: str) -> str:

@@ -149,7 +149,8 @@ class Shape:
         error = verdicts.error_of(self.runs.fields, results)
         used = str(stages.entries)
         own = [c for c in fields if f"'{c.expression}'" not in used or self.runs.has_rows]
-        taken = [*self.labels, *stages.sources, *(c for c in own if _is_claim(c, claim))]
+        taken = [*self.labels, *stages.sources, *stages.inner]
+        taken += [c for c in own if _is_claim(c, claim)]
         steps = {self.runs.layout.get("order"), *self.runs.layout.get("group", [])}
         scored = [c for c in own if c.expression not in steps]
         if self.runs.has_rows and stages.entries:

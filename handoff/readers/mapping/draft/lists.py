@@ -61,6 +61,15 @@ def holders_among(columns: list[Column]) -> tuple[list[Column], list[Column]]:
     return outer, plain
 
 
+def inside(holders: list[Column], columns: list[Column]) -> list[Column]:
+    """The columns that lie within the items of these numbered or keyed holders."""
+    taken = {holder.expression for holder in holders if holder.kind == "object"}
+    paths = {column.path for column in columns if column.expression in taken}
+    for holder, members in _numbered(columns):
+        paths |= {member.path for member in members if holder.expression in taken}
+    return [c for c in columns if any(c.path[:n] in paths for n in range(1, len(c.path)))]
+
+
 def _numbered(columns: list[Column]) -> list[tuple[Column, list[Column]]]:
     """Such as 1, 2, 3; or hop1_text, hop2_text."""
     families: dict[tuple[tuple[str, ...], str, str], list[Column]] = defaultdict(list)

@@ -33,7 +33,8 @@ def score_fields(columns: list[Column], taken: Collection[Column]) -> dict[str, 
     often = Counter(column.path[-1] for column in scores)
     scores = [c for n, c in enumerate(scores) if n < _ENOUGH or often[c.path[-1]] < 4]
     scores = [*scores, *ranked[2][: max(_ENOUGH - len(scores), 0)]][:_MAX_SCORES]
-    uses = Counter(column.path[-1] for column in scores)
+    # One of several like fields keeps its whole path, even where the others were left out.
+    uses = Counter(column.path[-1] for each in ranked.values() for column in each)
     return {
         c.path[-1] if uses[c.path[-1]] == 1 and len(c.path[-1]) > 1 else ".".join(c.path): _read(c)
         for c in scores

@@ -16,6 +16,8 @@ from handoff.readers.sources import Source
 from scoring.values import clean
 
 _FEW_FILES = 50
+# Files that were left out may be the very ones wanted: far enough behind to raise no doubt.
+_INSTEAD = 3.4
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class Search:
                 ]
             for other, layout, behind in rivals:
                 yield Proposal((*best[:index], (pile, other, layout), *best[index + 1 :]), behind)
+            if index and pile.holds_runs and part == "left out":
+                yield Proposal(((pile, "runs", first),), _INSTEAD)
 
     def mapping_of(self, proposal: Proposal) -> Mapping:
         if proposal not in self._mappings:

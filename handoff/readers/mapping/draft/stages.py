@@ -22,6 +22,8 @@ class Stages:
     answer: Column | None
     # The columns that hold the stages' texts, or lists of them.
     sources: list[Column]
+    # The fields of numbered or keyed stages, which are those stages' and not the run's.
+    inner: list[Column]
 
 
 def stages_of(columns: list[Column], given: list[Column], evidence: Evidence) -> Stages:
@@ -41,7 +43,7 @@ def stages_of(columns: list[Column], given: list[Column], evidence: Evidence) ->
             sure.setdefault("input", f"if(previous() == `null`, {start.expression}, `null`)")
     elif len(parts) > 1 and _may_be_source(parts[0].column, evidence):
         entries[0]["written_by"] = "'user'"
-    return Stages(entries, answer, sources)
+    return Stages(entries, answer, sources, lists.inside(sources, columns))
 
 
 def _may_be_source(first: Column, evidence: Evidence) -> bool:
