@@ -113,7 +113,8 @@ def test_a_rule_that_changes_a_stored_verdict_is_offered_and_not_taken():
     ]
     draft = draft_of({"r.jsonl": rows})
     assert "checks" not in draft.best
-    assert str(draft.rivals("pass", draft.best)[0]) == (
+    rival = draft.rivals("pass", draft.best)[0]
+    assert rival.beside(rival) == (
         "the last number equals “gold” (9 of 9 pass; changes 2 stored verdicts)"
     )
 

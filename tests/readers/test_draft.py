@@ -302,6 +302,92 @@ def test_a_score_that_is_one_of_many_alike_says_which():
         | {"found": {part: {"score": (n + at) / 20} for at, part in enumerate(parts)}}
         for n in range(8)
     ]
-    assert Draft(sources_of({"r.json": runs})).best["scores"].keys() == {
+    found = Draft(sources_of({"r.json": runs})).guessed_again({})
+    assert found["scores"].keys() == {
         *("a_score", "b_score", "c_score", "d_score", "e_score", "found.search.score")
     }
+
+
+def graded(hop):
+    return round(1 - hop / 10, 1)
+
+
+HOP_SCORES = {
+    "prefixed": lambda t, hs: (
+        {f"hop{h}_text": say(h, t) for h in hs} | {f"hop{h}_bleu": graded(h) for h in hs}
+    ),
+    "suffixed": lambda t, hs: (
+        {f"text_{h}": say(h, t) for h in hs} | {f"bleu_{h}": graded(h) for h in hs}
+    ),
+    "nested": lambda t, hs: {f"hop_{h}": {"text": say(h, t), "bleu": graded(h)} for h in hs},
+}
+
+
+@pytest.mark.parametrize("count", [4, 8])
+@pytest.mark.parametrize("shape", HOP_SCORES)
+def test_a_score_for_each_numbered_stage_is_one_score_that_ends_at_the_last(shape, count):
+    runs = [{"task": task} | HOP_SCORES[shape](task, range(count)) for task in "abcdef"]
+    for chain in drafted_chains({"r.json": runs}):
+        assert score_chain(chain).scores == {"bleu": graded(count - 1)}
+        assert [call.scores["bleu"] for call in chain.calls[-3:-1]] == [
+            *map(graded, (count - 3, count - 2))
+        ]
+
+
+def test_of_numbered_scores_without_texts_the_last_comes_first():
+    runs = [
+        {"task": f"t{n}"} | {str(hop): {"bleu": graded(hop) ** n} for hop in range(9)}
+        for n in range(1, 7)
+    ]
+    assert next(iter(Draft(sources_of({"r.json": runs})).best["scores"])) == "8.bleu"
+
+
+def test_a_number_in_a_scores_own_name_stays():
+    runs = [
+        {"task": task} | {f"agent_{s}": {"text": say(s, task), "f1": n / 9} for s in "abc"}
+        for n, task in enumerate("uvwxyz")
+    ]
+    assert score_chain(drafted_chains({"r.json": runs})[1]).scores == {"f1": 1 / 9}
+
+
+def test_scores_of_sampled_hops_in_two_files_are_joined_and_read_before_the_bare_texts():
+    titles = [
+        f"{a} {b} the town" for a in ("Rain", "Fog", "Snow") for b in ("hits", "left", "spares")
+    ]
+
+    def scored(arm, names, worth):
+        return {
+            task: {
+                str(hop): {"text": say(hop, task + arm)} | dict.fromkeys(names, worth(hop))
+                for hop in (0, 2, 4, 6, 10, 20, 40)
+            }
+            for task in titles
+        }
+
+    raw = {
+        str(n): {f"{hop}_en": say(hop, task + "one") for hop in range(41)}
+        | {"route": ["tiny-1b"] * 40}
+        for n, task in enumerate(titles)
+    }
+    files = {"run_one.json": raw}
+    for arm, loss in (("one", 100), ("two", 50)):
+        files[f"run_{arm}_overlap.json"] = scored(arm, ["bleu", "rouge"], lambda h: 1 / (h + 1))
+        files[f"run_{arm}_facts.json"] = scored(arm, ["truthscore"], lambda h, n=loss: 0.9 - h / n)
+    chains = drafted_chains(files)
+    ends = Counter((c.condition, round(score_chain(c).scores["truthscore"], 2)) for c in chains)
+    assert ends == {("run_one", 0.5): 9, ("run_two", 0.1): 9}
+    assert chains[0].calls[0].scores == {"bleu": 1, "rouge": 1, "truthscore": 0.9}
+    assert "run_one.json are left out" in Draft(sources_of(files)).best["doubts"][0]
+
+
+@pytest.mark.parametrize(("judged", "expected"), [(3, [0.9, 0.8, 0.7]), (2, [None] * 3)])
+def test_a_joined_list_scores_the_stages_only_if_it_has_an_item_for_each(judged, expected):
+    tasks = [f"t{n}" for n in range(9)]
+    grades = [{"fidelity": graded(hop)} for hop in range(1, judged + 1)]
+    files = {
+        "runs.json": [{"task_id": task, "hops": hops(task)} for task in tasks],
+        "judged.json": [
+            {"task_id": task, "hops": grades, "score": n} for n, task in enumerate(tasks)
+        ],
+    }
+    assert [call.scores.get("fidelity") for call in drafted_chains(files)[0].calls] == expected

@@ -64,7 +64,7 @@ def test_a_sample_is_read_rightly_with_no_doubt(shared, name, groups, stages):
 
 
 @pytest.mark.parametrize(
-    "name", sorted({p.stem.removesuffix("-scores") for p in MAPPINGS.iterdir()})
+    "name", sorted(p.stem for p in MAPPINGS.iterdir() if not p.stem.startswith("broken-telephone"))
 )
 def test_a_handoff_set_has_its_example_mappings_conditions_and_stored_verdicts(shared, name):
     def claims(chains):
@@ -104,3 +104,12 @@ def test_every_wild_upload_has_its_true_groups_and_texts(shared):
     assert [
         case["name"] for case in cases if not is_right(wild / case["name"], case["truth"])
     ] == []
+
+
+def test_the_broken_telephone_folder_gives_the_authors_factscore_over_hops(shared):
+    means = defaultdict(float)
+    for chain in drafted(shared / "corpus" / "handoff" / "broken-telephone")[0]:
+        for call in (*chain.calls[:2], chain.calls[-1]):
+            means[chain.model, call.stage] += call.scores["factscore"] / 30
+    expected = [0.95511, 0.927333, 0.592016, 0.965913, 0.907069, 0.765367]
+    assert list(means.values()) == pytest.approx(expected, abs=1e-6)

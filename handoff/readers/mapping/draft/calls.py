@@ -4,7 +4,7 @@ from typing import Any
 
 from handoff.readers.mapping.columns import Column, words_of
 from handoff.readers.mapping.draft import vocabulary as v
-from handoff.readers.mapping.draft.measures import score_fields, usage_fields
+from handoff.readers.mapping.draft.measures import is_score, score_fields, usage_fields
 
 Entry = dict[str, Any]
 
@@ -59,7 +59,7 @@ def call_of(output: Column, own: list[Column], handoff: Column | None) -> Entry:
         call |= {"output": written, "handoff": output.expression}
     if v.says(output, v.JUDGE) and not v.named(output, v.ANSWER):
         call["written_by"] = "'grader'"
-    scores = score_fields([c for c in own if v.says(c, v.SCORE)], ())
+    scores = score_fields(list(filter(is_score, own)), ())
     return call | usage_fields(own) | ({"scores": scores} if scores else {})
 
 

@@ -12,7 +12,7 @@ from handoff.readers.mapping.draft.layouts import Layout, are_totals
 from handoff.readers.mapping.draft.profile import Sampled
 from handoff.readers.mapping.draft.runs import Runs
 from handoff.readers.mapping.draft.shapes import alike, names_in, size_of
-from handoff.readers.mapping.draft.stages import stages_of
+from handoff.readers.mapping.draft.stages import Stages, stages_of
 from handoff.readers.mapping.language import Mapping
 
 Part = Literal["runs", "joined", "left out"]
@@ -40,10 +40,17 @@ class Pile:
         return self.layouts[0].documents
 
     @cached_property
+    def stages(self) -> Stages:
+        columns = [self.runs.rows] if self.runs.has_rows else self.runs.fields
+        return stages_of(columns, [], texts.Evidence())
+
+    @property
     def written(self) -> list[Column]:
-        if self.runs.has_rows:
-            return stages_of([self.runs.rows], [], texts.Evidence()).sources
-        return stages_of(self.runs.fields, [], texts.Evidence()).sources
+        return self.stages.sources
+
+    @property
+    def has_results(self) -> bool:
+        return bool(self.has_verdict or self.measured) or "'scores'" in str(self.stages.entries)
 
     @cached_property
     def has_verdict(self) -> bool:
@@ -75,12 +82,20 @@ def arrange(piles: list[Pile]) -> list[Pile]:
     main, *others = sorted(piles, key=lambda pile: _importance(pile, most), reverse=True)
     for pile in others:
         fuller = pile.outputs and _share(main.outputs, pile.outputs) > 0.9
-        if fuller and len(pile.measured) + pile.has_verdict > len(main.measured) + main.has_verdict:
+        more = len(pile.measured) + pile.has_verdict > len(main.measured) + main.has_verdict
+        if (fuller and more) or _grades_in_part(pile, main):
             others[others.index(pile)], main = main, pile
     others.sort(key=lambda pile: not pile.written)
     for pile in others:
         _relate(pile, main, [p for p in (main, *others[: others.index(pile)]) if p.part == "runs"])
     return [main, *others]
+
+
+def _grades_in_part(pile: Pile, main: Pile) -> bool:
+    """It has the results of all the runs, with some of their texts, and cannot be joined on."""
+    if main.has_results or not pile.has_results or len(pile.runs.records) < len(main.runs.records):
+        return False
+    return len(pile.outputs & main.outputs) > 8 and not join_of(pile.runs, main.runs)
 
 
 def _importance(pile: Pile, most: int) -> tuple[bool, bool, bool, float]:
@@ -99,6 +114,8 @@ def _relate(pile: Pile, main: Pile, taken: list[Pile]) -> None:
     pile.are_totals |= _sums_up(pile, main)
     if not pile.holds_runs:
         pile.part = joins
+    elif _grades_in_part(main, pile):
+        pile.part, pile.is_unsure = "left out", True
     elif (repeats > 0.4 and len(pile.outputs) > 8) or is_copy:
         pile.part, pile.is_unsure = joins, joins == "left out" and not is_copy and repeats < 0.9
     elif (not pile.joins and _is_a_grading(pile)) or _is_progress(pile):

@@ -154,7 +154,7 @@ class Shape:
         steps = {self.runs.layout.get("order"), *self.runs.layout.get("group", [])}
         scored = [c for c in own if c.expression not in steps]
         if self.runs.has_rows and stages.entries:
-            scored = [c for c in scored if v.says(c, v.SCORE) or self.runs.is_the_runs(c)]
+            scored = [c for c in scored if measures.is_score(c) or self.runs.is_the_runs(c)]
         counted = ["tokens_" in str(entry) for entry in stages.entries]
         has_usage = (any(counted) and all(counted)) or self.runs.has_rows
         checks = verdicts.listed_checks(fields) if claim is None else []

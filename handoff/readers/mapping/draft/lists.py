@@ -20,7 +20,8 @@ Places = list[tuple[int, int]]
 
 # Up to so many are better off as named stages, each with its own fields.
 _FEW = 5
-_NUMBERED = re.compile(r"([^\d#*]*)(\d{1,9})([^\d#*]*)", re.ASCII)
+NUMBERED = re.compile(r"([^\d#*]*)(\d{1,9})([^\d#*]*)", re.ASCII)
+IS_FIRST = "index() == `0`"
 
 
 def items_of(column: Column, limit: int) -> tuple[list[Any], Places]:
@@ -43,7 +44,7 @@ def holders_among(columns: list[Column]) -> tuple[list[Column], list[Column]]:
     for column in columns:
         keys = {key for x in column.probe if isinstance(x, dict) for key in x}
         is_free = not any(column.path[: len(path)] == path for path in inside)
-        if is_free and len(keys) > _FEW and not all(map(_NUMBERED.fullmatch, keys)):
+        if is_free and len(keys) > _FEW and not all(map(NUMBERED.fullmatch, keys)):
             values = [x for x in spread(column.probe, 5) if isinstance(x, dict) and x]
             if all(map(is_keyed, values)):
                 holders.append(column)
@@ -74,7 +75,7 @@ def _numbered(columns: list[Column]) -> list[tuple[Column, list[Column]]]:
     """Such as 1, 2, 3; or hop1_text, hop2_text."""
     families: dict[tuple[tuple[str, ...], str, str], list[Column]] = defaultdict(list)
     for column in columns:
-        parts = _NUMBERED.fullmatch(column.path[-1]) if column.path else None
+        parts = NUMBERED.fullmatch(column.path[-1]) if column.path else None
         if parts and "(" not in column.expression and (column.is_prose or column.kind == "object"):
             families[column.path[:-1], parts[1], parts[3]].append(column)
     stems = [(parent, stem) for (parent, stem, _), found in families.items() if len(found) > _FEW]
@@ -142,7 +143,7 @@ def source_first(columns: list[Column], places: Places, call: Entry) -> Entry:
     scores = [c for c in columns if c.expression in call.get("scores", {}).values()]
     firsts = [x for c in scores for x, at in zip(c.values, places, strict=True) if not at[1]]
     if len(firsts) > 4 and all(isinstance(x, int | float) and 0.99 < x < 1.01 for x in firsts):
-        return {"is_input": "index() == `0`"}
+        return {"is_input": IS_FIRST}
     return {}
 
 

@@ -1,7 +1,9 @@
 """A run's numbers: graded scores, and what it used."""
 
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Collection
+from operator import itemgetter
 
 from handoff.readers.mapping.columns import Column, columns_of, words_of
 from handoff.readers.mapping.draft import vocabulary as v
@@ -11,6 +13,7 @@ _MAX_SCORES = 30
 _ENOUGH = 6
 _USAGE_WORDS = ("token", "tokens", "used", "count", "n", "num", "usage", "cost", "usd", "estimated")
 _TIME_WORDS = ("s", "sec", "secs", "millis", "total", "wall", "execution")
+_STAGE_NUMBER = re.compile(rf"[-_. ]*(?<![a-z])(?:{'|'.join(v.STAGE)})?[-_ ]?\d+[-_. ]*|\d+", re.I)
 _NO_MEASURE = (
     *(*v.ID, *v.GOLD, *v.REPEAT, "timestamp", "ts", "threshold", "config", "max"),
     *("temperature", "number", "date", "version", "port"),
@@ -29,6 +32,7 @@ def score_fields(columns: list[Column], taken: Collection[Column]) -> dict[str, 
             column.expression.endswith("]") - v.named(column, ("combined", "overall", "final"))
         )
     )
+    ranked = {rank: _latest_first(each) for rank, each in ranked.items()}
     scores = [*ranked[0], *ranked[1]]
     often = Counter(column.path[-1] for column in scores)
     scores = [c for n, c in enumerate(scores) if n < _ENOUGH or often[c.path[-1]] < 4]
@@ -41,22 +45,43 @@ def score_fields(columns: list[Column], taken: Collection[Column]) -> dict[str, 
     }
 
 
+def is_score(column: Column) -> bool:
+    return v.says(column, v.SCORE) or any(word.endswith("score") for word in column.words)
+
+
+def without_number(name: str) -> str:
+    """hop2_bleu and bleu_2 are both bleu."""
+    return _STAGE_NUMBER.sub("_", name, count=1).strip("_-. ")
+
+
+def _latest_first(columns: list[Column]) -> list[Column]:
+    """Of a score that is given for each of several stages, the last stands for the run."""
+    numbers: dict[str, list[int]] = defaultdict(list)
+    marks = []
+    for column in columns:
+        found = re.search(r"\d{1,9}", name := ".".join(column.path))
+        marks.append((name.replace(found[0], "#", 1), int(found[0])) if found else (name, 0))
+        numbers[marks[-1][0]].append(marks[-1][1])
+    early = [len(numbers[name]) > 2 and number < max(numbers[name]) for name, number in marks]
+    return [column for _, column in sorted(zip(early, columns, strict=True), key=itemgetter(0))]
+
+
 def _rank(column: Column) -> int | None:
     if column.kind not in ("number", "boolean") or not column.path:
         return None
-    is_score = v.says(column, v.SCORE) or (v.says(column, v.VERDICT) and v.is_number(column))
+    is_graded = is_score(column) or (v.says(column, v.VERDICT) and v.is_number(column))
     if (v.named(column, _NO_MEASURE) and not v.named(column, v.SCORE)) or "config" in column.words:
         return None
-    if column.filled < 0.5 and len(column.path) > 1 and not is_score:
+    if column.filled < 0.5 and len(column.path) > 1 and not is_graded:
         return None
-    if len(column.levels) < 2 and not (is_score and v.named(column, v.SCORE)):
+    if len(column.levels) < 2 and not (is_graded and v.named(column, v.SCORE)):
         return None
     last = words_of(column.path[-1])[-1:]
     if v.is_number(column) and not {*last}.isdisjoint((*v.ANSWER, *v.OUTPUT)):
         return None
     if v.says(column, v.COUNT, v.DURATION, ("cost", "usage")):
         return None if "usage" in column.words else 2
-    return 0 if is_score else 1
+    return 0 if is_graded else 1
 
 
 def _last_of_list(column: Column) -> Column:

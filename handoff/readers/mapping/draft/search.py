@@ -1,5 +1,6 @@
 """The likeliest reading of a whole upload, and the rivals that differ in what one run is."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -121,9 +122,16 @@ class Search:
         }
 
     def _join_name(self, pile: Pile, joined: list[Pile]) -> str:
-        stems = [p.runs.name if p.share < 1 else p.documents[0].source.stem[-40:] for p in joined]
+        stems = [p.runs.name if p.share < 1 else _ending(p.documents) for p in joined]
         stem = stems[joined.index(pile)]
         return stem if stems.count(stem) == 1 else f"{stem} {joined.index(pile) + 1}"
+
+
+def _ending(documents: list[Sampled]) -> str:
+    """The last word of their names where several files share it, or else the first one's name."""
+    words = {re.split("[-_. ]", document.source.stem)[-1] for document in documents}
+    is_shared = len(words) == 1 < len(documents) and all(words)
+    return (words.pop() if is_shared else documents[0].source.stem)[-40:]
 
 
 def _ungathered(keys: Mapping) -> Mapping:

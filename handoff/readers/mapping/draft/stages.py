@@ -1,10 +1,11 @@
 """A run's stages: each model text in its fields and lists, once, in the order it was written."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
 from handoff.readers.mapping.columns import Column, columns_of
-from handoff.readers.mapping.draft import calls, lists, texts
+from handoff.readers.mapping.draft import abreast, calls, lists, measures, texts
 from handoff.readers.mapping.draft import vocabulary as v
 from handoff.readers.mapping.draft.calls import Entry
 from handoff.readers.mapping.draft.ordering import Part, in_order, without_copies
@@ -43,7 +44,21 @@ def stages_of(columns: list[Column], given: list[Column], evidence: Evidence) ->
             sure.setdefault("input", f"if(previous() == `null`, {start.expression}, `null`)")
     elif len(parts) > 1 and _may_be_source(parts[0].column, evidence):
         entries[0]["written_by"] = "'user'"
-    return Stages(entries, answer, sources, lists.inside(sources, columns))
+    _share_score_names([entry for entry in entries if "each" not in entry])
+    scored = [column for part in parts for column in abreast.add_scores(part, columns)]
+    return Stages(entries, answer, sources, [*lists.inside(sources, columns), *scored])
+
+
+def _share_score_names(entries: list[Entry]) -> None:
+    """hop1_bleu, hop2_bleu and hop3_bleu are one score, which can then be followed over them."""
+    owns = {name for entry in entries for name in entry.get("scores", {})}
+    spellings = Counter(map(measures.without_number, owns))
+    for entry in (entry for entry in entries if "scores" in entry):
+        names = [measures.without_number(name) for name in entry["scores"]]
+        entry["scores"] = {
+            name if name and spellings[name] > 2 and names.count(name) == 1 else own: x
+            for name, (own, x) in zip(names, entry["scores"].items(), strict=True)
+        }
 
 
 def _may_be_source(first: Column, evidence: Evidence) -> bool:
