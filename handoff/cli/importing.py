@@ -34,8 +34,8 @@ def import_files(arguments: Namespace) -> int:
         from handoff.jobs.watching import Way
 
         paths = storable("\n".join(str(path.resolve()) for path in arguments.paths))
-        upload = follow(arguments, Way(paths, name, mapping, constants, arguments.replace))
-        return _report(upload) if upload else 0
+        made = follow(arguments, Way(paths, name, mapping, constants, arguments.replace))
+        return max(map(_report, made), default=0)
     sources = from_paths(arguments.paths)
     if arguments.guess and mapping is None:
         from handoff.cli.drafting import guess

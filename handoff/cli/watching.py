@@ -13,17 +13,18 @@ from handoff.errors import BadQuery
 from handoff.jobs import queue, watching
 from handoff.jobs.queue import LeaseLost
 from handoff.jobs.watching import BegunAfresh, Watch, Way
-from handoff.models import Job, Upload
+from handoff.models import Holding, Job, Upload
 from handoff.readers.results import Problem
 from handoff.readers.sources import from_bytes
 from handoff.readers.watched import News, Watched
 from handoff.store import blobs
+from scoring.values import many
 
 POLL_SECONDS = 0.5
 
 
-def follow(arguments: Namespace, way: Way) -> Upload | None:
-    """The last upload that it made, if any file had anything whole."""
+def follow(arguments: Namespace, way: Way) -> list[Upload]:
+    """The uploads that it made or went on with: none, if no file had anything whole."""
     say("Watching. Stop with Ctrl-C.")
     with _stop_request() as stop:
         try:
@@ -37,10 +38,11 @@ class _Follower:
         self.arguments, self.way, self.stop = arguments, way, stop
         self.said: set[Problem] = set()
 
-    def run(self) -> Upload | None:
+    def run(self) -> list[Upload]:
+        ended: list[Upload] = []
         files, news = self._first_news()
         if not news:
-            return None
+            return ended
         if self.arguments.guess and self.way.mapping is None:
             from handoff.cli.drafting import guess
 
@@ -58,9 +60,10 @@ class _Follower:
                 with watch.lease.kept_alive():
                     self._keep_up(watch, files, news)
                 watch.end()
-                return watch.upload
+                return [*ended, watch.upload]
             except BegunAfresh as rewritten:
                 watch.end()
+                ended.append(watch.upload)
                 say(f"{rewritten} now holds other runs. The earlier ones stay stored.")
                 upload, (files, news) = None, self._first_news()
             except LeaseLost:
@@ -101,13 +104,16 @@ class _Follower:
             say(f"{path}: its end is half-written, or has no line end, and was not read.")
 
     def _take(self, watch: Watch, news: list[News]) -> None:
-        watch.take(news)
+        if gone := watch.take(news):
+            say(f"What was saved again lacks {many(gone, 'earlier run')}, now no longer counted.")
         for problem in watch.report.problems:
             if problem.is_refusal and problem not in self.said:
                 self.said.add(problem)
                 say(str(problem))
         if chains := sum(counts.total() for counts in watch.report.files.values()):
-            say(f"{time.strftime('%H:%M:%S')} {', '.join(watch.fed)}: {chains:,} read so far.")
+            copies = watch.upload.holdings.filter(state=Holding.State.SKIPPED).count()
+            read = f"{chains:,} read so far" + f", {copies:,} of them already stored" * bool(copies)
+            say(f"{time.strftime('%H:%M:%S %Z')} {', '.join(watch.fed)}: {read}.")
 
 
 @contextmanager

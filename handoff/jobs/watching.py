@@ -68,9 +68,9 @@ class Watch(importing.Import):
         self._unmet: dict[tuple[str, str], int] = {}
         self._has_read_all = False
 
-    def take(self, news: list[News]) -> None:
-        """Brings the kept files, and the chains, into line with the news."""
-        self._guard_against_loss(news)
+    def take(self, news: list[News]) -> int:
+        """Brings the kept files and the chains into line with the news; gives the runs gone."""
+        gone = self._guard_against_loss(news)
         with self.lease.writing():
             for each in news:
                 blobs.write_from(self.upload, each.path, each.start, each.content)
@@ -89,6 +89,7 @@ class Watch(importing.Import):
         self._store_changes()
         for batch in list(queue.claimable().filter(parent=self.lease.job).order_by("pk")):
             runner.run(batch.pk)
+        return gone
 
     def end(self) -> None:
         self.lease.row.update(state=Job.State.WAITING)
@@ -141,12 +142,12 @@ class Watch(importing.Import):
         places = (Q(origin=file) | Q(origin__startswith=f"{file}, ") for file in files)
         return [row for place in places for row in sql.fetch(holdings.filter(place), *columns)]
 
-    def _guard_against_loss(self, news: list[News]) -> None:
+    def _guard_against_loss(self, news: list[News]) -> int:
         """A rewritten file takes the place of the kept one only if it has most of the same runs."""
         rewritten = {each.path: each.content for each in news if not each.start}
         kept = blobs.sources_of(self.upload) if rewritten else []
         if not (files := rewritten.keys() & {source.path for source in kept}):
-            return
+            return 0
         sources = [from_bytes(path, content) for path, content in rewritten.items()]
         if whole := not self._has_read_all or "upload" in self._units.values():
             sources += [source for source in kept if source.path not in rewritten]
@@ -154,5 +155,6 @@ class Watch(importing.Import):
         read = (item.chain for item in items if isinstance(item, Reading))
         after = Counter(chains.to_rows(chain, "").identity for chain in read)
         before = Counter(identity for *_, identity in self._held(None if whole else files))
-        if (before - after).total() * 2 > before.total():
+        if (gone := (before - after).total()) * 2 > before.total():
             raise BegunAfresh(", ".join(sorted(files)))
+        return gone

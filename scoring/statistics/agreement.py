@@ -63,7 +63,7 @@ def lean(graded: Floats, people: Floats, units: Codes) -> tuple[float, float] | 
     """How many more the grader passes than people do, and the p of "as many", by unit."""
     if not (kept := np.isfinite(graded + people)).any():
         return None
-    gaps = np.bincount(units[kept], (graded - people)[kept])
+    gaps = np.bincount(units[kept], (graded - people)[kept]).astype(float)
     return float(gaps.sum()), sign_flip(gaps, binary=True).p
 
 

@@ -25,6 +25,7 @@ async function refresh() {
   clearTimeout(arrivalEnds);
   arrivalEnds = setTimeout(() => (isBehind ||= main.querySelector("#arriving")), ARRIVING_MS);
   isBehind = !follow(main, fresh);
+  document.querySelector("#held").hidden = !isBehind;
   window.htmx?.process(main);
   document.dispatchEvent(new Event("refreshed"));
 }

@@ -30,3 +30,12 @@ def test_a_chart_appears_and_is_drawn_again_as_conditions_arrive(page, server):
     for condition in ("second", "third"):
         server.upload(runs(range(9), condition), experiment="live-chart")
         expect(page.locator(".plot").first).to_contain_text(condition)
+    row, held = page.get_by_role("row", name="second"), page.get_by_text("out of date")
+    row.select_text()
+    expect(held).to_be_hidden()
+    server.upload(runs(range(9, 12), "second"), experiment="live-chart")
+    expect(held).to_be_visible()
+    expect(row).to_contain_text("6/9")
+    page.evaluate("getSelection().empty()")
+    expect(row).to_contain_text("8/12")
+    expect(held).to_be_hidden()

@@ -3,6 +3,7 @@
 import gzip
 import json
 import random
+import re
 import signal
 
 import pytest
@@ -199,8 +200,11 @@ def test_the_command_follows_a_file_that_is_not_there_yet_until_it_is_stopped(pr
     file = tmp_path / "runs.jsonl"
     watcher = product.start("import", file, "--watch")
     wait_for(lambda: "Watching" in watcher.log.read_text())
-    file.write_bytes(as_lines([chain("a"), chain("b"), chain("c")]))
+    file.write_bytes(as_lines(map(chain, "abcz")))
+    wait_for(lambda: "4 read so far" in watcher.log.read_text())
+    file.write_bytes(as_lines(map(chain, "abc")))
     wait_for(lambda: "3 read so far" in watcher.log.read_text())
+    assert "lacks 1 earlier run," in watcher.log.read_text()
     assert "still arriving" in product.run("table", "runs").stderr
     file.write_bytes(as_lines([chain("d")]) + b'{"calls": [')
     wait_for(lambda: "1 read so far" in watcher.log.read_text())
@@ -208,4 +212,5 @@ def test_the_command_follows_a_file_that_is_not_there_yet_until_it_is_stopped(pr
     assert watcher.wait(60) == 0
     assert "now holds other runs" in watcher.log.read_text()
     assert "half-written" in watcher.log.read_text()
+    assert re.findall(r"(\d+) added", watcher.log.read_text()) == ["3", "1"]
     assert product.json("table", "runs")["rows"][0]["chains"] == 4
