@@ -1,5 +1,7 @@
 """Figures keep within what is known: unscored chains, a score's range, and a missing level."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -41,7 +43,7 @@ def test_a_check_that_cannot_be_decided_turns_the_rate_into_bounds(client):
     assert answered().headline == "The pass rate is 0% to 62.5% (0/9 scored, and 15 unscored)."
     for address in (PAGE, f"{PAGE}table/", f"{API}table/?format=md"):
         assert "0% to 62.5%" in client.get(address).text
-    assert "and 15 unscored" in client.get("/").text
+    assert re.search(r"0 to 15\s*<small>0/9 and 15 unscored", client.get("/").text)
 
 
 def test_no_page_takes_the_scored_chains_for_all_of_them(client):
