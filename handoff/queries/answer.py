@@ -41,9 +41,10 @@ class Answer:
 
 def answer(results: Results, rows: Codes, by: str, measure: Measure) -> Answer | None:
     """None where nothing is measured."""
+    noun = results.called(by)
     if (count := len(recorded_levels(results, rows, by))) > MAX_PAIRS + 1:
         return Answer(
-            f"There are {count:,} levels of {by}, too many to test against each other.",
+            f"There are {count:,} levels of {noun}, too many to test against each other.",
             "Compare ranks them.",
         )
     levels = group_by(results, rows, [by])
@@ -61,7 +62,7 @@ def answer(results: Results, rows: Codes, by: str, measure: Measure) -> Answer |
     source = "By the files' own verdicts, " if claimed else ""
     if not rest and not rivals:
         name, subject = short(leader.label), f"{source}the" if source else "The"
-        alone = f"Only {name} has results" if count > 1 else f"There is no second {by}"
+        alone = f"Only {name} has results" if count > 1 else f"There is no second {noun}"
         headline = f"{subject} {short(measure.statistic)}{f' of {name}' if left_out else ''}"
         return Answer(
             f"{headline} is {_figure(top)}.", f"{alone}, so no gap can be tested.", caveats
@@ -79,7 +80,7 @@ def answer(results: Results, rows: Codes, by: str, measure: Measure) -> Answer |
             f"p here allows for all {possible:,} possible pairs."
         )
     if rivals:
-        return Answer(*_undecided([leader, *rivals], by, measure), caveats, findings, baseline)
+        return Answer(*_undecided([leader, *rivals], noun, measure), caveats, findings, baseline)
     headline, detail, own = _standing(groups, by, measure, findings)
     return Answer(source + headline, detail, own + caveats, findings, baseline)
 
@@ -89,6 +90,7 @@ def _standing(
 ) -> tuple[str, str, list[str]]:
     """The leader against the runner-up or, if it met no other, the baseline; and its caveats."""
     leader, *rest = groups
+    noun = leader.results.called(by)
     against = {
         other: finding
         for finding in findings
@@ -112,15 +114,15 @@ def _standing(
         is_aim = measure.is_outcome or measure.name == leader.results.preferences.measure
         if len(beaten) == len(rest) and measure.better and is_aim:
             standing = (
-                f"is the best {by}, {'passing' if measure.is_outcome else f'with {extreme},'}"
+                f"is the best {noun}, {'passing' if measure.is_outcome else f'with {extreme},'}"
             )
         headline = f"{name} {standing} {figure}."
         sentences = [_verdict(met[second], leads[second], rival, len(findings))]
         sentences += _on_matching(met[second], leads[second], leader, groups[second])
     if len(tied) < len(groups) and len(met) > 1:
-        whom = f"every other {by}" if len(beaten) == len(rest) else listed(beaten)
+        whom = f"every other {noun}" if len(beaten) == len(rest) else listed(beaten)
         side = "above" if measure.sign > 0 else "below"
-        clearly = f"clearly {side} {whom}" if beaten else f"not clearly {side} any other {by}"
+        clearly = f"clearly {side} {whom}" if beaten else f"not clearly {side} any other {noun}"
         sentences.append(f"It is {clearly}.")
     return headline, " ".join(sentences), met[second].caveats
 

@@ -50,10 +50,11 @@ class Analysis:
             return f"No factor clearly matters to {noun} {basis}. That does not mean none does."
         first, *rest = clear
         most = " most" if rest and first is found.effects[0] else ""
-        also = f" Also clear: {listed([title(each.factors) for each in rest])}." if rest else ""
+        leader, *others = (title(self.results, each.factors) for each in clear)
+        also = f" Also clear: {listed(others)}." if rest else ""
         p = "Holm " * (len(found.effects) > 1) + format_p(first.p_holm)
         return (
-            f"{title(first.factors)} matters{most} to {noun}: {display.percent(first.share)} of "
+            f"{leader} matters{most} to {noun}: {display.percent(first.share)} of "
             f"its variance {basis} ({p}).{also}"
         )
 
@@ -104,7 +105,8 @@ class Analysis:
             ("Too few tasks at each level to test", unknown),
             ("Taken as a straight line, having too many values", [(n,) for n in plan.linear]),
         ]
-        return notes + [f"{why}: {listed(sorted(map(title, ts)))}." for why, ts in kinds if ts]
+        named = [(why, sorted(title(self.results, term) for term in ts)) for why, ts in kinds]
+        return notes + [f"{why}: {listed(titles)}." for why, titles in named if titles]
 
     def _on_the_chains(self) -> list[str]:
         results, notes = self.results, []
@@ -126,8 +128,8 @@ class Analysis:
         return notes
 
 
-def title(term: Term) -> str:
-    return " × ".join(map(short, term))
+def title(results: Results, term: Term) -> str:
+    return " × ".join(short(results.called(name)) for name in term)
 
 
 def leading_factor(results: Results, rows: Codes, measure: Measure) -> str:

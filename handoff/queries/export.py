@@ -5,7 +5,7 @@ from typing import Any
 
 from handoff.models import Experiment, ScoringRun, Verdict
 from handoff.output.writers import ROW_FORMATS, known_format, stream
-from handoff.queries import reviews, rows
+from handoff.queries import condition, reviews, rows
 from handoff.queries.results import Results
 from handoff.store import chains, pins, sql, verdicts
 from handoff.store.reviews import FIELD
@@ -25,7 +25,9 @@ def export(
         return stream(*rows.tidy(results, picked, kind), form), form
     form = known_format(form or "json", ("json", "jsonl"))
     header: dict[str, Any] = {"format": FORMAT, "experiment": experiment.name}
-    header |= experiment.details
+    header |= {name: value for name, value in experiment.details.items() if name != condition.KEY}
+    if results.condition_name:
+        header[condition.KEY] = results.condition_name
     if checks := experiment.current_run.checks:
         header["checks"] = checks
     # Findings quote figures of chains that a filter may leave out.

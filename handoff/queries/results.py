@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from handoff.errors import BadQuery
 from handoff.models import Experiment
+from handoff.queries import condition
 from handoff.queries.columns import MISSING as MISSING
 from handoff.queries.columns import Levels as Levels
 from handoff.queries.columns import Named, Objects, as_floats
@@ -84,6 +85,15 @@ class Results:
         several = ["experiment"] if len(self.run_ids) > 1 else []
         names = dict.fromkeys([*several, "model", "condition", *self.factors.names])
         return sorted(names, key=is_derived)
+
+    @cached_property
+    def condition_name(self) -> str | None:
+        name = condition.name_in(self.run_ids)
+        return None if name in self.groupable else name
+
+    def called(self, factor: str) -> str:
+        """A factor's name in words. Addresses, flags and exact data have `condition`."""
+        return (self.condition_name or factor) if factor == "condition" else factor
 
     @cached_property
     def alike(self) -> list[Alike]:

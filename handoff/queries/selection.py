@@ -1,6 +1,6 @@
 """Which chains are meant. One filter serves every table, list and link, so their counts agree."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -119,15 +119,15 @@ class Selection:
     def without(self, option: str) -> "Selection":
         return replace(self, options={n: v for n, v in self.options.items() if n != option})
 
-    def parts(self) -> Iterator[tuple[str, "Selection"]]:
+    def parts(self, called: Callable[[str], str] = str) -> Iterator[tuple[str, "Selection"]]:
         """Each condition in words, with the selection that is left without it."""
         for name, levels in self.where.items():
-            text = f"{name}: {' or '.join(level or MISSING for level in levels)}"
+            text = f"{called(name)}: {' or '.join(level or MISSING for level in levels)}"
             yield text, replace(self, where={n: v for n, v in self.where.items() if n != name})
         for name, value in self.options.items():
             yield f"{name.replace('_', ' ')}: {value}", self.without(name)
         for further in self.also:
-            text = ", ".join(text for text, _ in further.parts())
+            text = ", ".join(text for text, _ in further.parts(called))
             yield f"and {text}", replace(self, also=tuple(f for f in self.also if f != further))
 
     def parameters(self) -> list[tuple[str, str]]:

@@ -82,3 +82,9 @@ def content(cell: AnyCell, offline: object = False) -> str:
     if cell.href and not offline:
         return format_html('<a href="{}">{}</a>', cell.href, words)
     return words
+
+
+@register.filter
+def called(factor: str, scope: Any) -> str:
+    """A factor's name in words."""
+    return str(scope.results.called(factor)) if scope else factor

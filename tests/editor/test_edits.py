@@ -123,4 +123,14 @@ def test_no_edit_touches_another_key_or_another_reading(data):
         touched = {
             k for k in before[index] | after[index] if before[index].get(k) != after[index].get(k)
         }
-        assert touched <= {own, *(("order", "across_files") if own in ("group", "links") else ())}
+        beside = dict.fromkeys(("group", "links"), ("order", "across_files"))
+        assert touched <= {own, *(beside | {"condition": ["condition_name"]}).get(own, ())}
+
+
+@pytest.mark.parametrize(
+    ("picked", "name"),
+    [("config.arm", "arm"), ("fault.type", "fault type"), ("path()[-1]", None), ("", None)],
+)
+def test_the_conditions_name_follows_its_picker(picked, name):
+    mapping = {"condition": "strategy", "condition_name": "strategy"}
+    assert edited(mapping, [], ["condition"], "expression", picked).get("condition_name") == name

@@ -11,7 +11,7 @@ from handoff.models.mappings import SavedMapping
 from handoff.queries import experiments
 from handoff.store import spellings
 from tests.chains import as_lines, chain, finish_jobs, map_again, rescore, store, upload_files
-from tests.editor.support import address, dismissing, form_of, imported, parcels
+from tests.editor.support import address, dismissing, form_of, imported, parcel_files, parcels
 from tests.history.support import BY_ARM, ROWS, table, words
 
 pytestmark = pytest.mark.django_db
@@ -199,3 +199,21 @@ def test_the_routes_give_doubts_answers_and_choices(client):
     tried = previewed(client, upload, mapping=choice["mapping"], choices=False)
     assert (tried["answers"][2]["counts"], tried["choices"]) == (choice["counts"], [])
     assert previewed(client, upload)["choices"] == found["choices"]
+
+
+def test_a_field_that_becomes_the_condition_keeps_its_name_on_pages_and_in_an_export(client):
+    files = {n: x.replace(b'"condition"', b'"strategy"') for n, x in parcel_files().items()}
+    imported(client, upload_files(files, "named"), experiment="named")
+    finish_jobs()
+    page = client.get("/experiments/named/").text
+    assert "Pass rate by strategy" in page and "by condition" not in page
+    assert "strategy: call" in client.get("/experiments/named/?where=condition=call").text
+    table = client.get("/api/v1/experiments/named/table/?by=condition&format=csv").text
+    assert table.startswith("condition,")
+    export = b"".join(client.get("/api/v1/experiments/named/export/").streaming_content)
+    upload_files({"again.json": export}, "again")
+    assert "Pass rate by strategy" in client.get("/experiments/again/").text
+
+    other = {"task": "x", "condition": "own", "calls": [], "claimed": {"passed": True}}
+    upload_files({"more.jsonl": as_lines([other])}, "named")
+    assert "Pass rate by condition" in client.get("/experiments/named/").text

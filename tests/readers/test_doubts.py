@@ -113,8 +113,7 @@ def test_a_rule_that_changes_a_stored_verdict_is_offered_and_not_taken():
     ]
     draft = draft_of({"r.jsonl": rows})
     assert "checks" not in draft.best
-    rival = draft.rivals("pass", draft.best)[0]
-    assert rival.beside(rival) == (
+    assert str(draft.rivals("pass", draft.best)[0]) == (
         "the last number equals “gold” (9 of 9 pass; changes 2 stored verdicts)"
     )
 
@@ -151,7 +150,7 @@ def test_a_large_file_is_sampled_from_end_to_end_and_says_so(monkeypatch):
         draft = draft_of({name: rows})
         varied = draft.review(draft.best).answers["varied"]
         assert (varied.says, varied.counts[-11:]) == (
-            "“method” (4, as the condition)",
+            "“method” (4 values)",
             "in a sample",
         )
 

@@ -50,7 +50,7 @@ def of_course(scope: Subset, spec: Spec, course: Course, known: Known | None = N
     x = Axis(OTHER_X[spec.x], {step: step for step in steps}, _counted(steps))
     quantity = spec.score_title or course.quantity
     along = "at each stage" if spec.x == STAGE else "by k"
-    title = title_of(quantity, f"by {spec.x_title}" if spec.x_title else along, spec)
+    title = title_of(scope, quantity, f"by {spec.x_title}" if spec.x_title else along, spec)
     uneven = [] if {"task", "id"} & {spec.colour, spec.panel} else warnings(groups)
     chains = sum(group.chains for group in groups)
     figure = Figure(

@@ -71,14 +71,15 @@ def axis_of(
 
 
 def of_levels(results: Results, factor: str, levels: Iterable[str]) -> Axis:
-    return Axis(factor, {name: results.preferences.label(factor, name) for name in levels})
+    labels = {name: results.preferences.label(factor, name) for name in levels}
+    return Axis(factor, labels, called=results.called(factor))
 
 
 def along_numbers(axis: Axis) -> Axis:
     """A chain without the factor has no place on a line."""
     numbers = {level: float(level) for level in axis.labels if level != MISSING}
     labels = {level: axis.labels[level] for level in sorted(numbers, key=numbers.__getitem__)}
-    return Axis(axis.name, labels, {level: numbers[level] for level in labels})
+    return replace(axis, labels=labels, numbers={level: numbers[level] for level in labels}, cut="")
 
 
 def rows_on(results: Results, rows: Codes, *axes: Axis) -> Codes:
@@ -89,7 +90,7 @@ def rows_on(results: Results, rows: Codes, *axes: Axis) -> Codes:
 
 
 def cut_notes(*axes: Axis) -> list[str]:
-    return [f"Only the {a.cut} levels of {a.name} are drawn." for a in axes if a.cut]
+    return [f"Only the {a.cut} levels of {a.heading} are drawn." for a in axes if a.cut]
 
 
 def scaled(figure: Figure, spec: Spec) -> Figure:
@@ -105,7 +106,7 @@ def titled(figure: Figure, spec: Spec) -> Figure:
     def called(role: str, axis: Axis, title: str) -> Axis:
         if title and not axis:
             raise Misfit(f"{role}_title", f"This figure has no {role} to give a title.")
-        return replace(axis, called=title)
+        return replace(axis, called=title or axis.called)
 
     return replace(
         figure,

@@ -143,7 +143,7 @@ def _of_measure(
     lead = (
         f"Distribution of {spec.score_title or measure.noun}" if mark == DISTRIBUTION else quantity
     )
-    along = f"by {spec.x_title or spec.x}"
+    along = f"by {spec.x_title or results.called(spec.x)}"
     if is_scatter:
         along = f"against {spec.x_title or x.name[0].lower() + x.name[1:]}"
     spec = replace(spec, score=measure.name, mark=mark)
@@ -151,7 +151,7 @@ def _of_measure(
     uneven = [] if {"task", "id"} & set(by) else warnings(groups, measure)
     broken, scope = broken_runs(results, rows, measure), scope.among(some)
     return Figure(
-        title_of(lead, along, spec),
+        title_of(scope, lead, along, spec),
         *(quantity, measure.unit, points, x, colour, panel, mark, marks),
         better=measure.better,
         edges=edges,

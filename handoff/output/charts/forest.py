@@ -70,7 +70,7 @@ def forest(scope: Subset, spec: Spec, made: list[Finding]) -> Figure | None:
     caveats += filter_notes(scope)
     kinds = {"pairs" if finding.comparison.paired else "chains" for finding in findings}
     return Figure(
-        f"Differences by {spec.x_title or spec.x}",
+        f"Differences by {spec.x_title or scope.results.called(spec.x)}",
         f"Difference in {spec.score_title or measure.statistic}" + ", in points" * (of is SHARE),
         unit,
         points,

@@ -34,7 +34,9 @@ def effects_table(
         return Cell("not tested" if effect.p is None else "not clear", kind="quiet")
 
     columns: dict[str, Callable[[Effect], AnyCell]] = {
-        "Factor": lambda effect: label(title(effect.factors), link(effect.factors)),
+        "Factor": lambda effect: label(
+            title(analysis.results, effect.factors), link(effect.factors)
+        ),
         "Share of variance": share,
         "p": lambda effect: p_cell(effect.p),
         "Holm p": lambda effect: p_cell(effect.p_holm),

@@ -67,9 +67,10 @@ def _table(
         label_cells(scope, group) + [cell(group) for _, cell in columns]
         for group in groups[: scope.row_limit(MAX_ROWS)]
     ]
-    headings = [*by, *(heading for heading, _ in columns)]
-    fields = _FIELDS | measures.fields_of(headings)
-    return Table(f"By {' and '.join(by)}", headings, rows, len(by), notes, fields=fields)
+    called = list(map(scope.results.called, by))
+    headings = [*called, *(heading for heading, _ in columns)]
+    fields = _FIELDS | measures.fields_of(headings) | dict(zip(called, by, strict=True))
+    return Table(f"By {' and '.join(called)}", headings, rows, len(by), notes, fields=fields)
 
 
 def label_cells(scope: Subset, group: Group) -> list[AnyCell]:

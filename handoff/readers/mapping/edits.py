@@ -5,7 +5,7 @@ from copy import deepcopy
 from typing import Any
 
 from handoff.readers.mapping.draft import Draft, entries
-from handoff.readers.mapping.draft.compose import free_name
+from handoff.readers.mapping.draft.compose import as_condition, free_name
 from handoff.readers.mapping.expressions import literal
 from handoff.readers.mapping.language import (
     CHAIN_FIELDS,
@@ -20,7 +20,10 @@ from scoring.rules.table import all_rules
 from scoring.values import clean
 
 Path = list[Any]
-_GUESSED = (*CHAIN_FIELDS, "factors", "scores", "claimed", "total_usage", "stages", "checks")
+_GUESSED = (
+    *(*CHAIN_FIELDS, "condition_name", "factors", "scores", "claimed"),
+    *("total_usage", "stages", "checks"),
+)
 _LISTS = ("stages", "checks", "records", "group", "rerun")
 
 
@@ -166,6 +169,10 @@ def _tidy(mapping: Mapping, path: Path) -> None:
     for key in (*_LISTS, "factors", "scores", "claimed", "total_usage"):
         if key == path[0] and not mapping.get(key):
             _remove(mapping, key)
+    if path[0] == "condition":
+        mapping["condition_name"] = as_condition(mapping.get("condition"))["condition_name"]
+        if not mapping["condition_name"]:
+            del mapping["condition_name"]
     if path[0] == "links" and len(mapping["links"]) < 2:
         del mapping["links"]
     if path[0] in ("group", "links") and not mapping.get("group"):

@@ -168,6 +168,7 @@ JOIN: dict[str, Kind] = {"files": _GLOBS, "records": _STEPS, "key": _STEPS, "on"
 READING: dict[str, Kind] = {
     "description": _text,
     "experiment": _text,
+    "condition_name": _text,
     "files": _GLOBS,
     "encoding": _encoding,
     "records": _STEPS,

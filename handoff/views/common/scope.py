@@ -136,7 +136,10 @@ class Scope(Subset):
 
     def chips(self) -> list[Link]:
         """Each part of the filter, with the query that drops it."""
-        return [Link(text, self._requery(rest)) for text, rest in self.selection.parts()]
+        return [
+            Link(text, self._requery(rest))
+            for text, rest in self.selection.parts(self.results.called)
+        ]
 
     def without_broken(self) -> str:
         """The query for this page without the runs that broke, unless that would leave none."""

@@ -33,7 +33,7 @@ def ranking(scope: Comparing) -> dict[str, Any]:
     if is_open := scope.whole.on(measure).unscored:
         notes.append("The unscored chains could change this order.")
     headings = [by, "Rank among the scored" if is_open else "Rank", measure.title]
-    title = f"Levels of {by}, {measure.extreme} first"
+    title = f"Levels of {scope.results.called(by)}, {measure.extreme} first"
     shown_levels = {by: [group.levels[by] for group in groups[:MAX_LEVELS]]}
     spec = Spec(by, score=measure.name, mark=POINTS, sort=BY_VALUE)
     return {

@@ -41,7 +41,9 @@ def task_grid(scope: Comparing) -> dict[str, Any]:
     first = (
         "hardest" if measure.is_verdict else "lowest task" if measure.sign > 0 else "highest task"
     )
-    table = _grid(scope, f"Task × {scope.by}, {first} first", ["task"], names, levels)
+    table = _grid(
+        scope, f"Task × {scope.results.called(scope.by)}, {first} first", ["task"], names, levels
+    )
     if columns:
         places_shown = f"{columns.start_index():,} to {columns.end_index():,}"
         count = columns.paginator.count

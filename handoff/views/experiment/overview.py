@@ -161,7 +161,8 @@ def _crossed(scope: Scope, down: str, across: str, sort: str = "") -> Table | No
 
     if max(axes.count(scope.results, scope.rows, name) for name in (down, across)) > MAX_LEVELS:
         return None
-    title = f"{down.capitalize() if down in DEFAULT_FACTORS else down} × {across}"
+    first, second = map(scope.results.called, (down, across))
+    title = f"{first.capitalize() if first in DEFAULT_FACTORS else first} × {second}"
     if down.startswith("model.") and across.startswith("model."):
         title = f"Sender {down.removeprefix('model.')} × receiver {across.removeprefix('model.')}"
     figure = build(scope, Spec(across, down, score=scope.measure.name, mark=HEAT, sort=sort))

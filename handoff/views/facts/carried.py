@@ -24,7 +24,7 @@ def view(scope: Scope, chosen: Carried, by: str) -> dict[str, Any]:
     curves = [(group, courses.held(scope, part)) for group, part in shown]
     levels = {group.label: part for group, part in shown}
     lost = event_name(Event.FIRST_LOST, chosen.is_forbidding)
-    of_levels = f"by {by}: {chosen.fact or 'all facts'}"
+    of_levels = f"by {scope.results.called(by)}: {chosen.fact or 'all facts'}"
     view = by_level(scope, courses.of_checks(scope, chosen), by, curves, len(parts))
     if table := view["by_level"]:
         table.name = f"{held.capitalize()}, {of_levels}"

@@ -20,7 +20,7 @@ def by_level(
 
     One level makes no table, unless that has a title of its own.
     """
-    title = course.quantity + f", by {by}" * (levels > 1)
+    title = course.quantity + f", by {scope.results.called(by)}" * (levels > 1)
     chart = of_course(scope, Spec(STAGE, by * (levels > 1)), course, parts)
     is_curve, table = len(chart.x.labels) > 1, None
     if levels > 1 or table_title:

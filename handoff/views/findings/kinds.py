@@ -63,7 +63,7 @@ def _answer(scope: Comparing) -> Exhibit:
     shown = overview.summary(_filled(scope), scope.given["by"])
     factor, found = scope.given["by"] or shown["factor"], shown["answer"]
     table = overview.one_table(scope, factor, shown.get("chart"))
-    title = scope.measure.title + f" by {factor}" * bool(factor)
+    title = scope.measure.title + f" by {scope.results.called(factor)}" * bool(factor)
     return replace(
         _exhibit(scope, title, "experiment", by=factor),
         summary=f"{found.headline} {found.detail}" if found else "",
@@ -96,7 +96,7 @@ def _comparison(scope: Comparing) -> Exhibit:
         raise BadQuery(f"There are not two levels of {scope.by} to compare.")
     baseline = scope.baseline or ("" if scope.typed_pairs() else ALL_PAIRS)
     state = scope.settings() | {"by": scope.by, "baseline": baseline, "score": scope.measure.name}
-    title = f"{scope.measure.title}: differences by {scope.by}"
+    title = f"{scope.measure.title}: differences by {scope.results.called(scope.by)}"
     return replace(
         _exhibit(scope, title, "compare", "differences", **state),
         summary=shown["findings"][0]["sentence"] if len(shown["findings"]) == 1 else "",
@@ -189,7 +189,7 @@ def _exhibit(scope: Scope, title: str, page: str, /, *part: str, **state: Any) -
     if "score" not in state:
         state["score"] = scope.measure.name
     href = scope.url(page, *part, **state)
-    filters = [text for text, _ in scope.selection.parts()]
+    filters = [text for text, _ in scope.selection.parts(scope.results.called)]
     filters += [f"with {slug}" for slug in scope.results.slugs[1:]]
     methods = {"rates", "unscored"} if scope.whole.unscored else {"rates"}
     return Exhibit(title, href.partition("?")[2], href, filters, methods=methods)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from handoff.readers.mapping.columns import Column
@@ -29,11 +29,13 @@ class Answer:
     example: str
     mapping: Mapping
 
+    def __str__(self) -> str:
+        return f"{self.says[:1].lower()}{self.says[1:]} ({self.counts})"
+
     def beside(self, other: "Answer") -> str:
         """In a question between the two, less the files that both go without."""
         own, theirs = (each.counts.partition(", without ") for each in (self, other))
-        counts = own[0] if own[2] == theirs[2] else self.counts
-        return f"{self.says[:1].lower()}{self.says[1:]} ({counts})"
+        return str(replace(self, counts=own[0]) if own[2] == theirs[2] else self)
 
 
 def answer_to(question: Question, trial: Trial) -> Answer:
@@ -119,8 +121,7 @@ def _factor(column: Column) -> str:
     source, count = field_in(column.expression), len(set(column.labels))
     if not source.startswith("“"):
         return f"{source} ({listing(levels_of(column), 2)})"
-    is_renamed = column.path == ("condition",) and source != "“condition”"
-    return f"{source} ({count}{', as the condition' if is_renamed else ''})"
+    return f"{source} ({many(count, 'value')})"
 
 
 def levels_of(column: Column) -> list[str]:

@@ -1,5 +1,6 @@
 """From runs to a whole mapping: labels over all shapes, and each shape's own fields."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,6 +19,11 @@ from handoff.readers.mapping.expressions import literal
 from handoff.readers.mapping.language import READING, Mapping
 
 _TASK_NAMES = (*v.TASK, *v.NUMBER)
+_NAME = r'"[^"]+"|\w+'
+_FIELD = re.compile(
+    r"(?:not_null\()?(?:(?:parents\(\)\[\d+\]|header\(\)|joined\('[^']*'\))\.)?"
+    rf"((?:{_NAME})(?:\.(?:{_NAME}))*)(?:, 'none'\))?"
+)
 
 
 class Pool:
@@ -223,7 +229,16 @@ def _labels(pool: Pool, shape: int, own: Mapping) -> Mapping:
     identifier = v.best(ids, (*v.CHAIN, *v.ID), v.is_label, beside=())
     if identifier and identifier.expression != labels.get("task"):
         labels["id"] = identifier.expression
-    return labels | {"condition": factors.pop("condition", None), "factors": factors}
+    return labels | as_condition(factors.pop("condition", None)) | {"factors": factors}
+
+
+def as_condition(expression: str | None) -> Mapping:
+    """A field that becomes the condition keeps its name on pages. A key or a folder has none."""
+    field = _FIELD.fullmatch(expression or "")
+    path = [part.strip('"') for part in re.findall(_NAME, field[1])] if field else [""]
+    name = " ".join(path[-2:]) if path[-1].lower() in (*v.NAMING, "type", "value") else path[-1]
+    is_own = name.lower() not in ("", "condition") and "\\" not in name
+    return {"condition": expression, "condition_name": name if is_own else None}
 
 
 def free_name(name: str, taken: Collection[Any]) -> str:

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 
 from handoff.readers.mapping.columns import Column, combinations
 from handoff.readers.mapping.draft import rules, verdicts
-from handoff.readers.mapping.draft.compose import Pool, free_name, level_expression, merged
+from handoff.readers.mapping.draft.compose import (
+    Pool,
+    as_condition,
+    free_name,
+    level_expression,
+    merged,
+)
 from handoff.readers.mapping.draft.design import MAX_LEVELS
 from handoff.readers.mapping.draft.search import Search
 from handoff.readers.mapping.draft.trial import Trial
@@ -112,7 +118,7 @@ def _with_factors(trial: Trial, pool: Pool, columns: list[Column]) -> Mapping:
             if c not in trial.varied and c.path != ("model",)
         }
         named = fixed | named
-        readings.append(reading | {"condition": named.pop("condition", None), "factors": named})
+        readings.append(reading | as_condition(named.pop("condition", None)) | {"factors": named})
     return merged(readings)
 
 
