@@ -45,7 +45,14 @@ class Panel:
         self._entailment, self._report = Entailment(ledger), report
         self._faults: dict[Question, str] = {}
         self._absences = {NO_JUDGE, NO_ENTAILMENT}
-        self._waits = self._has_failed = False
+        self._waits = self._has_failed = self._fears = False
+
+    def at_worst(self, item: T, score: Callable[[T], Verdict]) -> dict[Question, None]:
+        """All that the judge could come to be asked about it. They are not noted for asking."""
+        noted, self.questions, self._fears = self.questions, {}, True
+        self.attempt(item, score)
+        found, self.questions, self._fears = self.questions, noted, False
+        return found
 
     def attempt(self, item: T, score: Callable[[T], Verdict]) -> Attempt[T]:
         """Asks nothing."""
@@ -91,7 +98,7 @@ class Panel:
             raise
         if reply is None:
             self.questions[question], self._waits = None, True
-            return question.guess
+            return (self._fears and question.worst) or question.guess
         self.models.add(self.judge.endpoint.model)
         return reply
 

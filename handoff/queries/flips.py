@@ -17,6 +17,7 @@ from handoff.store import chains
 from handoff.store.judge import StoredLedger
 from scoring.overrides import Override
 from scoring.records import Chain
+from scoring.rules.asking import Question
 from scoring.score import score_chain
 from scoring.statistics.units import Codes
 from scoring.verdicts import Verdict
@@ -51,7 +52,9 @@ def preview(
     results: Results, rows: Codes, added: list[Override], enough: int = MAX_CHAINS
 ) -> Preview:
     """It uses the models' stored replies, and asks for no more. It ends with `enough` asking."""
-    found, panel, follows = Preview(), Panel(StoredLedger()), False
+    found, panel = Preview(), Panel(StoredLedger())
+    further: dict[Question, None] = {}
+    follows = False
     deadline = time.monotonic() + MAX_SECONDS
     for sampled in _loaded(results, np.random.default_rng(0).permutation(rows)[:MAX_CHAINS]):
         if len(found.asking) >= enough or (found.tried and time.monotonic() >= deadline):
@@ -63,9 +66,9 @@ def preview(
         if attempt.waits:
             found.waiting.append(row)
             found.asking += [row] * (len(panel.questions) > asked)
-            follows |= any(
-                c.mark.is_model_labelled and c.name in verdict.trails for c in verdict.checks
-            )
+            if any(c.mark.is_model_labelled and c.name in verdict.trails for c in verdict.checks):
+                follows = True
+                further |= panel.at_worst(sampled, partial(_score, added))
             continue
         before = results.value("outcome", row)
         outcomes: dict[str, str] = {check.name: check.outcome for check in verdict.checks}
@@ -76,7 +79,7 @@ def preview(
             found.evidence[row] = {check.name: check.detail for check in changed}
             found.unscored.update(c.detail for c in changed if c.outcome == "unscored")
     found.changes.sort(key=lambda change: (change.before == change.after, change.row))
-    found.forecast = Forecast.of(panel, len(rows) / max(found.tried, 1), follows)
+    found.forecast = Forecast.of(panel, len(rows) / max(found.tried, 1), further, follows)
     return found
 
 

@@ -1,67 +1,94 @@
 """What a rescore would ask of the models, from the questions that a sample of its chains raised."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from handoff.judge.panel import Panel
 from handoff.store.judge import calls_today
-from scoring.values import many
+from scoring.rules.asking import Question
 
 BYTES_A_TOKEN = 4
 # A reason of a sentence or two, and the verdict.
 REPLY_TOKENS = 60
 
 
-@dataclass(frozen=True)
-class Forecast:
-    """`allowed` is how many calls the tighter limit leaves, and `limit` names it."""
-
+class Cost(NamedTuple):
     calls: int = 0
     tokens: int = 0
+
+    @classmethod
+    def of(cls, questions: Collection[Question], scale: float) -> "Cost":
+        sent = sum(len(question.prompt.encode()) for question in questions) / BYTES_A_TOKEN
+        tokens = (sent + REPLY_TOKENS * len(questions)) * scale
+        return cls(round(len(questions) * scale), int(float(f"{tokens:.2g}")))
+
+
+_FREE = Cost()
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """A carried check asks more where a stage lacks it, so the cost is from `least` to `most`.
+
+    `allowed` is how many calls the tighter limit leaves, and `limit` names it.
+    """
+
     statements: int = 0
     is_sampled: bool = False
-    may_ask_more: bool = False
+    is_carried: bool = False
+    least: Cost = _FREE
+    most: Cost = _FREE
     allowed: int = 0
     limit: str = ""
 
     @classmethod
-    def of(cls, panel: Panel, scale: float, may_ask_more: bool) -> "Forecast":
-        statements = round(len(panel.pairs) * scale)
+    def of(
+        cls, panel: Panel, scale: float, further: Collection[Question], is_carried: bool
+    ) -> "Forecast":
+        local = round(len(panel.pairs) * scale), scale > 1, is_carried
         if not (panel.judge and panel.questions):
-            return cls(0, 0, statements, scale > 1, may_ask_more)
+            return cls(*local)
         endpoint = panel.judge.endpoint
-        sent = sum(len(question.prompt.encode()) for question in panel.questions) / BYTES_A_TOKEN
-        tokens = (sent + REPLY_TOKENS * len(panel.questions)) * scale
         today = max(endpoint.calls_a_day - calls_today(), 0)
         allowed, limit = endpoint.calls_a_run, f"{endpoint.calls_a_run:,} calls a run"
         if today < allowed:
             allowed, limit = today, f"{endpoint.calls_a_day:,} calls a day, with {today:,} left"
-        calls, rounded = round(len(panel.questions) * scale), int(float(f"{tokens:.2g}"))
-        return cls(calls, rounded, statements, scale > 1, may_ask_more, allowed, limit)
+        least, most = Cost.of(panel.questions, scale), Cost.of({*panel.questions, *further}, scale)
+        return cls(*local, least, most, allowed, limit)
 
     @property
-    def is_over(self) -> bool:
-        return self.calls > self.allowed
+    def may_be_over(self) -> bool:
+        return self.most.calls > self.allowed
 
     @property
     def sentences(self) -> list[str]:
         said, about = [], "about " * self.is_sampled
-        if self.calls:
+        least, most = self.least, self.most
+        if most.calls:
             said.append(
-                f"The judge would get {about}{many(self.calls, 'call')}: about "
-                f"{self.tokens:,} tokens, and more if the model thinks before it answers."
+                f"The judge would get {about}{_span(least.calls, most.calls)} "
+                f"call{'s' * (most.calls > 1)}: about {_span(least.tokens, most.tokens)} tokens, "
+                "and more if the model thinks before it answers."
             )
-        if self.is_over:
+        if most.calls > least.calls:
+            said.append("A carried check takes more calls where a stage has lost it.")
+        if self.may_be_over:
+            is_sure, over = least.calls > self.allowed, most.calls - self.allowed
+            count = (
+                about + _span(least.calls - self.allowed, over) if is_sure else f"up to {over:,}"
+            )
             said.append(
-                f"That is over the limit of {self.limit}: {about}{self.calls - self.allowed:,} "
-                "would not be made, and their checks would stay unscored until a further rescore."
+                f"That {'is' if is_sure else 'may be'} over the limit of {self.limit}: {count} "
+                "would not be made. Their checks would stay unscored until you retry them."
             )
-        elif self.calls and not self.may_ask_more:
+        elif most.calls:
             said.append(f"That is within the limit of {self.limit}.")
         if self.statements:
-            said.append(f"The local model would read {about}{self.statements:,} of the statements.")
-        if said and self.may_ask_more:
-            limit = f", which may pass the limit of {self.limit}" * (0 < self.calls <= self.allowed)
-            said.append(
-                f"A carried check asks once or twice more at each stage that lacks it{limit}."
-            )
+            count = f"{'at least ' if self.is_carried else about}{self.statements:,}"
+            said.append(f"The local model would read {count} of the statements.")
         return said
+
+
+def _span(least: int, most: int) -> str:
+    return f"{least:,}" if least == most else f"{least:,} to {most:,}"

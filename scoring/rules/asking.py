@@ -24,12 +24,14 @@ class Question:
     """For the judge. `read` raises Undecidable for a reply that does not answer it.
 
     `guess` is a reply with which scoring can go on for now, to find what else it will ask.
+    `worst` is the reply after which it asks the most, if that is another.
     """
 
     prompt: str
     read: Callable[[str], object] = field(compare=False)
     guess: str = field(compare=False)
     schema: dict[str, Any] | None = field(default=None, compare=False)
+    worst: str = field(default="", compare=False)
 
 
 class Pair(NamedTuple):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -51,7 +52,7 @@ def verdict_on(question: str, **material: str | None) -> Finding:
     prompt = _prompt(question, material)
     if len(prompt) > MAX_PROMPT_CHARACTERS:
         raise Undecidable(f"over the judge's limit of {MAX_PROMPT_CHARACTERS:,} characters")
-    return _read(ask(Question(prompt, _read, "VERDICT: PASS", SCHEMA)))
+    return _read(ask(Question(prompt, _read, "VERDICT: PASS", SCHEMA, "VERDICT: FAIL")))
 
 
 def _prompt(question: str, material: dict[str, str | None]) -> str:
@@ -77,11 +78,38 @@ def _read(reply: str) -> Finding:
         with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
             given = json.loads(_FENCED.sub("", written))
             verdicts = {given["verdict"].strip().lower()}
-            # A model that ignores the schema has its own name for the reason.
-            said = (as_text(value) for name, value in given.items() if name != "verdict")
-            answer = storable("\n".join(filter(None, said)) or written)
+            answer = _reason_in(given) or storable(written)
             break
+    else:
+        answer = _unwrapped(answer)
     if verdicts not in ({"pass"}, {"fail"}):
         raise Undecidable(f"the judge's reply has no single verdict: {quote(answer or reply)}")
     reasoning = excerpt(answer, MAX_REASONING_CHARACTERS)
     return Finding(verdicts == {"pass"}, reasoning, basis="model-labelled")
+
+
+def _reason_in(given: Any) -> str:
+    """A model that ignores the schema has its own names and nesting for the reason."""
+
+    def said(value: Any, name: str = "") -> Iterator[str]:
+        if isinstance(value, dict):
+            for key, item in value.items():
+                yield from said(item, key)
+        elif isinstance(value, list):
+            for item in value:
+                yield from said(item, name)
+        elif name != "verdict" and (text := as_text(value)):
+            yield text if isinstance(value, str) else f"{name}: {text}"
+
+    return storable("\n".join(said(given)))
+
+
+def _unwrapped(answer: str) -> str:
+    """With the verdict's object, amid other words, as its reason. Other JSON is a quotation."""
+    start, end = answer.find("{"), answer.rfind("}") + 1
+    with suppress(ValueError, RecursionError):
+        if 0 <= start < end and "verdict" in (given := json.loads(answer[start:end])):
+            before = answer[:start].rstrip().removesuffix("json").removesuffix("```")
+            after = answer[end:].lstrip().removeprefix("```")
+            return f"{before} {_reason_in(given)} {after}".strip() or answer
+    return answer

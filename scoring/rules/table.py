@@ -93,11 +93,15 @@ RULES = {
     "judge": Rule(
         judged.judge,
         (
-            Option("question", "Yes is a pass.", "text"),
-            Option("reference", "A right answer to show the judge.", "text"),
-            Option("context", "What else the judge sees.", choices=judged.CONTEXTS),
+            Option("question", "Ask it so that yes is a pass.", "text"),
+            Option("reference", "Optional: a right answer to show the judge.", "text"),
+            Option(
+                "context",
+                "With first_input, the judge also sees the task.",
+                choices=judged.CONTEXTS,
+            ),
         ),
-        "A model answers a question about the text. Its verdicts are marked model-labelled.",
+        "A model answers your question about the text. Its verdicts are marked model-labelled.",
     ),
 }
 
@@ -126,6 +130,11 @@ def fault_of(spec: dict[str, Any]) -> str | None:
 
 def kind_of(spec: dict[str, Any]) -> str:
     return str(spec.get("type") or "").strip().lower()
+
+
+def is_by_a_model(spec: dict[str, Any]) -> bool:
+    way = spec.get("by") if kind_of(spec) == "states" else kind_of(spec)
+    return str(way).strip().lower() in ("judge", "model")
 
 
 @cache
