@@ -1,5 +1,7 @@
 """Corrected figures beside the raw ones, by route and in the report."""
 
+import html
+
 import pytest
 
 from tests.chains import chain, store
@@ -105,3 +107,30 @@ def test_the_report_has_them_where_its_page_does_and_its_methods_say_so(client, 
     few = report(client, "rates=corrected&where=task=t1")
     assert "1 of 30 random labels" in few
     assert "prediction-powered" not in few
+
+
+def test_headlines_say_where_the_labels_reverse_the_grader(client, three):
+    def said(page, **query):
+        return " ".join(html.unescape(client.get(f"{PAGES}/{page}", query).text).split())
+
+    one = said("compare/", by="condition", pairs="short:longest")
+    lead = "Corrected by people's labels, longest is 40.0 points below short (95% interval"
+    assert one.index(lead) < one.index("the other way round") < one.index("By the grader alone")
+    for page in ("compare/", ""):
+        several = said(page, by="condition")
+        assert "2 of 3 differences are clear. The grader has 1 of them the wrong way" in several
+    unclear = said("compare/", by="condition", pairs="short:long")
+    assert "long does not clearly differ from short (−10.0 points" in unclear
+    assert "way round" not in unclear
+
+
+def test_a_files_columns_of_figures_hold_only_tidy_figures(client, three):
+    def saved(title):
+        return records(client.get(f"{PAGES}/notes/", {"table": title, "download": "csv"}).text)
+
+    more = "More labels to halve the interval"
+    rates = saved("Corrected pass rate on whole chains")
+    assert (rates[0][more], rates[0][f"{more} (note)"]) == ("", "needs more tasks")
+    gaps = saved("Corrected differences: b − a")
+    assert [row["Corrected (points)"] for row in gaps] == ["-10", "-40", "-30"]
+    assert [row["By the grader (points)"] for row in gaps] == ["30", "30", "0"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import isclose
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from handoff.output import display
@@ -234,12 +235,19 @@ def _distinct(headings: list[str]) -> Iterator[str]:
 
 
 def _parts(cell: AnyCell) -> Record:
-    """A cell without values is text. A whole number is written without its ".0"."""
+    """A cell without values is text."""
     parts: Record = dict(cell.values)
     if not parts:
         words = {"": "" if cell.text == display.DASH else cell.text, "note": cell.note}
         parts = {part: text for part, text in words.items() if text}
     for part, value in parts.items():
-        if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
-            parts[part] = int(value)
+        if isinstance(value, float):
+            parts[part] = _tidy(value)
     return parts | ({"basis": cell.basis} if cell.basis else {})
+
+
+def _tidy(value: float) -> float:
+    """Without the noise of subtraction, as in -4.499999999999993, or a whole number's ".0"."""
+    if not value.is_integer() and isclose(short := float(f"{value:.6g}"), value, rel_tol=1e-12):
+        value = short
+    return int(value) if value.is_integer() and abs(value) < 2**53 else value

@@ -55,7 +55,8 @@ def provenance(whole: Group, measure: Measure) -> list[str]:
         (whole.on(measure).claimed, "Verdicts that rest on the files' claims, not recomputed"),
         (whole.on(measure).model_labelled, "Verdicts that are model-labelled"),
     ]
-    notes = [f"{what}: {n:,} of {whole.chains:,}." for n, what in kinds if n]
+    # Of the verdicts, or a wholly judged check with some unscored would look partly judged.
+    notes = [f"{what}: {n:,} of {whole.on(measure).estimate.n:,}." for n, what in kinds if n]
     return notes + broken_runs(whole.results, whole.rows, measure)
 
 

@@ -143,11 +143,17 @@ class Difference:
     def raw(self, b_if_unscored: float = np.nan) -> float | None:
         """The grader's own. The unscored of a go the other way, which gives its bounds."""
         a, b = self.a.rate(1 - b_if_unscored), self.b.rate(b_if_unscored)
-        return None if a is None or b is None else b - a
+        return None if a is None or b is None else round(b - a, 12)
 
     @property
     def is_clear(self) -> bool:
         return self.p_holm is not None and self.p_holm < ALPHA
+
+    @property
+    def is_reversed(self) -> bool:
+        """The grader's own goes the other way, however the unscored turn out."""
+        raw = (self.raw(0), self.raw(1))
+        return self.gap is not None and all((end or 0) * self.gap.difference < 0 for end in raw)
 
     @property
     def more_labels(self) -> int | None:

@@ -22,7 +22,7 @@ def kappa_cell(counts: Counts) -> Cell:
     if counts.kappa is None:
         return Cell(values=values)
     kappa, low, high = (f"{value:.2f}".replace("-", "−") for value in values.values())
-    return Cell(kappa, f"{low} to {high}", values=values)
+    return Cell(kappa, f"{low} to {high}", values=values | {"n": counts.compared})
 
 
 def counts_table(scope: Subset, found: Agreement) -> Table:
@@ -41,7 +41,7 @@ def counts_table(scope: Subset, found: Agreement) -> Table:
         rest = [label("")] * (len(found.by) - 1)
         rows.append([label("All", scope.chains_url()), *rest, *figures(found.whole)])
     return Table(
-        f"The grader against people, on {found.subject.words}",
+        f"Agreement of the grader with people, on {found.subject.words}",
         [*found.by, "Agreement", "Kappa", *map(str.capitalize, CELLS)],
         rows,
         len(found.by),
@@ -53,8 +53,8 @@ def counts_table(scope: Subset, found: Agreement) -> Table:
 
 def people_table(found: Agreement) -> Table | None:
     rows = [[label(a), label(b), *_agreement_cells(n)] for (a, b), n in found.people.items()]
-    headings = ["One", "The other", "Agreement", "Kappa"]
-    return Table("People against each other", headings, rows, 2) if rows else None
+    headings, name = ["One", "The other", "Agreement", "Kappa"], "People against each other"
+    return Table("Agreement between people", headings, rows, 2, name=name) if rows else None
 
 
 def command_table(scope: Subset, found: Agreement, answer: dict[str, Any]) -> Table:

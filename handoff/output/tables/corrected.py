@@ -12,20 +12,21 @@ from handoff.queries.corrected import Correction, Difference, Graded
 from handoff.queries.labels import IN_SAMPLE
 from handoff.queries.subset import Subset
 from scoring.statistics.correction import MIN_LABELS
+from scoring.values import many
 
-_CORRECTED = "A corrected rate is what people would have found, judging by n random labels."
-_GAPS = "A corrected difference is what people would have found, judging by n random labels a side."
+_CORRECTED = "A corrected rate estimates what people would find. Its n counts their random labels."
+_GAPS = "A corrected difference estimates what people would find. Its n counts their random labels."
 _MORE = "More labels to halve the interval"
 _NONE_YET = f"A rate is corrected once its group has {MIN_LABELS} labels drawn at random."
 
 
 def corrected_rates(scope: Subset, found: Correction) -> Table:
     rows = [
-        [*label_cells(scope, g.group), _raw(g), corrected_value(scope, g), _more_labels(g)]
+        [*label_cells(scope, g.group), corrected_value(scope, g), _raw(g), _more_labels(g)]
         for g in found.groups[: scope.row_limit(MAX_ROWS)]
     ]
     is_any = any(group.corrected for group in found.groups)
-    headings = [*found.by, "By the grader", "Corrected", _MORE]
+    headings = [*found.by, "Corrected", "By the grader", _MORE]
     notes = [_CORRECTED if is_any else _NONE_YET, *rows_left_out(scope, len(found.groups))]
     title = f"Corrected pass rate on {found.subject.words}"
     method = "corrected rates" * is_any
@@ -36,7 +37,7 @@ def corrected_value(scope: Subset, graded: Graded) -> AnyCell:
     labels = graded.labels
     left_out = {"skipped": graded.count(labels.is_skipped), "tied": graded.count(labels.is_tied)}
     if isinstance(found := graded.correction, str):
-        return Cell(note=found, kind="quiet")
+        return _missing(found)
     href = scope.chains_url(graded.group, labelled=labels.subject.filter(IN_SAMPLE))
     value = Value(found.rate, display.SHARE, found.labels, low=found.low, high=found.high)
     return replace(value, left_out=left_out, href=href)
@@ -56,7 +57,41 @@ def corrected_differences(differences: Sequence[Difference]) -> Table | None:
         rows = [[*row, _about(d.more_labels)] for row, d in zip(rows, differences, strict=True)]
     method = "corrected differences" * any(each.gap for each in differences)
     title = "Corrected differences: b − a"
-    return Table(title, headings, rows, 2, [_GAPS], main="Holm p", method=method)
+    return Table(title, headings, rows, 2, [_GAPS], main=headings[2], method=method)
+
+
+def corrected_sentence(differences: Sequence[Difference]) -> str:
+    """What people's labels say of them, and where the grader alone says the opposite."""
+    if not (tested := [each for each in differences if each.gap]):
+        return ""
+    clear = [each for each in tested if each.is_clear]
+    turned = [each for each in clear if each.is_reversed]
+    if len(differences) == 1:
+        said = f"Corrected by people's labels, {_in_words(tested[0])}."
+        return said + " The grader alone has it the other way round." * bool(turned)
+    said = (
+        f"Corrected by people's labels, {len(clear):,} of {many(len(tested), 'difference')} "
+        f"{'is' if len(clear) == 1 else 'are'} clear."
+    )
+    if len(tested) < len(differences):
+        said += f" The labels cannot yet correct the other {len(differences) - len(tested):,}."
+    if turned:
+        first = min(turned, key=lambda each: each.p_holm or 0)
+        count = f"{len(turned):,} of them the wrong way round{'. For one,' if turned[1:] else ':'}"
+        said += f" The grader has {count} {_in_words(first)}."
+    return said
+
+
+def _in_words(found: Difference) -> str:
+    assert found.gap is not None
+    a, b, gap = found.a, found.b, found.gap
+    basis = f"95% interval {display.SHARE.write_gaps(gap.low, gap.high)}"
+    basis += f", {b.drawn:,} and {a.drawn:,} labels"
+    if not found.is_clear:
+        basis = f"{display.points(gap.difference)} points, {basis}"
+        return f"{b.group.label} does not clearly differ from {a.group.label} ({basis})"
+    size = f"{abs(gap.difference) * 100:.1f} points {'above' if gap.difference > 0 else 'below'}"
+    return f"{b.group.label} is {size} {a.group.label} ({basis})"
 
 
 def _raw(graded: Graded) -> Value:
@@ -85,7 +120,7 @@ def _raw_gap(found: Difference) -> Cell:
 
 def _gap(found: Difference) -> list[Cell]:
     if not (gap := found.gap):
-        return [Cell(note=found.why_not or "", kind="quiet"), *[Cell()] * 4]
+        return [_missing(found.why_not or ""), *[Cell()] * 4]
     a, b = found.a.drawn, found.b.drawn
     values = {"": gap.difference * 100, "n a": a, "n b": b}
     side = "higher" if gap.difference > 0 else "lower"
@@ -100,9 +135,14 @@ def _gap(found: Difference) -> list[Cell]:
 
 def _more_labels(graded: Graded) -> Cell:
     if graded.corrected and graded.more_labels is None:
-        return Cell("none would", "it takes more tasks", kind="quiet")
+        return _missing("needs more tasks")
     return _about(graded.more_labels)
 
 
+def _missing(why: str) -> Cell:
+    """In a file, the column of figures stays, empty, and the words have one of their own."""
+    return Cell(note=why, kind="quiet", values={"": None, "note": why})
+
+
 def _about(count: int | None) -> Cell:
-    return Cell() if count is None else Cell(f"about {count:,}", values={"": count})
+    return Cell() if count is None else Cell(f"≈{count:,}", values={"": count})

@@ -5,7 +5,7 @@ from typing import Any
 
 from handoff.output.charts.forest import evidence_url, forest
 from handoff.output.charts.spec import Spec
-from handoff.output.tables.corrected import corrected_differences
+from handoff.output.tables.corrected import corrected_differences, corrected_sentence
 from handoff.output.tables.differences import differences_table
 from handoff.output.tables.groups import basis_notes
 from handoff.queries.comparisons import (
@@ -38,6 +38,7 @@ def table(scope: Comparing) -> dict[str, Any]:
         "made": findings,
         "table": grid,
         "corrected": corrected_differences(corrected) if any(d.gap for d in corrected) else None,
+        "corrected_sentence": corrected_sentence(corrected),
         "chart": forest(scope, spec, findings),
         "findings": _in_words(scope, spec, findings, common),
         "clear": sum(finding.is_clear for finding in findings),

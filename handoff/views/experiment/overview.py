@@ -13,7 +13,7 @@ from handoff.output.charts.build import build
 from handoff.output.charts.figure import Figure, Point
 from handoff.output.charts.spec import BEST, BY_VALUE, HEAT, MAX_LEVELS, POINTS, Spec
 from handoff.output.table import Cell, Table, count_cell
-from handoff.output.tables.corrected import corrected_rates
+from handoff.output.tables.corrected import corrected_rates, corrected_sentence
 from handoff.output.tables.groups import (
     brief_table,
     figures_table,
@@ -74,7 +74,7 @@ def summary(scope: Scope, factor: str = "") -> dict[str, Any]:
         "tasks": scope.whole.on(measure).estimate.tasks,
         "answer": found,
         "broken_in_means": bool(broken_in_any_mean(results, rows, measure)),
-        "corrected": _corrected(scope, [factor or "model"]),
+        **_corrected(scope, [factor or "model"]),
         "partly_refused": partly_refused(scope.experiment),
         "onward": _onward(scope, found, factor),
         "links": _headline_links(scope),
@@ -111,12 +111,13 @@ def grouped(scope: Scope) -> dict[str, Any]:
     by = list(dict.fromkeys(named)) or list(DEFAULT_FACTORS)
     offered = [*DEFAULT_FACTORS, *(name for name, _ in scope.filter_choices()), "task", *by]
     grid = _crossed(scope, *by) if asked["layout"] == "grid" and len(by) == 2 else None
+    corrected = correcting(scope, scope.measure, by)
     return {
         "by": by,
         "factors": list(dict.fromkeys(offered)),
         "layout": asked["layout"],
         "is_grid": bool(grid),
-        "corrected": _corrected(scope, by),
+        "corrected": corrected and corrected_rates(scope, corrected),
         "table": grid or figures_table(scope, by, scope.measure, most_columns=40),
     }
 
@@ -142,9 +143,12 @@ def one_table(scope: Scope, factor: str, beside: Figure | None) -> Table:
     return shown
 
 
-def _corrected(scope: Scope, by: list[str]) -> Table | None:
+def _corrected(scope: Scope, by: list[str]) -> dict[str, Any]:
     found = correcting(scope, scope.measure, by)
-    return corrected_rates(scope, found) if found else None
+    return {
+        "corrected": found and corrected_rates(scope, found),
+        "corrected_sentence": corrected_sentence(found.differences()) if found else "",
+    }
 
 
 def _is_ranked(scope: Scope, factor: str) -> bool:

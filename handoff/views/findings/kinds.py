@@ -66,7 +66,9 @@ def _answer(scope: Comparing) -> Exhibit:
     title = scope.measure.title + f" by {scope.results.called(factor)}" * bool(factor)
     return replace(
         _exhibit(scope, title, "experiment", by=factor),
-        summary=f"{found.headline} {found.detail}" if found else "",
+        summary=f"{found.headline} {found.detail} {shown['corrected_sentence']}".strip()
+        if found
+        else "",
         caveats=[*(found.caveats if found else []), *basis_notes(scope, scope.measure)],
         chart=shown.get("chart"),
         tables=[table, *filter(None, [shown["corrected"]])],
@@ -99,7 +101,8 @@ def _comparison(scope: Comparing) -> Exhibit:
     title = f"{scope.measure.title}: differences by {scope.results.called(scope.by)}"
     return replace(
         _exhibit(scope, title, "compare", "differences", **state),
-        summary=shown["findings"][0]["sentence"] if len(shown["findings"]) == 1 else "",
+        summary=shown["corrected_sentence"]
+        or (shown["findings"][0]["sentence"] if len(shown["findings"]) == 1 else ""),
         chart=shown["chart"],
         tables=[shown["table"], *filter(None, [shown["corrected"]])],
         caveats=list(dict.fromkeys(note for f in shown["findings"] for note in f["caveats"])),
