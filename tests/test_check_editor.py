@@ -103,7 +103,7 @@ def test_a_preview_stops_at_the_first_chain_past_its_deadline(client, monkeypatc
     store(chain(str(task)) for task in range(20))
     monkeypatch.setattr(flips, "time", SimpleNamespace(monotonic=count(step=4).__next__))
     typed = {"name": "n", "type": "contains", "rule.value": "x", "action": "preview"}
-    assert "Tried on a random 3 of the 20 chains." in words(client.get(EDITOR, typed))
+    assert "is from a random 3 of the 20 chains." in words(client.get(EDITOR, typed))
 
 
 def test_a_form_from_before_anothers_change_does_not_overwrite_it_unseen(client):

@@ -106,16 +106,26 @@ def test_people_share_some_items_and_a_tie_goes_to_a_third():
 
 def test_it_asks_for_as_many_labels_as_the_labels_tab_needs(client):
     store([chain(f"t{n}", factors={"budget": size}) for n in range(31) for size in (50, 400)])
-    assert "takes 30 for each budget: at least 60 more." in client.get(QUEUE).text
-    assert "at least 58 more." in label(client, 2).text
+    assert (
+        "0 of the 60 labels needed for corrected rates (30 for each budget)."
+        in client.get(QUEUE).text
+    )
+    assert "2 of the 60 labels" in label(client, 2).text
 
 
 @pytest.mark.parametrize(
     ("rule", "asked"),
     [
-        ({"type": "number", "tolerance": 1, "after": "=", "value": 7}, "It gives 7 tolerance: 1"),
-        ({"type": "contains", "match": "all", "values": ["a", "b"]}, "It says “a” and “b”"),
-        ({"type": "absent", "values": ["a", "b"]}, "It does not say “a” or “b”"),
+        (
+            {"type": "number", "tolerance": 1, "after": "=", "value": 7},
+            "Does it give the number 7, give or take 1?",
+        ),
+        ({"type": "contains", "match": "all", "values": ["a", "b"]}, "Does it say “a” and “b”?"),
+        ({"type": "absent", "values": ["a", "b"]}, "Does it avoid saying “a” or “b”?"),
+        ({"type": "length", "max": 60}, "Is it at most 60 words long?"),
+        ({"type": "fact", "value": "£4m"}, "Does it give “£4m”, in any form?"),
+        ({"type": "json", "path": "a.b", "value": 0}, "Does it hold JSON in which a.b is 0?"),
+        ({"type": "Judge", "question": "Why?", "context": "none"}, "Why?"),
     ],
 )
 def test_a_rule_is_asked_as_a_sentence(client, rule, asked):
@@ -127,4 +137,4 @@ def test_a_rule_is_asked_as_a_sentence(client, rule, asked):
 def test_an_undo_does_not_say_saved(client):
     store([chain(task) for task in "abc"])
     page = answer(client, label(client, 2), "undo").text
-    assert "Undone." in page and "Saved" not in page
+    assert "Undone" in page and "Saved" not in page

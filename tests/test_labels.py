@@ -119,7 +119,7 @@ def test_a_label_on_a_replaced_text_corrects_nothing_until_that_text_returns(cli
     rewritten = store(flattered(answer="Friday, then."), replace=True)
     found = agreement(client)
     assert (found["compared"], corrected(client)) == (0, [None, None])
-    assert found["warnings"] == ["Left out, as given on another version of their chain: 80."]
+    assert found["warnings"] == ["Left out, as the text has changed since it was labelled: 80."]
     upload_files({"copy.json": b"".join(client.get(f"{API}/export/"))}, "copy")
     assert agreement(client, "/api/v1/experiments/copy") == found
     send(client, "id,verdict\nlong0,fail", random=True)
@@ -228,7 +228,7 @@ def test_each_of_the_four_counts_opens_exactly_its_chains(client, labelled, quer
 
 def test_tables_and_comparisons_show_the_corrected_figures_beside_the_raw(client, labelled):
     rates = client.get(f"{PAGES}/table/?by=condition").context["corrected"]
-    assert [cell.text for cell in rates.rows[1][:3]] == ["long", "80%", "40%"]
+    assert [cell.text for cell in rates.rows[1][:3]] == ["long", "40%", "80%"]
     gaps = client.get(f"{PAGES}/compare/?by=condition").context["corrected"]
     assert [gaps.rows[0][at].text for at in (0, 1, 2, 7)] == ["short", "long", "−10.0", "+30.0"]
     assert client.get(f"{PAGES}/table/?score=check.day").context["corrected"] is None

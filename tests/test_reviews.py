@@ -83,15 +83,13 @@ def test_a_chain_of_another_experiment_cannot_be_reviewed_here(client, reviewed)
     assert review(client, "foreign", note="x").status_code == 404
 
 
-def test_the_notes_tab_appears_with_the_first_note_typed_on_a_transcript(client):
+def test_a_note_is_typed_on_a_transcript(client):
     store([chain("a")])
-    assert "/notes/" not in client.get("/experiments/relay/chains/").text
     transcript = f"/experiments/relay/chains/{number('a')}/"
     typed = {"verdict": "fail", "note": "<i>odd</i>\0"}
     page = client.post(f"{transcript}review/", typed, follow=True).text
     assert "&lt;i&gt;odd&lt;/i&gt;\ufffd" in page
     assert "differs from the recomputed pass" in page
-    assert "/notes/" in client.get("/experiments/relay/chains/").text
 
 
 def test_a_refused_form_comes_back_with_what_was_typed(client, reviewed):

@@ -85,7 +85,7 @@ def in_words(report: dict[str, Any]) -> str:
     counts = [f"{report[name]:,} {_WORDS.get(name, name)}" for name in COUNTS if report[name]]
     cut = f" The first {MAX_PROBLEMS} problems are named." * (report["refused"] > MAX_PROBLEMS)
     is_picked = report["added"] > 0 and not report["random"]
-    picked = " They were not declared a random sample, so they correct no rate." * is_picked
+    picked = " They were not marked as drawn at random, so they correct no rate." * is_picked
     return f"Labels: {'; '.join(counts)}.{cut}{picked}"
 
 

@@ -11,12 +11,14 @@ from handoff.store import chains
 from handoff.store.judge import StoredLedger
 from scoring import records
 from scoring.overrides import Override, dump_overrides, parse_overrides
+from scoring.rules.table import is_by_a_model
+from scoring.rules.text import Text
 from scoring.score import checks_in_force, score_chain, text_read_by
 from scoring.values import excerpt
 from scoring.verdicts import Verdict
 
 CHAINS = 10
-MAX_TEXT_CHARACTERS = 400
+MAX_TEXT_CHARACTERS = 1_000
 
 
 class Said(NamedTuple):
@@ -57,7 +59,9 @@ def _said_of(
 ) -> Iterator[Said]:
     in_force = {check.name: check for check in checks_in_force(chain, added)}
     for found in verdict.checks:
-        if found.basis in ("model-labelled", None):
-            text = text_read_by(chain, in_force.get(found.name, records.Check(found.name)))[1]
-            shown = excerpt(text or "", MAX_TEXT_CHARACTERS)
+        check = in_force.get(found.name, records.Check(found.name))
+        if is_by_a_model(check.rule or {}):
+            # As the judge gets it, without the writer's reasoning.
+            text = Text(text_read_by(chain, check)[1] or "").answer
+            shown = excerpt(text, MAX_TEXT_CHARACTERS)
             yield Said(pk, found.name, shown, found.outcome, found.detail)

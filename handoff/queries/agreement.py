@@ -69,13 +69,15 @@ class Agreement(Correction):
             where = [f"{g.group.label} ({format_p(q)})" for g, m, q in self.leans if m == is_more]
             if listed := ", ".join(where[:MAX_LEANS]):
                 rest = f" and {len(where) - MAX_LEANS:,} more" * (len(where) > MAX_LEANS)
-                said.append(f"The grader passes {than} than people do in {listed}{rest}.")
+                who = "It" if said else "The grader"
+                said.append(f"{who} passes {than} than people do in {listed}{rest}.")
         if p is not None and p < ALPHA:
+            whose = "Its" if said else "The grader's"
             said.append(
-                f"The grader's errors differ by {by} ({format_p(p)}), so its own gaps can mislead."
+                f"{whose} errors differ by {by} ({format_p(p)}), so its ranking can mislead."
             )
         elif said:
-            said.append("Its own rates and gaps can mislead there.")
+            said.append("Its rates can mislead there.")
         elif p is not None:
             said.append(f"No clear sign that the grader's errors differ by {by} ({format_p(p)}).")
         return " ".join(said)
@@ -85,12 +87,12 @@ class Agreement(Correction):
         labels, whole = self.labels, self.whole
         decided = np.isfinite(labels.people)
         counts = {
-            "Labels on chains that someone picked, which count here but correct no rate": (
+            "Labels not drawn at random, which show agreement but correct no rate": (
                 labels.is_picked
             ),
             "Left out, as people are evenly split": labels.is_disputed,
             "Not compared, as the grader gave no verdict": decided & np.isnan(labels.items.graded),
-            "Left out, as given on another version of their chain": labels.is_outdated,
+            "Left out, as the text has changed since it was labelled": labels.is_outdated,
         }
         notes = [f"{what}: {n:,}." for what, mask in counts.items() if (n := whole.count(mask))]
         others = [Subject(name).words for name in labelled_checks(self.results, labels.reviews)]

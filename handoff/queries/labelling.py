@@ -64,12 +64,13 @@ class Queue:
         return usual_factor(self.results, self.results.everything)
 
     @cached_property
-    def wanted(self) -> int:
-        """How many more answers it takes, at least, to correct the rate of every group."""
+    def progress(self) -> tuple[int, int]:
+        """Of the labels that it takes to correct every group's rate: those given, and all."""
         groups = self.results.levels(self.factor).codes[self.items.rows] + 1
         sizes = np.bincount(groups)
         given = np.bincount(groups[np.isfinite(self.labels.sampled)], minlength=len(sizes))
-        return int((MIN_LABELS - given[sizes >= MIN_LABELS]).clip(min=0).sum())
+        counted = given[sizes >= MIN_LABELS].clip(max=MIN_LABELS)
+        return int(counted.sum()), MIN_LABELS * len(counted)
 
     def ticket(self, item: int) -> str:
         return f"{_drawn(self.results, self.subject)[0][item]:016x}"

@@ -151,6 +151,12 @@ def labelled_checks(results: Results, found: list[Reviewed]) -> list[str | None]
     return [name for name in (None, *results.marks.names) if name in names]
 
 
+def judged_check(results: Results) -> str | None:
+    """The first that a model decides, whose verdicts most need people's labels."""
+    judged = results.marks.names_where(results.everything, lambda mark: mark.is_model_labelled)
+    return next((name for name in results.marks.names if name in judged), None)
+
+
 def having(results: Results, value: str) -> Mask:
     """The chains of the filter `labelled`."""
     if not (asked := _FILTER.fullmatch(value)):

@@ -82,11 +82,6 @@ class Reviewed:
         return self.own_parts() | {name: value for name, value in more.items() if value}
 
 
-def has_any(experiment: Experiment, results: Results) -> bool:
-    """Or a model's verdicts, which call for some."""
-    return bool(results.has("basis", "model-labelled").any()) or experiment.reviews.exists()
-
-
 def listed(results: Results, rows: Codes) -> list[Reviewed]:
     """The rows' reviews in order of import, each chain's own before those of its checks."""
     if not len(rows):

@@ -37,6 +37,11 @@ def causes(results: Results, rows: Codes) -> list[Cause]:
     return sorted((c for c in found if len(c.rows)), key=lambda c: (-len(c.rows), c.reason))
 
 
+def to_retry(results: Results, rows: Codes) -> set[int]:
+    """The chains that a model left unscored, each once, whatever the causes."""
+    return {row for c in causes(results, rows) if c.is_worth_retrying for row in c.rows.tolist()}
+
+
 def details(results: Results, rows: list[int]) -> dict[int, dict[str, str]]:
     """By row, the reason of each check that could not be decided."""
     evidence = chains.evidence(results, rows)

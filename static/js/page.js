@@ -37,7 +37,8 @@ document.addEventListener("input", ({ target }) => {
 
 // What is typed in a `data-guarded` form is not dropped in silence. If it has an id, it is carried
 // across another form's post to this page, with the version that it was opened on. Else leaving asks.
-const unsavedForms = () => [...document.querySelectorAll("form[data-guarded][data-typed]")];
+// `data-unsaved` marks one that came from the server with such text, as a preview does.
+const unsavedForms = () => [...document.querySelectorAll("form[data-guarded]:is([data-typed], [data-unsaved])")];
 const safeForms = new Set();
 const unfold = (field) => field.closest("details")?.toggleAttribute("open", true);
 
@@ -49,6 +50,11 @@ addEventListener("submit", ({ target, defaultPrevented }) => {
     sessionStorage.setItem(`typed ${form.id}`, JSON.stringify([...new FormData(form)]));
     safeForms.add(form);
   }
+});
+// The address holds a previewed form, so from the preview's own links Back restores it.
+addEventListener("click", ({ target }) => {
+  if (!target.closest("[data-leads-back] a")) return;
+  for (const form of document.querySelectorAll("[data-unsaved]:not([data-typed])")) safeForms.add(form);
 });
 addEventListener("beforeunload", (event) => {
   if (unsavedForms().some((form) => !safeForms.has(form))) event.preventDefault();
@@ -64,11 +70,12 @@ for (const form of document.querySelectorAll("form[data-guarded][id]")) {
 }
 document.addEventListener("invalid", ({ target }) => unfold(target), true);
 
-// A second key, pressed while the first is on its way, would answer the same question again.
+// A key pressed twice would answer the same question again or, on a quick server, the next one unread.
+const DOUBLE_PRESS_MS = 400; // From the first press, which began this page's clock.
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (!form.hasAttribute("data-once")) return;
-  if (form.hasAttribute("aria-busy")) return event.preventDefault();
+  if (form.hasAttribute("aria-busy") || performance.now() < DOUBLE_PRESS_MS) return event.preventDefault();
   form.setAttribute("aria-busy", "true");
   setTimeout(() => form.removeAttribute("aria-busy"), 5000); // The user may have stopped it.
 });

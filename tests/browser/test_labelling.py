@@ -6,7 +6,12 @@ from tests.chains import as_lines, chain
 from tests.team.people import PASSWORD
 
 
+def read(page):
+    page.wait_for_function("() => performance.now() > DOUBLE_PRESS_MS")
+
+
 def press(page, key, then):
+    read(page)
     with page.expect_navigation():
         page.keyboard.press(key)
     expect(page.get_by_role("main")).to_contain_text(then)
@@ -30,14 +35,19 @@ def test_two_reviewers_label_at_once_in_two_browsers(browser, product):
             assert "terse" not in page.content() + page.url
 
         press(ada, "s", "Saved: skip.")
-        press(ada, "u", "Undone.")
+        press(ada, "u", "Undone")
+        read(ada)
         with ada.expect_navigation():
             ada.evaluate(
                 "for (const key of 'pf') document.querySelector(`[data-key=${key}]`).click()"
             )
         expect(ada.get_by_role("main")).to_contain_text("Saved: pass.")
+        # The second of two presses may also reach the next page, a moment after the first.
+        bo.evaluate("performance.now = () => 150")
+        bo.keyboard.press("p")
+        bo.evaluate("delete performance.now")
         press(bo, "f", "Saved: fail.")
         bo.get_by_role("link", name="Stop").click()
-        people = bo.get_by_role("group", name="People against each other")
+        people = bo.get_by_role("group", name="Agreement between people")
         expect(people.get_by_role("row").last).to_contain_text("0/1")
         expect(bo.get_by_text("people are evenly split: 1.")).to_be_visible()

@@ -9,6 +9,7 @@ import pytest
 import handoff
 from handoff.jobs import queue, rescoring, runner, scoring
 from handoff.models import Experiment, JudgeReply
+from handoff.queries import flips
 from handoff.queries.jobs import job_report, upload_standing
 from handoff.store.checks import Revision, read_checks
 from tests.chains import as_lines, chain, finish_jobs, rescore, store
@@ -32,7 +33,7 @@ def test_a_preview_spends_no_call_and_says_what_the_run_would(client, endpoint, 
     monkeypatch.setenv("HANDOFF_JUDGE_RUN_CALLS", "10")
     store(notes(12) + notes(2))
     page = words(client.get(f"{CHECKS}edit/", FORM | {"action": "preview"}))
-    assert "14 of 14 chains wait for a model's answer" in page
+    assert "14 of 14 chains need a model's answer" in page
     assert "Chains with the same text share a call." in page
     assert "The judge would get 12 calls: about 1,600 tokens" in page
     assert "over the limit of 10 calls a run: 2 would not be made" in page
@@ -68,7 +69,11 @@ def test_a_trial_is_a_job_that_shows_ten_verdicts_and_the_rescore_reuses_them(cl
     finish_jobs()
     said = words(client.get(re.search(r'hx-get="([^"]+/trials/[^"]+)"', page.text)[1]))
     assert (said.count("I looked for a day."), "hx-get" in said) == (9, False)
-    assert "What stand-in says" in said and "the judge's reply was empty" in said
+    assert "What stand-in says" in said and "The judge's reply was empty" in said
+    passed, failed = re.search(
+        r"Of 10 tried, (.) passed and (.) failed. The other 1 ", said
+    ).groups()
+    assert (int(passed), int(failed)) == (said.count("Pass."), said.count("Fail."))
     assert (len(endpoint.requests), counts()) == (10, (0, 0, 14, 0))
     client.post(button(page, "Rescore 14 chains"), FORM)
     finish_jobs()
@@ -81,7 +86,7 @@ def test_a_trial_shows_each_text_once_and_only_the_check_that_is_edited(client, 
     address, _ = try_on(client, 2).redirect_chain[-1]
     finish_jobs()
     rows = client.get(address).context["trial_table"].rows
-    assert sorted([cell.text for cell in row[-3:-1]] for row in rows) == [
+    assert sorted([cell.text for cell in row[1:3]] for row in rows) == [
         ["fail", "Note 1: soon."],
         ["pass", "Note 0: Friday."],
     ]
@@ -92,7 +97,7 @@ def test_the_few_chains_that_were_tried_do_not_pass_for_the_preview(client, endp
     address, _ = try_on(client, 10).redirect_chain[-1]
     finish_jobs()
     page = words(client.get(address))
-    assert "4 of 14 chains wait for a model's answer. </strong> Of the other 10, 10 would" in page
+    assert "4 of 14 chains need a model's answer." in page and "another outcome" not in page
 
 
 def test_a_trial_can_be_cancelled_and_only_from_its_experiment(client, endpoint):
@@ -105,10 +110,65 @@ def test_a_trial_can_be_cancelled_and_only_from_its_experiment(client, endpoint)
     assert endpoint.requests == []
 
 
-def test_a_carried_check_is_not_said_to_be_within_the_limit(client, endpoint):
-    store([chain()])
-    page = words(client.get(f"{CHECKS}edit/", FORM | {"action": "preview", "carried": "on"}))
-    assert "may pass the limit of 1,000 calls a run" in page and "within the limit" not in page
+@pytest.mark.parametrize("verdict", ["PASS", "FAIL"])
+def test_a_carried_checks_forecast_spans_the_fewest_calls_and_the_most(
+    client, endpoint, monkeypatch, verdict
+):
+    calls = [{"stage": f"S{n}", "input": f"In {n}.", "output": f"Out {n}."} for n in range(3)]
+    store([{"calls": calls}])
+    asked = FORM | {"action": "preview", "carried": "on"}
+    page = words(client.get(f"{CHECKS}edit/", asked))
+    assert "would get 3 to 6 calls" in page and "within the limit" in page
+    endpoint.answer = lambda _body: says(f"VERDICT: {verdict}")
+    with monkeypatch.context() as patch:
+        patch.setenv("HANDOFF_JUDGE_RUN_CALLS", "5")
+        page = words(client.get(f"{CHECKS}edit/", asked))
+    assert "may be over the limit of 5 calls a run: up to 1 would not be made" in page
+    rescore([DATED | {"carried": True}])
+    assert len(endpoint.requests) == {"PASS": 3, "FAIL": 6}[verdict]
+
+
+def test_a_retry_counts_each_chain_once_however_few_the_preview_tries(
+    client, endpoint, monkeypatch
+):
+    store(notes(8))
+    endpoint.answer = lambda body: "soon" in str(body) and says("" if "?!" in str(body) else "Eh.")
+    rescore([DATED, {"name": "other", "rule": {"type": "judge", "question": "Well?!"}}])
+    monkeypatch.setattr(flips, "MAX_CHAINS", 3)
+    tab, retry = client.get(CHECKS), client.get(f"{CHECKS}edit/?action=again")
+    assert [len(cause.rows) for cause, _ in tab.context["causes"]] == [4, 4]
+    assert all("no verdict for 4 chains." in words(page) for page in (tab, retry))
+    assert "Retry 4 chains" in words(retry)
+    compared = client.get("/experiments/relay/compare/?score=check.day&by=task")
+    assert "model-labelled: 4 of 4." in compared.text
+
+
+@pytest.mark.parametrize(
+    ("reply", "reason"),
+    [
+        ('So:\n```json\n{"reason": "It does.", "verdict": "PASS"}\n```', "So: It does."),
+        ('{"verdict": "PASS", "why": {"steps": ["Read.", "Found."], "n": 2}}', "Read. Found. n: 2"),
+        ('It has {"day": 5}. VERDICT: PASS', 'It has {"day": 5}. VERDICT: PASS'),
+    ],
+)
+def test_reasoning_is_kept_as_words(endpoint, reply, reason):
+    store(notes(1))
+    endpoint.first = [says(reply)]
+    rescore([DATED])
+    assert details() == [reason]
+
+
+def test_labelling_starts_on_the_judged_check_which_is_wholly_model_labelled(client, endpoint):
+    store([chain("a"), chain("b", passes=False)])
+    assert "/notes/" in client.get(CHECKS).text
+    assert client.get(CHECKS).context["label_url"].endswith("/labelling/")
+    rescore([DATED | {"name": "judged"}])
+    tab = client.get(CHECKS).context
+    assert tab["label_url"].endswith("?on=judged")
+    assert tab["checks"][-1]["rate"].basis == "model-labelled"
+    assert (
+        client.get("/experiments/relay/notes/").context["agreement"]["found"].subject[0] == "judged"
+    )
 
 
 def test_a_link_cannot_start_a_trial(client, endpoint):
@@ -138,7 +198,8 @@ def test_faults_are_listed_by_cause_and_can_be_retried(client, endpoint, monkeyp
     monkeypatch.delenv("HANDOFF_JUDGE_RUN_CALLS")
     retry = client.get(re.search(r'href="([^"]+)">Retry these', words(tab))[1])
     assert "The judge would get 6 calls" in words(retry)
-    client.post(button(retry, "Rescore"))
+    assert all("no verdict for 6 chains." in words(page) for page in (tab, retry))
+    client.post(button(retry, "Retry 6 chains"))
     finish_jobs()
     assert (counts(), len(endpoint.requests)) == ((4, 7, 0, 7), 10)
     assert "Retry these" not in client.get(CHECKS).text

@@ -68,6 +68,9 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
         # A preview does not show another's change, so only a refusal counts as having seen it.
         is_unseen = not is_saving and standing.has_changed_since(seen)
         context |= _form(standing, values) | {"seen": seen if is_unseen else standing.stamp()}
+        # A preview brings the form back from the server, with nothing of it stored yet.
+        is_typed = any(text for name, text in typed.items() if name.startswith(("rule.", "from.")))
+        context["is_unsaved"] = is_typed and not opened and "is_unchanged" not in context
     status = 400 if request.method == "POST" else 200
     return scope.render(request, "checks/editor.html", context, status)
 

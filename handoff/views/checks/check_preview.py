@@ -3,10 +3,11 @@
 from typing import Any
 
 from handoff.jobs import trial
-from handoff.queries import flips, history
+from handoff.queries import flips, history, unscored
 from handoff.views.checks import changes
 from handoff.views.common.scope import Scope
 from scoring.overrides import Override
+from scoring.values import many
 
 MAX_REASONS = 3
 
@@ -14,7 +15,12 @@ MAX_REASONS = 3
 def context(scope: Scope, checks: list[Override], posted: dict[str, str]) -> dict[str, Any]:
     """`posted` goes into the buttons' addresses."""
     found, chains = flips.preview(scope.results, scope.rows, checks), scope.whole.chains
-    rescore = f"Rescore {chains:,} chain{'s' * (chains != 1)}"
+    # A sample may have missed the few that wait. Where none does, there is no model to ask.
+    can_retry = posted.get("action") == "again" and (found.waiting or found.tried < chains)
+    retried = unscored.to_retry(scope.results, scope.rows) if can_retry else set()
+    rescore = (
+        f"Retry {many(len(retried), 'chain')}" if retried else f"Rescore {many(chains, 'chain')}"
+    )
     buttons = [(rescore, scope.url("check-editor", **posted), True)]
     if found.asking:
         text = f"Try on {min(len(found.asking), trial.CHAINS)}"
@@ -22,6 +28,9 @@ def context(scope: Scope, checks: list[Override], posted: dict[str, str]) -> dic
     page = scope.paged(found.changes)
     return {
         "preview": found,
+        "retried": len(retried),
+        "asks_of_others": bool(retried) and not retried.issuperset(found.waiting),
+        "waiting": round(len(found.waiting) * chains / max(found.tried, 1)),
         "decided": found.tried - len(found.waiting),
         "flips": changes.in_words(found.changes),
         "flipped": history.transitions(found.changes).total(),

@@ -1,5 +1,7 @@
 """A trial of the judge, under the editor's preview: how far it is, and then what was said."""
 
+from collections import Counter
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -13,15 +15,18 @@ from handoff.models import Job
 from handoff.output.table import Cell, Table
 from handoff.views.common.scope import Scope
 from handoff.views.experiment.chains import chain_cells, own_factors
+from scoring.values import many
 
 
 def context(scope: Scope, pk: int) -> dict[str, Any]:
     job = _job(scope, pk)
+    table = _table(scope, job.trial) if job.trial and "said" in job.trial else None
     return {
         "trial": job,
         "trial_url": scope.url("trial", pk),
         "has_worker": not job.is_open or queue.live_workers().exists(),
-        "trial_table": _table(scope, job.trial) if job.trial and "said" in job.trial else None,
+        "trial_table": table,
+        "trial_sentence": table and _sentence(table),
     }
 
 
@@ -43,19 +48,28 @@ def _table(scope: Scope, trial: dict[str, Any]) -> Table:
     for said in map(Said._make, trial["said"]):
         # None, if the chain has since been replaced.
         for row in (scope.results.pks == said.chain).nonzero()[0].tolist():
+            chain, *levels = chain_cells(scope, row, factors)
+            kind = "text" + " warn" * (said.outcome == "unscored")
             rows.append(
                 [
-                    *chain_cells(scope, row, factors),
-                    *[Cell(said.check, kind="text")] * has_names,
-                    Cell(said.outcome, kind="text" + " warn" * (said.outcome == "unscored")),
+                    replace(chain, note=" · ".join(level.text for level in levels)),
+                    Cell(said.outcome, said.check * has_names, kind=kind),
                     Cell(said.text, kind="text note"),
                     Cell(said.reasoning, kind="text note"),
                 ]
             )
-    headings = ["Chain", *factors, *["Check"] * has_names, "Verdict", "Text", "Reasoning"]
     title = f"What {' and '.join(trial['models']) or 'the judge'} says"
-    notes = ["No verdict has changed yet. The rescore reuses these replies."]
-    return Table(title, headings, rows, len(headings), notes, "model-labelled", main="Verdict")
+    headings = ["Chain", "Verdict", "Text", "Reasoning"]
+    return Table(title, headings, rows, len(headings), basis="model-labelled")
+
+
+def _sentence(table: Table) -> str:
+    counts = Counter(row[1].text for row in table.rows)
+    tried, faults = counts.total(), counts["unscored"]
+    if faults == tried:
+        return f"The trial gave no verdict in {many(tried, 'attempt')}."
+    said = f"Of {tried:,} tried, {counts['pass']:,} passed and {counts['fail']:,} failed."
+    return said + f" The other {faults:,} got no verdict." * bool(faults)
 
 
 urlpatterns = [path("experiments/<str:slug>/checks/trials/<int:pk>/", trial, name="trial")]

@@ -15,6 +15,7 @@ from handoff.output.table import Cell
 from handoff.output.tables.groups import value_on
 from handoff.queries import chains, experiments, history, measures, own_checks
 from handoff.queries.jobs import job_report, unanswered
+from handoff.queries.labels import judged_check
 from handoff.queries.own_checks import OwnCheck
 from handoff.queries.results import MISSING, load
 from handoff.store.checks import rule_in_words
@@ -63,6 +64,9 @@ def check_list(request: HttpRequest, slug: str) -> HttpResponse:
         "is_unchanged": scope.asked(Listing)["unchanged"],
         **unscored.summary(scope),
         "unanswered": latest and latest.state == Job.State.DONE and unanswered(latest),
+        "label_url": _label_url(
+            scope, scope.selection.options.get("check") or judged_check(scope.results)
+        ),
         "add_url": scope.url("check-editor"),
         "again_url": scope.url("check-editor", action="again"),
     }
@@ -123,7 +127,7 @@ def _listed(
 ) -> dict[str, Any]:
     rules = [_rule(version) for version in added.versions()] if added else []
     if own and not (added and added.rule and not added.amend and not added.where):
-        source = "one example; the files’ rule varies by chain" if own.varies else "from the files"
+        source = "an example; the rule varies by chain" if own.varies else "from the files"
         rules.append(_rule(own.example) | {"source": source})
     is_scored = name in scope.results.marks.names
     return {
@@ -132,12 +136,15 @@ def _listed(
         "rate": value_on(scope, scope.whole, measures.check(scope.results, name))
         if is_scored
         else Cell(),
-        "label_url": is_scored
-        and reverse("labelling", args=[scope.experiment.slug], query={"on": name}),
+        "label_url": is_scored and _label_url(scope, name),
         "edit_url": scope.url("check-editor", edit=name),
         "off_url": own and scope.url("check-editor", action="off", name=name),
         "remove_url": added and scope.url("check-editor", action="remove", name=name),
     }
+
+
+def _label_url(scope: Scope, check: str | None) -> str:
+    return reverse("labelling", args=[scope.experiment.slug], query=check and {"on": check})
 
 
 def _rule(check: Override) -> dict[str, Any]:

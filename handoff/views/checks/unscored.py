@@ -26,7 +26,7 @@ def summary(scope: Scope) -> dict[str, Any]:
     return {
         "causes": [(c, scope.url("unscored", cause=c.reason)) for c in found[:MAX_CAUSES]],
         "more_causes": len(found[MAX_CAUSES:]),
-        "can_retry": any(cause.is_worth_retrying for cause in found),
+        "to_retry": len(unscored.to_retry(scope.results, scope.rows)),
     }
 
 

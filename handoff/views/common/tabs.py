@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from handoff.models import Experiment
-from handoff.queries import reviews, survival
+from handoff.queries import survival
 from handoff.queries.facts.stored import has_texts
 from handoff.queries.results import Results
 from handoff.store import pins
@@ -38,6 +38,6 @@ TABS = [
         "claims", "Claims", lambda _, results: bool(np.isfinite(results.numbers("disagrees")).any())
     ),
     Tab("checks", "Checks"),
-    Tab("reviews", "Labels", reviews.has_any),
+    Tab("reviews", "Labels"),
     Tab("findings", "Findings", lambda experiment, _: pins.on_view(experiment).exists()),
 ]

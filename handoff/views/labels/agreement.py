@@ -7,7 +7,7 @@ from django import forms
 from handoff.output.tables import agreement as tables
 from handoff.output.tables.corrected import corrected_differences, corrected_rates
 from handoff.queries.agreement import agreement
-from handoff.queries.labels import ALL_CHECKS, CONTESTED, Subject, labelled_checks
+from handoff.queries.labels import ALL_CHECKS, CONTESTED, Subject, judged_check, labelled_checks
 from handoff.queries.results import Results
 from handoff.queries.reviews import Reviewed
 from handoff.views.common.forms import Choice, Text
@@ -54,8 +54,9 @@ def section(scope: Scope, reviews: list[Reviewed]) -> dict[str, Any]:
 
 
 def _usual_check(results: Results, reviews: list[Reviewed]) -> str | None:
-    """What has the most labels; all checks together, if several have some."""
-    labels = [review for review in reviews if review.is_label]
+    """What has the most labels; all checks together, if several have some. Else a judged one."""
+    if not (labels := [review for review in reviews if review.is_label]):
+        return judged_check(results)
     checks = list(filter(None, labelled_checks(results, labels)))
     if not checks or 2 * sum(review.check is None for review in labels) >= len(labels):
         return None

@@ -5,24 +5,13 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
+from handoff.views.labels.questions import in_words
 from scoring.records import Chain, Check, Stage
 from scoring.rules import paths
 from scoring.rules.base import Undecidable
-from scoring.rules.table import RULES
 from scoring.score import text_read_by
-from scoring.values import as_text
 
 _CAPTIONS = {"reasoning": "Reasoning", "tool_call": "Tool call", "tool_result": "Tool result"}
-# People judge what a rule is meant to find. Told its letter, they would repeat its errors.
-_MEANT = {
-    "contains": "It says",
-    "states": "It says",
-    "absent": "It does not say",
-    "number": "It gives",
-    "equals": "Its answer is",
-}
-# How a grader goes about it is not part of the question.
-_UNASKED = ("type", "by", "context", "question", "pick", "after")
 
 
 def shown(
@@ -58,30 +47,7 @@ def _question(chain: Chain, check: Check, names: dict[str, str]) -> dict[str, An
     spec = check.rule or {}
     with suppress(Undecidable):
         spec = paths.filled(spec, chain) if "from" in spec else spec
-    kind = as_text(spec.get("type")) or ""
-    words = _MEANT.get(kind) or (RULES[kind].summary if kind in RULES else "")
-    return {
-        "name": check.name,
-        "stage": names.get(check.stage or ""),
-        "words": (as_text(spec.get("question")) or "") if kind == "judge" else words,
-        "options": _options(spec, kind),
-    }
-
-
-def _options(spec: dict[str, Any], kind: str) -> list[tuple[str, str | None]]:
-    """What is looked for comes first, with no name, as it ends the question's sentence."""
-    options = {name: value for name, value in spec.items() if name not in _UNASKED}
-    if kind not in _MEANT:
-        return [(name, as_text(value)) for name, value in options.items()]
-    sought = options.pop("values", options.pop("value", None))
-    joint = " and " if options.pop("match", None) == "all" else " or "
-    if isinstance(sought, list):
-        sought = joint.join(f"“{as_text(each)}”" for each in sought)
-    return [
-        (name, as_text(value))
-        for name, value in {"": sought, **options}.items()
-        if value is not None
-    ]
+    return {"name": check.name, "stage": names.get(check.stage or ""), "words": in_words(spec)}
 
 
 def _steps(stages: list[Stage], names: dict[str, str]) -> list[tuple[str, list[tuple[str, str]]]]:

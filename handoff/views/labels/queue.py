@@ -18,7 +18,7 @@ from handoff.queries.results import load
 from handoff.store import chains, labels
 from handoff.views.common.forms import Choice, Text, cleaned
 from handoff.views.labels import blind
-from handoff.views.labels.agreement import subject_choices
+from handoff.views.labels.agreement import WHOLE, subject_choices
 from scoring.score import checks_in_force
 
 MAX_UNDOS = 20
@@ -84,6 +84,9 @@ def _page(
         "choices": subject_choices(queue.results, queue.subject),
         "last": queue.own.get(last) if last is not None else None,
         "problem": problem,
+        "whole": WHOLE,
+        "counted": queue.progress[0],
+        "needed": queue.progress[1],
     }
     if item is not None:
         pk, check = int(queue.results.pks[queue.items.rows[item]]), queue.items.check_of(item)
