@@ -87,3 +87,17 @@ def test_the_command_takes_the_same_choices(product):
     output = product.folder / "report.html"
     product.run("report", "relay", "--pairs", "z:y", "--output", output)
     assert [row[:2] for row in differences(without_scripts(output.read_text()))] == [["z", "y"]]
+
+
+def test_its_methods_speak_of_no_verdicts_where_there_are_only_scores(client):
+    store(each | {"checks": []} for each in design())
+    methods = report_from(client, "")[1].partition("<h2>Methods")[2].partition("</section>")[0]
+    assert ("Scores." in methods, re.findall("(?i)verdict|unscored|rates?\\b", methods)) == (
+        True,
+        [],
+    )
+
+
+def test_it_says_once_that_broken_runs_count(client):
+    store([*design(), chain(scores={"s": 0, "t": 0}, error="timeout")])
+    assert report_from(client, "?score=s")[1].count("Runs that broke") == 1

@@ -1,8 +1,11 @@
 """Numbers as people read them, the same on pages and in the terminal. Missing is a dash."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
+
+from scoring.statistics.wording import format_p
 
 DASH = "–"
 INTERVALS = "A range beside a figure is its 95% interval."
@@ -73,7 +76,34 @@ def points(value: float | None) -> str:
 
 
 def p_value(value: float | None) -> str:
-    return DASH if value is None else f"{value:.3g}"
+    """As in a sentence, where it is never rounded across 0.05."""
+    if value is None:
+        return DASH
+    return f"{value:.3f}" if value >= 0.1 else format_p(value).removeprefix("p ").removeprefix("= ")
+
+
+def evenly(figures: list[tuple[str, float | None]]) -> list[str]:
+    """A column's texts, each given with its number, with as many decimals as each other."""
+    texts = [text for text, _ in figures]
+    known = [(text, value) for text, value in figures if value is not None]
+    if all(text == percent(value) for text, value in known):
+        has_tenths = any("." in text for text, _ in known)
+        return [re.sub(r"^(\d+)%$", r"\1.0%", text) if has_tenths else text for text in texts]
+    if any(text != number(value) or "e" in text for text, value in known):
+        return texts
+    # One tiny figure keeps its own digits, rather than lengthen all the rest.
+    most = 4 - math.floor(math.log10(max(abs(value) for _, value in known) or 1))
+    digits = max((d for text, _ in known if (d := _decimals(text)) <= most), default=0)
+    return [
+        text
+        if value is None or _decimals(text) >= digits
+        else f"{value:,.{digits}f}".replace("-", "−")
+        for text, value in figures
+    ]
+
+
+def _decimals(text: str) -> int:
+    return len(text.partition(".")[2])
 
 
 def duration(milliseconds: float | None) -> str:

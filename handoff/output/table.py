@@ -184,6 +184,21 @@ class Table:
             for index, (heading, cells) in enumerate(zip(self.headings, filled, strict=True))
         ]
 
+    @cached_property
+    def even_rows(self) -> list[tuple[Cell, ...]]:
+        """As they are read, with a column's figures lined up at the decimal point."""
+
+        def evened(column: Sequence[AnyCell]) -> Iterator[Cell]:
+            numbers = (cell.values.get("") for cell in column)
+            figures = [
+                (cell.text, None if isinstance(number, str) else number)
+                for cell, number in zip(column, numbers, strict=True)
+            ]
+            for cell, text in zip(column, display.evenly(figures), strict=True):
+                yield Cell(text, cell.note, cell.href, cell.kind, cell.heat)
+
+        return list(zip(*map(evened, zip(*self.rows, strict=True)), strict=True))
+
     @property
     def whole_basis(self) -> str:
         """Its own, or the one that all its columns of figures share."""

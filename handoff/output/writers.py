@@ -54,7 +54,7 @@ def to_terminal(table: Table) -> str:
 
 
 def to_markdown(table: Table) -> str:
-    rows = [[f"{c.text} ({c.note})" if c.note else c.text for c in row] for row in table.rows]
+    rows = [[f"{c.text} ({c.note})" if c.note else c.text for c in row] for row in table.even_rows]
     align = ["left" if index < table.labels else "right" for index in range(len(table.headings))]
     return _tabulated(table, table.headings, rows, align, "pipe", _markdown_text)
 
@@ -155,7 +155,7 @@ def _apart(
             for cell, is_noted in zip(row, noted, strict=True)
             for part in [text(cell.text), note(cell.note)][: 1 + is_noted]
         ]
-        for row in table.rows
+        for row in table.even_rows
     ]
 
 

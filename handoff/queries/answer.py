@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from handoff.output import display
 from handoff.queries.caveats import broken_runs
+from handoff.queries.columns import are_numbered
 from handoff.queries.comparisons import (
     ALL_PAIRS_UP_TO,
     MAX_LISTED,
@@ -116,7 +117,9 @@ def _standing(
             standing = (
                 f"is the best {noun}, {'passing' if measure.is_outcome else f'with {extreme},'}"
             )
-        headline = f"{name} {standing} {figure}."
+        # A sentence that opened with a bare number would read as a count.
+        named = f"{by} {name}" if are_numbered([name]) else name
+        headline = f"{named} {standing} {figure}."
         sentences = [_verdict(met[second], leads[second], rival, len(findings))]
         sentences += _on_matching(met[second], leads[second], leader, groups[second])
     if len(tied) < len(groups) and len(met) > 1:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse, islice
+from math import inf
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -15,13 +17,32 @@ from scoring.values import as_name
 
 MISSING = "(none)"
 T = TypeVar("T")
+_MAX_WORDS = 2
+# These stand before a factor's numbers, and any other word after them.
+_NOTHING = {"none", "no", "off", "null", "baseline", "control", "clean"}
+
+
+def are_numbered(names: Sequence[str]) -> bool:
+    """Numbers, with at most a word or two such as "none" or "unlimited" among more of them."""
+    words = len(list(islice(filterfalse(_is_number, names), _MAX_WORDS + 1)))
+    return not words or (words <= _MAX_WORDS and 2 * words < len(names))
+
+
+def _is_number(name: str) -> bool:
+    return name.removeprefix("-").replace(".", "", 1).isdecimal()
+
+
+def _place(name: str) -> float:
+    if _is_number(name):
+        return float(name)
+    return -inf if name.lower() in _NOTHING else inf
 
 
 @dataclass(frozen=True)
 class Levels:
     """One factor: each chain's code (-1 where it has no value), and what the codes stand for.
 
-    Numbers are in numeric order, and names in the order they first came.
+    Numbers are in numeric order, even beside a "none", and names in the order they first came.
     """
 
     codes: Codes
@@ -34,8 +55,8 @@ class Levels:
         read = list(map(as_name, values))
         first = dict(zip(reversed(read), reversed(values), strict=True))
         names = list(filter(None, dict.fromkeys(read)))
-        if all(name.removeprefix("-").replace(".", "", 1).isdecimal() for name in names):
-            names.sort(key=float)
+        if are_numbered(names):
+            names.sort(key=_place)
         names = in_order(names, order) if order else names
         position: dict[str | None, int] = {None: -1, **{n: code for code, n in enumerate(names)}}
         recode = np.array([*map(position.get, read), -1])

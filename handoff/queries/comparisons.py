@@ -17,7 +17,7 @@ from scoring.spellings import family
 from scoring.statistics import wording
 from scoring.statistics.comparison import Comparison, compare, holm
 from scoring.statistics.distributions import ALPHA
-from scoring.statistics.units import Codes, occurring
+from scoring.statistics.units import Codes, Mask, occurring
 from scoring.values import as_name, excerpt
 
 # Past this many levels, each is compared with the first rather than with every other.
@@ -150,8 +150,16 @@ def compare_pairs(
             within=measure.within,
             unscored=None if measure.unscored is None else measure.unscored[both],
         )
+        rivals = (name for name in found.confounded if not _is_nested(name, others[name], in_b))
+        found = replace(found, confounded=tuple(rivals))
         findings.append(Finding(a, b, measure, found if measure.sign > 0 else found.lower_better()))
     return as_family(findings)
+
+
+def _is_nested(factor: str, codes: Codes, in_b: Mask) -> bool:
+    """A setting of one side alone, as an error's severity is beside a baseline with no error."""
+    fewer, more = sorted((codes[in_b], codes[~in_b]), key=np.max)
+    return family(factor) != "model" and bool(fewer.max() < 0 <= more.min() < more.max())
 
 
 def as_family(findings: list[Finding], tests: int = 0) -> list[Finding]:

@@ -146,6 +146,18 @@ class Results:
         """Those of `varying` that are not derived from the stages' models."""
         return [name for name in self.varying(rows) if not is_derived(name)]
 
+    def offered(self, rows: Codes) -> list[str]:
+        """For a picker: `varying`, without the stages' models and routes that only repeat model."""
+        items = self.factors.used_in(rows)
+
+        def says_more(name: str) -> bool:
+            if name == "route":
+                routes = {(item.get("model"), item.get(name)) for item in items}
+                return len(routes) > len({model for model, _ in routes})
+            return any(name in item and item[name] != item.get("model") for item in items)
+
+        return [name for name in self.varying(rows) if not is_derived(name) or says_more(name)]
+
     def varying(self, rows: Codes) -> list[str]:
         """The factors with more than one level among the rows."""
         if not len(rows):

@@ -50,6 +50,9 @@ class _Following:
             given.insert(0, reader.output(stages[0]))
         source = self.source = self._task_text(given)
         handed = [reader.handed_on(stage) for stage in stages]
+        # A lone output that is its own source could only keep every fact.
+        is_alone = result.source_is_output and [f.raw for f in given] == [f.raw for f in handed]
+        is_alone &= len(stages) == 1
         result.is_capped = any(len(field.raw) > MAX_TEXT for field in (*given, *handed))
         result.source_words = source.length
         for stage, field in zip(stages, handed, strict=True):
@@ -61,7 +64,7 @@ class _Following:
             result.work = Work.TRANSLATION
         elif is_solving(source, [field.text for field in handed], stages):
             result.work = Work.SOLVING
-        for index, stage in enumerate(stages):
+        for index, stage in enumerate([] if is_alone else stages):
             self._enter(
                 index, reader.given(stage, is_first=False) if index else given, handed[index].text
             )

@@ -39,6 +39,7 @@ class Comparison:
     unmatched: int = 0  # chains of paired tasks, at factor levels that the other side lacks
     single_task: bool = False  # one task, or none recorded
     confounded: tuple[str, ...] = ()
+    overlapping: tuple[str, ...] = ()  # those of `confounded` with a level on both sides
     unscored: int = 0  # chains whose verdict is still open
     least: float | None = None  # the difference if those all went a's way
     most: float | None = None  # and if they all went b's
@@ -173,6 +174,7 @@ def _unpaired(
         else differences.unpaired_means(a, b)
     )
     low, high = differences.agree_with_test(bounds, difference, p) if bounds else (None, None)
+    uneven = uneven_factors(on_b, others)
     return Comparison(
         test="fisher" if verdicts else "permutation",
         binary=binary,
@@ -186,7 +188,8 @@ def _unpaired(
         p=p,
         detectable=detectable,
         single_task=single_task,
-        confounded=uneven_factors(on_b, others),
+        confounded=uneven,
+        overlapping=tuple(n for n in uneven if np.isin(others[n][on_b], others[n][~on_b]).any()),
     )
 
 

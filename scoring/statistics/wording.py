@@ -85,7 +85,12 @@ def caveats(comparison: Comparison) -> list[str]:
         )
     elif comparison.test and not comparison.paired:
         notes.append("Unpaired: the two sides share no task, so the gap may come from the tasks.")
-    if names := comparison.confounded:
+    if names := comparison.overlapping:
+        notes.append(
+            f"The two sides have different mixes of {joined(names)}. Filter to a level that both "
+            "have, to compare like with like."
+        )
+    if names := tuple(n for n in comparison.confounded if n not in comparison.overlapping):
         verb = "changes" if len(names) == 1 else "change"
         notes.append(f"The effect cannot be told apart from {joined(names)}, which {verb} with it.")
     return notes

@@ -56,7 +56,8 @@ def test_the_export_has_a_row_for_each_fact(client):
 def test_a_missing_first_input_is_said(client):
     store([relay(SOURCE, WITHOUT_DAY, source=None)])
     assert client.get(f"{API}facts/").json()["warnings"] == [
-        "In 1 of 1 chains no first input was recorded, so the first output is the source."
+        "In 1 of 1 chains no first input was recorded, so the first output is the source, and "
+        "only what comes after it is compared."
     ]
 
 

@@ -165,3 +165,17 @@ def test_a_pinned_solution_is_no_more_blamed_for_a_fact_left_out_than_on_its_pag
     for address in (PAGE + page, TAB):
         assert "Answer: " in client.get(address).text
         assert "dropped it" not in client.get(address).text.partition('class="stages')[2]
+
+
+def test_a_pinned_transcript_has_its_outcome_and_blames_no_solver_for_a_fact(client):
+    calls = [
+        {"input": "Ann has 3 bags of 4 pears and 17 figs. How many pears?", "output": "3 * 4 = 12"}
+    ]
+    store(
+        [chain(calls=calls, checks=[{"name": "sum", "rule": {"type": "contains", "value": "13"}}])]
+    )
+    page = client.get(PAGE + "chains/").context["chains"][0]["href"].removeprefix(PAGE)
+    pin(client, "Plain.", page)
+    assert ("venue fail" in report(client), "dropped" in report(client)) == (True, False)
+    pin(client, "Followed.", page + "?phrase=17")
+    assert "to leave out a fact is no fault" in report(client)

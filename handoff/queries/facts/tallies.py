@@ -21,7 +21,10 @@ from scoring.statistics.units import Codes, number_tasks
 
 # What to know of such chains, after their number.
 CAVEATS: dict[Trait, str] = {
-    "without input": "no first input was recorded, so the first output is the source",
+    "without input": (
+        "no first input was recorded, so the first output is the source, and only what comes "
+        "after it is compared"
+    ),
     "translating": (
         "some stages write in another language, where only figures, codes and in some "
         "languages dates and names are compared, and nothing counts as invented"

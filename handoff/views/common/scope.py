@@ -99,16 +99,25 @@ class Scope(Subset):
     def paged(self, items: Any, size: int = PAGE_SIZE) -> "Page[Any]":
         return page_of(items, self.row_limit(size), self.query)
 
+    @cached_property
+    def carried_measure(self) -> list[tuple[str, str]]:
+        """The chosen measure travels as the filter does, unless only stages have it."""
+        name = self.query.get("score")
+        is_known = name and name in measures.names(self.results, self.results.everything)
+        return [("score", str(name))] if is_known else []
+
     def url(self, page: str, /, *args: Any, **more: Any) -> str:
-        """A page or route of this experiment, with the filter carried along."""
+        """A page or route of this experiment, with the filter and the measure carried along."""
         kept = self.selection.parameters()
+        kept += [] if "score" in more or page.startswith("api-") else self.carried_measure
         query = urlencode(kept + [item for item in more.items() if item[1] not in (None, "")], True)
         return reverse(page, args=[self.experiment.slug, *args]) + (f"?{query}" if query else "")
 
     def chains_url(self, group: Group | None = None, **options: str) -> str:
         """The list of exactly the group's chains, or of those of them that meet the options."""
         narrowed = self.selection.narrowed(group.levels if group else {}, **options)
-        return f"{self._chains_page}?{narrowed.query()}".removesuffix("?")
+        query = urlencode(narrowed.parameters() + self.carried_measure)
+        return f"{self._chains_page}?{query}".removesuffix("?")
 
     def render(
         self, request: HttpRequest, template: str, context: dict[str, Any], status: int = 200
@@ -150,7 +159,7 @@ class Scope(Subset):
     def filter_choices(self) -> list[tuple[str, list[str]]]:
         """The factors to offer in a filter, with their levels."""
         results = self.results
-        names = [*results.varying(results.everything)[:MAX_FILTER_FACTORS], "task", "repeat"]
+        names = [*results.offered(results.everything)[:MAX_FILTER_FACTORS], "task", "repeat"]
         choices = []
         for name in names:
             levels = results.levels(name)

@@ -165,11 +165,10 @@ class Comparing(Scope):
         return Scope(self.experiment, load(self.experiment), Selection(), self.query).tabs()
 
     def factor_choices(self) -> list[str]:
-        design = [name for name in self.varying if not is_derived(name)]
+        offered = self.results.offered(self.rows)
+        design = [name for name in offered if not is_derived(name)]
         # A stage that some chains lack is no reason to offer its one model.
-        derived = [
-            n for n in self.varying if is_derived(n) and len(self.results.levels(n).names) > 1
-        ]
+        derived = [n for n in offered if is_derived(n) and len(self.results.levels(n).names) > 1]
         return list(dict.fromkeys([*design, *derived[:MAX_STAGE_FACTORS], self.by]))
 
     def baseline_choices(self) -> list[tuple[str, str]]:

@@ -75,7 +75,8 @@ def chain_list(request: HttpRequest, slug: str) -> HttpResponse:
     rows = listed_rows(scope)
     page = scope.paged(rows)
     factors = own_factors(results) + (["repeat"] if results.levels("repeat").names else [])
-    scores = results.scores.names[:MAX_SCORE_COLUMNS]
+    chosen = [name for _, name in scope.carried_measure if name in results.scores]
+    scores = list(dict.fromkeys([*chosen, *results.scores.names]))[:MAX_SCORE_COLUMNS]
     reviewed = reviews.listed(results, results.everything)
     tags = [*filter(None, [scope.selection.options.get("tag")]), *reviews.tag_counts(reviewed)]
     saved = scope.url("api-export", rows="chains", **state)
@@ -89,6 +90,8 @@ def chain_list(request: HttpRequest, slug: str) -> HttpResponse:
         "chains": shown,
         "factors": factors,
         "scores": scores,
+        # Where the outcome is the claim, a column of claims would say it again.
+        "has_claims": scope.whole.claims and scope.whole.on_claims < scope.whole.claims.n,
         "usage": [name for name in USAGE if scope.whole.usage(name)],
         "title_column": "task" if results.levels("task").names else "id",
         "checks": results.marks.names[:MAX_CHOICES],

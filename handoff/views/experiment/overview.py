@@ -21,6 +21,7 @@ from handoff.output.tables.groups import (
 )
 from handoff.queries.answer import Answer, answer
 from handoff.queries.caveats import broken_in_any_mean
+from handoff.queries.columns import are_numbered
 from handoff.queries.comparisons import matched_on
 from handoff.queries.corrected import correcting
 from handoff.queries.effects import leading_factor, numbers_of
@@ -153,7 +154,11 @@ def _corrected(scope: Scope, by: list[str]) -> dict[str, Any]:
 
 def _is_ranked(scope: Scope, factor: str) -> bool:
     """Levels with an order of their own keep it."""
-    return not scope.results.preferences.order(factor) and numbers_of(scope.results, factor) is None
+    results = scope.results
+    is_numbered = are_numbered(results.levels(factor).names)
+    return not (results.preferences.order(factor) or is_numbered) and (
+        numbers_of(results, factor) is None
+    )
 
 
 def _crossed(scope: Scope, down: str, across: str, sort: str = "") -> Table | None:
@@ -175,24 +180,23 @@ def _crossed(scope: Scope, down: str, across: str, sort: str = "") -> Table | No
 
 def _breakdowns(scope: Scope) -> list[Link]:
     """The Table tab, by each factor of the design and for each hop that changes model."""
-    score = scope.given["score"]
     own = scope.results.design(scope.rows)
-    links = [Link(n, scope.url("table", by=n, score=score)) for n in own[:MAX_BREAKDOWNS]]
+    links = [Link(n, scope.url("table", by=n)) for n in own[:MAX_BREAKDOWNS]]
     for hop in _hops(scope)[:MAX_HOPS]:
         text = "sender {} × receiver {}".format(*(name.removeprefix("model.") for name in hop))
-        links.append(Link(text, scope.url("table", by=hop, layout="grid", score=score)))
+        links.append(Link(text, scope.url("table", by=hop, layout="grid")))
     return links
 
 
 def _onward(scope: Scope, found: Answer | None, factor: str) -> list[Link]:
-    links, score = [], scope.given["score"]
+    links = []
     if found and found.findings:
-        href = scope.url("compare", by=factor, baseline=found.baseline, score=score)
+        href = scope.url("compare", by=factor, baseline=found.baseline)
         links.append(Link("See the evidence", f"{href}#levels"))
     if found and len(scope.results.levels(factor).present(scope.rows)) > MAX_LEVELS:
-        links.append(Link("See the ranking", scope.url("compare", by=factor, score=score)))
+        links.append(Link("See the ranking", scope.url("compare", by=factor)))
     if found and factor != "model" and "model" in scope.results.varying(scope.rows):
-        links.append(Link("Compare the models", scope.url("compare", by="model", score=score)))
+        links.append(Link("Compare the models", scope.url("compare", by="model")))
     if len(scope.whole.reliability) > 1:
         links.append(Link("See how reliably it passes", scope.url("compare", "reliability")))
     return links

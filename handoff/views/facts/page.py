@@ -50,7 +50,7 @@ def for_report(scope: Scope) -> dict[str, Any]:
 
 def summary(scope: Scope, stored: Stored | None) -> dict[str, Any]:
     """One of `found` and `carried` leads: the second if it is asked for, or is all there is."""
-    varying = scope.results.varying(scope.rows)
+    varying = scope.results.offered(scope.rows)
     own = [name for name in varying if not is_derived(name)]
     given = cleaned(TabForm, scope.query)
     by = given["by"] or ("condition" if "condition" in own or not own else own[0])

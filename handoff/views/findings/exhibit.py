@@ -96,4 +96,5 @@ def _cells(table: Table) -> Iterator[Written]:
 
 def _query(cell: AnyCell) -> str:
     """The chains that it opens, by their levels and without the experiment's address."""
-    return urlsplit(cell.href).query
+    parts = urlsplit(cell.href).query.split("&")
+    return "&".join(part for part in parts if not part.startswith("score="))

@@ -211,7 +211,8 @@ def _transcript(experiment: Experiment, row: Chain | None, query: QueryDict) -> 
     chain = chains.load(experiment.chains.filter(pk=row.pk))[row.pk]
     verdict = verdicts.from_row(stored)
     shown = brief.as_on_view(scope, chain, verdict, query)
-    href = scope.url("transcript", row.pk, **{name: query.get(name) for name in _READING})
+    reading = {name: query.get(name) for name in _READING}
+    href = scope.url("transcript", row.pk, score="", **reading)
     texts = [chain.answer, *([call.input, call.output, call.handoff] for call in chain.calls)]
     digest = hashlib.sha256(to_json(texts).encode()).hexdigest()[:6]
     # As stored, since a display name is no part of the data.

@@ -40,7 +40,7 @@ def section(scope: Scope, reviews: list[Reviewed]) -> dict[str, Any]:
         "whole": WHOLE,
         "choices": subject_choices(results, subject),
         "by": by,
-        "factors": list(dict.fromkeys([*results.varying(scope.rows), by])),
+        "factors": list(dict.fromkeys([*results.offered(scope.rows), by])),
         "has_claims": subject.claimed
         or (scope.whole.disagreements is not None and scope.whole.claims),
         "kappa": tables.kappa_cell(counts),

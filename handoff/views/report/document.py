@@ -22,6 +22,7 @@ from handoff.output.table import Table
 from handoff.output.tables.corrected import corrected_differences, corrected_rates
 from handoff.queries import history
 from handoff.queries.answer import Answer
+from handoff.queries.caveats import BROKEN, broken_in_any_mean
 from handoff.queries.comparisons import Finding
 from handoff.queries.corrected import correction
 from handoff.queries.subset import Subset
@@ -69,6 +70,7 @@ def report(subset: Subset, asked: QueryDict) -> Iterator[str]:
         "version": __version__,
         "made": timezone.now(),
         "run": next(run for run in history.runs(scope.experiment) if run["on_view"]),
+        "has_verdicts": bool(scope.results.marks.names or np.isfinite(scope.results.passed).any()),
         "styles": mark_safe(styles),
         "script_hashes": list(hashes),
     }
@@ -111,6 +113,7 @@ def _body(scope: Scope, is_corrected: bool) -> dict[str, Any]:
     used |= {table.method: True for table in corrected}
     return shown | {
         "onward": [],
+        **_said_once(scope, shown["answer"]),
         "corrected": corrected,
         "methods": {name for name, is_used in used.items() if is_used},
         "disputed": len(disputed),
@@ -118,6 +121,15 @@ def _body(scope: Scope, is_corrected: bool) -> dict[str, Any]:
         "failing": len(failing),
         "transcripts": results.pks[failing[spaced]].tolist(),
     }
+
+
+def _said_once(scope: Scope, found: Answer | None) -> dict[str, Any]:
+    """The answer's caveats cover the tables below it, which then leave them out."""
+    if not found:
+        return {}
+    broken = broken_in_any_mean(scope.results, scope.rows, scope.measure)
+    caveats = [note for note in found.caveats if not note.startswith(BROKEN)] + broken
+    return {"answer": replace(found, caveats=caveats), "said": found.caveats + broken}
 
 
 def _figures(scope: Scope, comparing: Comparing) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from handoff.views.transcript.carried import facts_of
 from handoff.views.transcript.forms import TranscriptForm
 from handoff.views.transcript.page import annotated
 from handoff.views.transcript.places import ANSWER
+from scoring.facts.results import Work
 from scoring.overrides import Override
 from scoring.records import Chain
 from scoring.verdicts import Verdict
@@ -29,9 +30,10 @@ def from_the_start(
 def as_on_view(scope: Scope, chain: Chain, verdict: Verdict, query: QueryDict) -> dict[str, Any]:
     """With the stages, the followed fact and the diff that its page has for this query."""
     asked = cleaned(TranscriptForm, query)
-    _, notes, _ = annotated(scope, chain, verdict, asked)
+    followed, notes, _ = annotated(scope, chain, verdict, asked)
     opening = stages.opening_call(asked, chain, notes)
     return _shown(scope.results, chain, verdict, notes, opening) | {
+        "is_solving": followed.work == Work.SOLVING and bool(followed.facts),
         "followed": notes.chosen and (asked["phrase"] or asked["follow"]),
         "compared": hops.comparison(chain, asked["before"], asked["after"], "", notes.found),
     }
@@ -46,6 +48,8 @@ def _shown(
         "name": chain.task or chain.id or "A chain",
         "levels": labels(results, factors, [name for name in factors if not is_derived(name)]),
         "verdict": verdict,
+        "error": chain.error,
+        "unscored_because": chain.unscored_because,
         "stages": stages.lay_out(chain, window, notes, results.preferences),
         "more_calls": len(chain.calls) - len(window),
         "answer": chain.answer and notes.shown(chain.answer, ANSWER),

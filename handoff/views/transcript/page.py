@@ -122,7 +122,7 @@ def _one(load: Callable[[Any], dict[int, T]], experiment: Experiment, pk: int) -
 
 def _listing(scope: Scope) -> Listing:
     asked = scope.asked(TranscriptForm)
-    if asked["stage"] and scope.given["score"]:
+    if asked["stage"] and scope.given["score"] and not asked["show"]:
         return drift_list.listing(scope)
     if asked["stage"]:
         return carried_list.listing(scope)
