@@ -13,7 +13,7 @@ from handoff.queries import experiments
 from handoff.queries.effects import leading_factor
 from handoff.queries.measures import outcome
 from handoff.queries.results import load
-from tests.chains import chain, store
+from tests.chains import DAY, chain, store
 
 pytestmark = pytest.mark.django_db
 PAGE = "/experiments/relay/"
@@ -174,3 +174,19 @@ def test_the_list_has_no_column_of_claims_where_the_outcome_is_the_claim(client)
 )
 def test_a_columns_figures_have_as_many_decimals_as_each_other(write, values, texts):
     assert " ".join(display.evenly([(write(value), value) for value in values])) == texts
+
+
+def test_its_notices_are_of_the_check_and_the_filter_on_view(client):
+    store([chain("a", checks=[DAY, {"name": "polite", "claimed": True}]), chain("b")])
+    assert "1 of the 2 verdicts rests" in " ".join(client.get(PAGE).text.split())
+    assert "what the files claim" not in client.get(PAGE, {"score": "check.day"}).text
+    assert client.get(PAGE, {"where": "model=small"}).context["constants"] == [
+        ("condition", "summary")
+    ]
+
+
+def test_a_presets_mark_gives_way_to_the_next_choice_in_the_builder(client):
+    store(relays())
+    builder = client.get(PAGE).context["chart"].builder
+    assert client.get(builder).context["spec"].mark == ""
+    assert client.get(builder.replace("=points", "=lines")).context["spec"].mark == "lines"

@@ -59,7 +59,9 @@ def counted(text):
     """The chains that a link's text stands for: the 4 of "3/4", of "n=4" or of a plain "4"."""
     words = re.sub("<[^>]*>", " ", text).strip()
     found = re.search(r"\d/(\d+)|n=(\d+)|^(\d+)$|(\d+) chains?$", words)
-    return found and int(found[found.lastindex])
+    # A task's cell opens all its chains, and says how many are not in its count.
+    rest = re.fullmatch(r"\d+/\d+\s+(\d+) (?:unscored|left out)", words)
+    return found and int(found[found.lastindex]) + (int(rest[1]) if rest else 0)
 
 
 def opened(client, results, href):

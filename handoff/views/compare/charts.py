@@ -50,7 +50,9 @@ def charts(scope: Comparing) -> dict[str, Any]:
         for mark, title in MARKS.items()
         if mark in figure.marks
     ]
-    return _controls(scope, replace(spec, mark=asked.mark)) | {
+    # A preset names its mark. Where that is the fittest anyway, it follows the next choice.
+    held = "" if figure.marks[:1] == (asked.mark,) else asked.mark
+    return _controls(scope, replace(spec, mark=held)) | {
         "chart": figure,
         "table": figure.table if figure else None,
         "marks": marks,

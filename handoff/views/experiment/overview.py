@@ -73,6 +73,7 @@ def summary(scope: Scope, factor: str = "") -> dict[str, Any]:
         "mean": None if measure.is_outcome else value_on(scope, scope.whole, measure),
         "pass_rate": value_on(scope, scope.whole, scope.whole.rate.measure),
         "tasks": scope.whole.on(measure).estimate.tasks,
+        "verdicts": scope.whole.on(measure if measure.is_verdict else scope.whole.rate.measure),
         "answer": found,
         "broken_in_means": bool(broken_in_any_mean(results, rows, measure)),
         **_corrected(scope, [factor or "model"]),
@@ -213,7 +214,8 @@ def _headline_links(scope: Scope) -> dict[str, str]:
 def _constants(scope: Scope, varying: list[str]) -> list[tuple[str, Any]]:
     """The model or condition that all chains share, which no table then needs to show."""
     shared = scope.results.factors.at(scope.rows[0]) if len(scope.rows) else {}
-    names = [name for name in DEFAULT_FACTORS if name in shared and name not in varying]
+    said = {*varying, *scope.selection.where}
+    names = [name for name in DEFAULT_FACTORS if name in shared and name not in said]
     return [(name, scope.results.preferences.label(name, str(shared[name]))) for name in names]
 
 
