@@ -75,12 +75,13 @@ def access_notes() -> Iterator[str]:
 
 def _load_demo() -> None:
     stored = Upload.objects.filter(name=DEMO.name, experiments__isnull=False)
-    sources = from_paths([DEMO])
+    # The relay comes last, so that it heads the list of experiments.
+    sources = from_paths([DEMO])[::-1]
     if set(stored.values_list("files__path", flat=True)) >= {source.path for source in sources}:
         return
     upload = start_import(sources)
     run_with_progress(upload.job)
-    for experiment in upload.experiments.all():
+    for experiment in upload.experiments.order_by("-pk"):
         facts.start(experiment.pk)
 
 
