@@ -67,7 +67,7 @@ def test_a_guess_is_imported_only_without_doubts(product, tmp_path):
     sure = written(tmp_path, "sure.jsonl", as_lines(rows))
     assert "handoff mapping" in product.run("import", sure, status=1).stderr
     said = product.run("import", sure, "--guess").stderr
-    assert "What counts as a pass? “correct” is true, as stored: 14 of 24 pass." in said
+    assert "What counts as a pass? “correct” is true in the files: 14 of 24 pass." in said
     assert [row["passed"] for row in product.json("table", "sure")["rows"]] == [5, 9]
 
     unsure = written(
@@ -81,7 +81,7 @@ def test_a_guess_is_imported_only_without_doubts(product, tmp_path):
     assert (len(best["doubts"]), second["claimed"]) == (1, {"passed": "passed"})
 
     pooled = written(tmp_path, "m.json", json.dumps(best | {"condition": None}).encode())
-    assert "are pooled" in product.run("mapping", sure, "--check", pooled, status=1).stdout
+    assert "count as one group" in product.run("mapping", sure, "--check", pooled, status=1).stdout
     right = written(tmp_path, "m.json", json.dumps(best).encode())
     assert product.run("mapping", sure, "--check", right).stdout == ""
     assert "## The language" in product.run("mapping", sure, "--prompt").stdout

@@ -82,3 +82,8 @@ def test_only_the_columns_that_rest_on_claims_are_marked(client):
     ]
     [row] = csv.DictReader(io.StringIO(client.get(f"{API}table/?format=csv").text))
     assert (row["checks.day.basis"], row["checks.tone.basis"]) == ("", "claimed")
+
+
+def test_a_size_has_two_or_three_figures():
+    sizes = map(display.size, (7, 999, 1_000, 54_321, 999_700, 1_031_987, 3 * 10**12))
+    assert ", ".join(sizes) == "7 bytes, 999 bytes, 1.0 kB, 54 kB, 1.0 MB, 1.0 MB, 3000 GB"

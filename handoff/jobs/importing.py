@@ -1,7 +1,9 @@
 """An upload's files to stored chains. Each attempt reads them all, and stores what is missing."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Any
 
@@ -30,6 +32,7 @@ from handoff.store.reports import Report
 from scoring.overrides import parse_overrides
 
 BATCH_BYTES = 8 * 2**20
+_NO_DATA = (".md", ".txt", ".log", ".py", ".ipynb", ".yaml", ".png", ".pdf")
 
 
 @transaction.atomic
@@ -43,13 +46,14 @@ def start_import(
 ) -> Upload:
     """Keeps the bytes and queues their job in one transaction, so neither exists alone.
 
-    With `ask`, an upload that would replace any chain waits for `uploads.decide`.
+    With `ask`, an upload that would replace any chain waits for `uploads.decide`. Scripts do not
+    ask, and theirs goes by its first file's name, which they can foresee.
     """
     if not sources:
         raise BadQuery("There are no files to import.")
     check_upload(sources)
     upload = Upload.objects.create(
-        name=name_from(sources[0].path),
+        name=(ask and _shared_name(sources)) or name_from(sources[0].path),
         experiment_name=experiment or None,
         mapping=mapping,
         constants=dict(constants or {}),
@@ -95,6 +99,19 @@ def settle(experiment: Experiment, chain_ids: Collection[int]) -> history.Change
 def name_from(path: str) -> str:
     first, in_folder, _ = path.partition("/")
     return first if in_folder else PurePosixPath(first.removesuffix(".gz")).stem
+
+
+def _shared_name(sources: Sequence[Source]) -> str:
+    """For several loose files: the words that their names start with, or else the names."""
+    data = [source.path for source in sources if source.suffix not in _NO_DATA]
+    names = sorted({name_from(path) for path in data})
+    if len(names) < 2:
+        return ""
+    words = zip(*(re.split("([-_. ])", name) for name in names), strict=False)
+    shared = takewhile(lambda alike: len(set(alike)) == 1, words)
+    if len(start := "".join(alike[0] for alike in shared).strip("-_. ")) > 2:
+        return start
+    return " and ".join(names) if len(names) == 2 else f"{names[0]} and {len(names) - 1} more"
 
 
 class Import:

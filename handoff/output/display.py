@@ -106,6 +106,14 @@ def _decimals(text: str) -> int:
     return len(text.partition(".")[2])
 
 
+def size(byte_count: int) -> str:
+    """To two or three figures, in powers of 1,000."""
+    value, units = float(byte_count), ["bytes", "kB", "MB", "GB"]
+    while value >= 999.5 and units[1:]:
+        value, units = value / 1000, units[1:]
+    return f"{value:.{int(value < 9.95 and value != byte_count)}f} {units[0]}"
+
+
 def duration(milliseconds: float | None) -> str:
     if milliseconds is None:
         return DASH

@@ -149,11 +149,11 @@ class Preview:
         for alike in self.alike:
             yield f"{alike} The experiment's page offers to merge them."
         if not tasks:
-            yield "Pick a task. Without one, conditions cannot be compared in pairs."
+            yield "Pick a task under “More”, so that conditions are compared on the same tasks."
         elif len(self.groups) > 1 and max(tasks.values()) == 1 and self.is_complete:
             yield "No task occurs twice, so nothing can be paired. Is the task a run's own id?"
         if len(self.groups) > max(len(chains) // 2, 12):
-            yield "Most rows hold one chain. Is the model, condition or a factor an id?"
+            yield "Most groups have one run. Is the model, condition or a factor really an id?"
         if "model" not in self.levels:
             yield "No model is named. If the files do not say, give it under “More”, as fixed text."
         if not any(chain.calls for chain in chains):
@@ -161,7 +161,7 @@ class Preview:
         if not any(v.outcome in ("pass", "fail") or v.scores for v in verdicts):
             yield "Nothing is measured yet. Pick a stored verdict, or add a check or a score."
         elif {v.basis for v in verdicts} - {None} == {"claimed"}:
-            yield "The verdicts are as the files claim. A check with a rule would audit them."
+            yield "Pass and fail are taken from the files. To recompute them, add a check."
         undecided = Counter(
             (check.name, check.detail)
             for verdict in verdicts

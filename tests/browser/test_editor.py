@@ -116,7 +116,7 @@ def test_an_unknown_folder_goes_through_the_three_questions_to_a_right_table(
 def test_picks_outlast_a_reload_until_one_starts_again(page, tmp_path):
     *_, passing = drop_parcels(page, tmp_path / "kept-picks")
     doubts = page.get_by_role("region", name="Doubts")
-    passing.get_by_role("button", name="Yes, keep this answer").click()
+    passing.get_by_role("button", name="Keep this answer").click()
     expect(doubts).to_have_count(0)
     page.get_by_text("More", exact=True).click()
     page.get_by_label("Repeat", exact=True).select_option("path()[-1]")

@@ -34,7 +34,7 @@ def test_an_editor_that_is_slow_to_open_is_asked_for_once(page):
     page.wait_for_timeout(1_500)
     assert (len(held), len(polled)) == (1, asked)
     held[0].continue_()
-    expect(page.get_by_role("heading", name="Map slow")).to_be_visible()
+    expect(page.get_by_role("heading", name="How to read slow")).to_be_visible()
 
 
 def test_replace_asks_first_and_removing_undoes_it(page, server):

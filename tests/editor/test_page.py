@@ -7,8 +7,10 @@ import re
 import pytest
 from django.utils.html import strip_tags
 
+from handoff.jobs.importing import start_import
 from handoff.models.mappings import SavedMapping
 from handoff.queries import experiments
+from handoff.readers.sources import from_bytes
 from handoff.store import spellings
 from tests.chains import as_lines, chain, finish_jobs, map_again, rescore, store, upload_files
 from tests.editor.support import address, dismissing, form_of, imported, parcel_files, parcels
@@ -50,7 +52,7 @@ def test_dismissing_one_doubt_does_not_dismiss_the_next_that_an_edit_brings(clie
     page = client.get(address(upload))
     silent = json.loads(form_of(page)["mapping"]) | {"stages": []}
     form = form_of(page) | dismissing(page.text) | {"mapping": json.dumps(silent)}
-    assert "is in no stage" in client.post(address(upload), form).context["refusal"]
+    assert "not be shown as a stage" in client.post(address(upload), form).context["refusal"]
 
 
 def test_choosing_another_answer_settles_its_question_and_keeps_other_edits(client):
@@ -156,7 +158,7 @@ def test_the_files_own_total_is_held_against_the_table(client, stored, said):
     runs = [{"id": n, "response": f"It is box {n}.", "correct": n < 6} for n in range(8)]
     summary = json.dumps({"accuracy": stored}).encode()
     upload = upload_files({"r/runs.jsonl": as_lines(runs), "r/summary.json": summary})
-    assert f"The table {said}" in words(client.get(address(upload)))
+    assert f"The preview {said}" in words(client.get(address(upload)))
     [total] = client.get(f"/api/v1{address(upload)}").json()["totals"]
     assert (total["stored"], total["found"], total["matches"]) == (stored, 0.75, stored == 0.75)
 
@@ -173,7 +175,7 @@ def test_many_scores_and_factors_leave_a_short_table_that_hides_none_in_silence(
     }
     said = redrawn(client, upload_files({"r.jsonl": as_lines(runs)}), mapping)["preview"]
     assert "f0f1f2f3f4f5Runss0s1s20" in said.replace(" ", "")
-    for part in ("pooled here: f6.", "The same in each: condition x.", "s29 92.5 n=128"):
+    for part in ("no column here: f6.", "The same in every run: condition x.", "s29 92.5 n=128"):
         assert part in said
 
 
@@ -181,7 +183,10 @@ def test_a_preview_of_a_sample_says_why_its_counts_differ(client, monkeypatch):
     monkeypatch.setattr("handoff.readers.mapping.excerpt.MAX_RECORDS", 60)
     long = ROWS + b"".join(b"%d,x,y,no,z\n" % n for n in range(98))
     upload = upload_files({"long.csv": long, "short.csv": ROWS})
-    assert "The whole upload" in redrawn(client, upload, BY_ARM | {"files": "short.csv"})["preview"]
+    assert (
+        "covers the whole upload"
+        in redrawn(client, upload, BY_ARM | {"files": "short.csv"})["preview"]
+    )
     drawn = redrawn(client, upload, BY_ARM | {"files": "long.csv"})
     assert "100 runs" in drawn["questions"]
     assert "Only 30 runs" in drawn["preview"]
@@ -217,3 +222,18 @@ def test_a_field_that_becomes_the_condition_keeps_its_name_on_pages_and_in_an_ex
     other = {"task": "x", "condition": "own", "calls": [], "claimed": {"passed": True}}
     upload_files({"more.jsonl": as_lines([other])}, "named")
     assert "Pass rate by condition" in client.get("/experiments/named/").text
+
+
+@pytest.mark.parametrize(
+    ("files", "name"),
+    [
+        (["relay_long.csv", "relay_lost.csv", "README.md"], "relay"),
+        (["debate.csv", "alone.csv"], "alone and debate"),
+        (["c.csv", "b.csv", "a.csv"], "a and 2 more"),
+        (["runs/a.csv", "runs/b.csv"], "runs"),
+    ],
+)
+def test_several_files_from_the_page_are_named_for_all_of_them(files, name):
+    sources = [from_bytes(file, b"task,ok\na,yes\n") for file in files]
+    assert start_import(sources, ask=True).name == name
+    assert start_import(sources).name == re.split("[./]", files[0])[0]

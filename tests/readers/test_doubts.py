@@ -37,10 +37,10 @@ def test_a_right_mapping_raises_no_doubt():
 @pytest.mark.parametrize(
     ("files", "changes", "question", "words"),
     [
-        (PLAIN, {"condition": None}, "varied", "differ in “method” (baseline, notes) are pooled"),
-        (PLAIN, {"factors": {"f": "correct"}}, "varied", "Is it an outcome or an id?"),
-        (PLAIN, {"claimed": None}, "pass", "“correct” is true, as stored (14 of 24 pass)"),
-        (PLAIN, {"stages": STAGES[:1]}, "run", "The text in response is in no stage"),
+        (PLAIN, {"condition": None}, "varied", "“method” (baseline, notes) count as one group"),
+        (PLAIN, {"factors": {"f": "correct"}}, "varied", "Is it a result or an id?"),
+        (PLAIN, {"claimed": None}, "pass", "“correct” is true in the files (14 of 24 pass)"),
+        (PLAIN, {"stages": STAGES[:1]}, "run", "The text in response will not be shown as a stage"),
         (PLAIN, {"records": "nowhere"}, "run", "No run was found"),
         (PLAIN, {"scores": {"s": "summary"}}, "run", "Some runs cannot be read"),
         (
@@ -114,14 +114,14 @@ def test_a_rule_that_changes_a_stored_verdict_is_offered_and_not_taken():
     draft = draft_of({"r.jsonl": rows})
     assert "checks" not in draft.best
     assert str(draft.rivals("pass", draft.best)[0]) == (
-        "the last number equals “gold” (9 of 9 pass; changes 2 stored verdicts)"
+        "the last number equals “gold” (9 of 9 pass; disagrees with 2 stored verdicts)"
     )
 
 
 def test_a_verdict_in_unknown_words_is_asked_about():
     rows = [row | {"correct": "sim" if row["correct"] else "não"} for row in labelled()]
     (doubt,) = draft_of({"r.jsonl": rows}).best["doubts"]
-    assert "“correct” is sim, as stored (14 of 24 pass)" in doubt
+    assert "“correct” is sim in the files (14 of 24 pass)" in doubt
 
 
 def test_a_condition_that_is_spelt_unevenly_is_still_found():

@@ -82,7 +82,7 @@ def test_the_verifiers_stored_verdicts_stand_and_the_true_rule_is_among_the_firs
     draft = Draft(from_paths([shared / "corpus" / "handoff" / "verifier-pipeline" / "direct"]))
     assert draft.review(draft.best).answers["pass"].counts.startswith("756 of 1,200 pass")
     offers = [answer.counts for answer in draft.rivals("pass", draft.best)[:4]]
-    assert "773 of 1,200 pass; changes 19 stored verdicts" in offers
+    assert "773 of 1,200 pass; disagrees with 19 stored verdicts" in offers
 
 
 def test_every_wild_upload_has_its_true_groups_and_texts(shared):

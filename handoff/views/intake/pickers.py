@@ -43,33 +43,39 @@ def controls(mapping: Mapping, fields: Fields, files: list[Source]) -> dict[str,
         "rows": _in_use_first(_rows(top)),
         "layout_summary": _layout_summary(mapping),
         "labels": [
-            top.pick("task", "Task", _ANY, "The same for runs that are to be compared."),
+            top.pick("task", "Task", _ANY, "The question or item. Runs on one task are compared."),
             top.pick("model", "Model"),
             top.pick("condition", "Condition", help="The way of handing off that is being tested."),
-            top.text("condition_name", "Call it", help="Its name on pages and figures."),
+            top.text("condition_name", "Condition's name", help="What pages and figures call it."),
             top.pick("repeat", "Repeat", help="A seed or trial number."),
         ],
         "factors": _named(top, "factors", "factor", PLAIN),
         "stages": [
             _stage(top, (index,), stage, fields) for index, stage in enumerate(stages[:MAX_ENTRIES])
         ],
-        "add_stage": top.add("stages", "Add a stage", _ANY, "Its text, or a list of stages."),
+        "add_stage": top.add(
+            "stages", "Add a stage", _ANY, "The field with its text, or a list of stages."
+        ),
         "verdict": [
             claimed.pick_verdict(
                 "passed", "Stored verdict", "The pass or fail that the files claim."
             ),
-            top.pick("answer", "Final answer", _ANY, "What checks read; else the last stage."),
-            top.pick("error", "Error", _ANY, "Marks a run that broke. It counts in no rate."),
+            top.pick(
+                "answer", "Final answer", _ANY, "What checks read. By default, the last stage."
+            ),
+            top.pick("error", "Error", _ANY, "Marks a run that crashed. No rate counts it."),
         ],
         "checks": [
             _check(top, index, check, fields.checks[index])
             for index, check in enumerate(checks[:MAX_ENTRIES])
         ],
-        "add_check": top.add("checks", "Add a check", _ANY, "A right answer, facts or verdicts."),
+        "add_check": top.add(
+            "checks", "Add a check", _ANY, "The field with the right answer, facts or verdicts."
+        ),
         "unlisted": len(stages[MAX_ENTRIES:]) + len(checks[MAX_ENTRIES:]),
         "scores": _named(top, "scores", "score", _NUMBER),
         "other": [
-            top.pick("id", "Chain id"),
+            top.pick("id", "Run id"),
             usage.pick("tokens", "Tokens", _NUMBER, "Only if the stages do not give their own."),
             usage.pick("latency_ms", "Latency in ms", _NUMBER),
             usage.pick("cost", "Cost", _NUMBER),
@@ -101,22 +107,26 @@ def _layout(top: Controls, files: list[Source]) -> list[Control]:
             hint = "" if depth else "Not needed where each line, row, item or file is a record."
             found.append(at.add("records", label, _MANY, hint))
     grouping = Controls(dict(enumerate(group)), ["group"], top.fields)
-    found += [grouping.pick(index, "Rows share") for index in range(len(group))]
+    found += [grouping.pick(index, "Group rows by") for index in range(len(group))]
     if group or not mapping.get("tree"):
-        hint = "Where each row is one stage: the fields that a chain's rows have in common."
-        found.append(top.add("group", "And share" if group else "Rows share", PLAIN, hint))
+        hint = "If each row is one stage: the fields that say which run it belongs to."
+        found.append(top.add("group", "And by" if group else "Group rows by", PLAIN, hint))
     if group:
         found.append(top.pick("order", "Row order"))
     if mapping.get("links"):
         links = Controls(mapping["links"], ["links"], top.fields)
         found += [links.pick("id", "A row's id"), links.pick("parent", "Its parent's id")]
     if group or mapping.get("links"):
-        found.append(top.switch("across_files", "A chain's rows lie in several files"))
+        found.append(top.switch("across_files", "A run's rows are in several files"))
     else:
-        found.append(top.pick("tree", "Branches", ("list",), "In a tree: a node's children."))
+        found.append(
+            top.pick(
+                "tree", "Branches", ("list",), "If runs form a tree: the list of a node's children."
+            )
+        )
     return [
         *found,
-        top.pick_test("when", "Only where", "Leaves out the records where this is false."),
+        top.pick_test("when", "Only if", "Leaves out the records where this is false."),
         top.text("files", "Files", "lines", "One pattern a line: *.jsonl, or !summary.json."),
     ]
 
@@ -126,15 +136,15 @@ def _rows(top: Controls) -> list[Control]:
     parts = top.values.get("rerun") or []
     rerun = Controls(dict(enumerate(parts)), ["rerun"], top.fields)
     found = [
-        top.pick_test("filter", "Only rows where", "Applied before rows are gathered."),
-        top.pick_test("header", "Header where", "A line that describes those after it."),
+        top.pick_test("filter", "Keep rows if", "Applied before rows are grouped."),
+        top.pick_test("header", "Header lines", "Marks a line of settings for the lines after it."),
         top.text("fill", "Fill down", "lines", "Columns whose blanks repeat the value above."),
         top.text("encoding", "Encoding", help="Of a table, such as cp1251."),
-        *(rerun.pick(index, "A rerun shares") for index in range(len(parts))),
+        *(rerun.pick(index, "Match reruns by") for index in range(len(parts))),
     ]
     if top.values.get("error") is not None:
         hint = "A later row with the same values replaces one that has an error."
-        found.append(top.add("rerun", "And shares" if parts else "A rerun shares", PLAIN, hint))
+        found.append(top.add("rerun", "And by" if parts else "Match reruns by", PLAIN, hint))
     return found
 
 
@@ -168,9 +178,11 @@ def _stage(holder: Controls, place: tuple[int, ...], stage: Mapping, found: Fiel
     if stage.get("stages") is not None:
         listed = enumerate(stage["stages"][:MAX_ENTRIES])
         return replace(
-            _entry("Stage", own, [_each(holder, own), own.pick("when", "Only where", _ANY)], []),
+            _entry("Stage", own, [_each(holder, own), own.pick("when", "Only if", _ANY)], []),
             inner=[_stage(own, (*place, index), inner, found) for index, inner in listed],
-            add_inner=replace(own.add("stages", "Add within", PLAIN), path=[*own.path, "stages"]),
+            add_inner=replace(
+                own.add("stages", "Add a stage inside", PLAIN), path=[*own.path, "stages"]
+            ),
         )
     main = [
         *_naming(holder, own),
@@ -186,8 +198,8 @@ def _stage(holder: Controls, place: tuple[int, ...], stage: Mapping, found: Fiel
         own.pick("tokens_total", "Tokens in all", _NUMBER),
         own.pick("latency_ms", "Latency in ms", _NUMBER),
         own.pick("cost", "Cost", _NUMBER),
-        own.pick_test("is_input", "Is a prompt where", "Its text is then the next stage's input."),
-        own.pick("when", "Only where", _ANY),
+        own.pick_test("is_input", "Is a prompt if", "Its text is then the next stage's input."),
+        own.pick("when", "Only if", _ANY),
     ]
     return _entry("Stage", own, main, optional)
 
@@ -224,8 +236,8 @@ def _check(top: Controls, index: int, check: Mapping, fields: list[Field]) -> En
     else:
         main.append(own.pick("carried", "Carried"))
     optional += [
-        own.text("stage", "Reads stage", help="Else the final answer, or the last stage."),
-        own.pick("when", "Only where", _ANY),
+        own.text("stage", "Reads stage", help="By default, the final answer or the last stage."),
+        own.pick("when", "Only if", _ANY),
     ]
     return _entry("Check", own, main, optional)
 
@@ -235,7 +247,7 @@ def _naming(holder: Controls, own: Controls) -> list[Control]:
     name = own.text("name", "Name")
     if own.values.get("each") is None:
         return [name]
-    return [_each(holder, own), name if name.value else own.pick("name_from", "Named by")]
+    return [_each(holder, own), name if name.value else own.pick("name_from", "Name from")]
 
 
 def _each(holder: Controls, own: Controls) -> Control:

@@ -50,7 +50,7 @@ def laid_out(found: Preview, fields: Fields, mapping: Mapping) -> dict[str, Any]
         "notes": notes[:_PROBLEMS],
         "ignored": ignored,
         "notes_count": len(notes),
-        "table": _table(found),
+        "table": _table(found, str(mapping.get("condition_name") or "condition")),
         "constant": [(name, *levels) for name, levels in found.levels.items() if len(levels) == 1],
         "all_scores": _scores(found),
         "chains": [_transcript(each, ["task", *_varied(found)]) for each in found.first_chains],
@@ -60,7 +60,7 @@ def laid_out(found: Preview, fields: Fields, mapping: Mapping) -> dict[str, Any]
     }
 
 
-def _table(found: Preview) -> Table:
+def _table(found: Preview, called: str) -> Table:
     rows = found.rows
     claimed = sum(row["on_claims"] for row in rows) == sum(row["scored"] for row in rows)
     scores, by = list(found.whole["scores"]), _varied(found)
@@ -91,9 +91,11 @@ def _table(found: Preview) -> Table:
     if len(rows) > _ROWS:
         notes.append(f"The first {_ROWS} of {len(rows):,} groups are listed.")
     if pooled := [n for n, levels in found.levels.items() if len(levels) > 1 and n not in by]:
-        notes.append(f"These also vary, and are pooled here: {excerpt(', '.join(pooled), 200)}.")
-    title = "The table to come" if found.is_complete else "The table to come, on a sample"
-    headings = by or ["Group"]
+        notes.append(
+            f"These also vary, but have no column here: {excerpt(', '.join(pooled), 200)}."
+        )
+    title = "Preview" if found.is_complete else "Preview, on a sample"
+    headings = [called if n == "condition" else n for n in by] or ["Group"]
     return Table(title, [*headings, *(name for name, _ in columns)], cells, len(headings), notes)
 
 

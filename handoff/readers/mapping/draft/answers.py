@@ -17,7 +17,7 @@ QUESTIONS: dict[Question, str] = {
     "varied": "What varied?",
     "pass": "What counts as a pass?",
 }
-_NONE_SCORED = "no run is scored"
+_NONE_SCORED, _WITHOUT = "no run is scored", "; leaves out "
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Answer:
 
     def beside(self, other: "Answer") -> str:
         """In a question between the two, less the files that both go without."""
-        own, theirs = (each.counts.partition(", without ") for each in (self, other))
+        own, theirs = (each.counts.partition(_WITHOUT) for each in (self, other))
         return str(replace(self, counts=own[0]) if own[2] == theirs[2] else self)
 
 
@@ -67,6 +67,17 @@ def listing(names: list[str], most: int = 4, width: int = 48) -> str:
     return ", ".join(shown) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
+def files_in_words(names: list[str]) -> str:
+    """Several long names go by how they end, or else by the first."""
+    names = list(dict.fromkeys(names))
+    if len(names) < 2 or (len(names) < 4 and sum(map(len, names)) < 60):
+        return listing(names)
+    endings = {re.split("[-_ ]", name)[-1] for name in names}
+    if len(endings) == 1:
+        return f"the {len(names):,} files that end in {listing([*endings])}"
+    return f"{listing(names[:1])} and {many(len(names) - 1, 'other file')}"
+
+
 def _run(trial: Trial) -> tuple[str, str, str]:
     each = (_unit(keys, runs.documents[0].was_table, trial) for keys, _, runs in trial.readings)
     units = list(dict.fromkeys(each))
@@ -76,11 +87,11 @@ def _run(trial: Trial) -> tuple[str, str, str]:
     counts = f"{many(trial.count, 'run')} {f'of {span}' if sizes[-1] else 'with no text'}"
     counts += f", in {many(files, 'file')}" if files > 1 else ""
     if trial.left_out:
-        counts += f", without {listing([document.source.name for document in trial.left_out], 2)}"
+        counts += _WITHOUT + files_in_words([document.source.name for document in trial.left_out])
     texts = (call.output for chain in trial.chains for call in chain.calls[-1:] if call.output)
     says = ", or ".join(units[:3])
     if joined := [document.source.name for document in trial.joined]:
-        says += f", with {listing(joined, 2)} joined on"
+        says += f", plus its match in {files_in_words(joined)}"
     return says[0].upper() + says[1:], counts + _sampled(trial), next(texts, "")
 
 
@@ -97,10 +108,10 @@ def _unit(reading: Mapping, is_table: bool, trial: Trial) -> str:
         return "a row" if is_table else "a file" if is_one_a_file else "a record"
     if steps[-1].startswith("unpivot("):
         levels = re.findall("'(.*?)'", steps[-1])
-        return f"a record's fields for one of {listing(levels)}"
+        return f"a record, taken once for each of {listing(levels)}"
     named = [step for step in steps if step != "@" and "(" not in step]
     if not named:
-        return "an entry of the file" if len(steps) == 1 else f"an entry {len(steps)} levels down"
+        return "an entry inside " * (len(steps) - 1) + "an entry of the file"
     return f"an item {'of' if named[-1] == steps[-1] else 'inside'} {field_in(named[-1])}"
 
 
@@ -112,6 +123,7 @@ def _varied(trial: Trial) -> tuple[str, str, str]:
     low, high = min(trial.cells.values()), max(trial.cells.values())
     size = many(low, "run") if low == high else f"{low:,} to {high:,} runs"
     example = " × ".join(listing(levels_of(column), 3) for column in trial.varied)
+    example = "" if f"({example})" in says else example
     counts = f"{many(len(trial.cells), 'group')} of {size}{tasks}{_sampled(trial)}"
     return says[0].upper() + says[1:], counts, example
 
@@ -133,7 +145,7 @@ def _pass(trial: Trial) -> tuple[str, str, str]:
     scored = tally["pass"] + tally["fail"]
     counts = f"{tally['pass']:,} of {scored:,} pass" if scored else _NONE_SCORED
     if tally["error"]:
-        counts += f"; {tally['error']:,} broke"
+        counts += f"; {tally['error']:,} ended in an error"
     if tally["unscored"] and scored:
         counts += f"; {tally['unscored']:,} unscored"
     if trial.is_whole and trial.count > SCORED and trial.has_checks:
@@ -142,7 +154,7 @@ def _pass(trial: Trial) -> tuple[str, str, str]:
     stored = trial.column("claimed", "passed")
     if check := next(iter(plan.get("checks", [])), None):
         if any(claim is not None for claim in trial.claims):
-            counts += f"; changes {many(trial.overturned, 'stored verdict')}"
+            counts += f"; disagrees with {many(trial.overturned, 'stored verdict')}"
         key = check.get("expected")
         is_one = len(plan["checks"]) == 1 and "each" not in check
         if not (is_one and key and isinstance(check["rule"], dict)):
@@ -156,16 +168,16 @@ def _pass(trial: Trial) -> tuple[str, str, str]:
     staged = (name for c in trial.chains[:1] for call in c.calls for name in call.scores)
     if scores := [*trial.names("scores"), *staged]:
         counts = counts.replace(_NONE_SCORED, f"measured by {listing(scores, 3)}")
-        return "Nothing: runs have scores, and no pass or fail", counts, ""
-    return "Nothing: no verdict is read", counts, ""
+        return "No pass or fail: the runs have scores instead", counts, ""
+    return "Nothing: no run is marked pass or fail", counts, ""
 
 
 def _stored(expression: str) -> str:
     if mark := re.fullmatch(r"(.+) >= `(.+)`", expression):
-        return f"{field_in(mark[1])} is at least {mark[2]}, as stored"
+        return f"{field_in(mark[1])} is at least {mark[2]} in the files"
     grades = re.fullmatch(r"one_of\(.+?, \[(.*)\]\)", expression)
     passing = grades[1].replace("', '", " or ").strip("'") if grades else "true"
-    return f"{field_in(expression)} is {passing}, as stored"
+    return f"{field_in(expression)} is {passing} in the files"
 
 
 def _stored_example(trial: Trial) -> str:

@@ -29,7 +29,8 @@ Finding runs (each row, line or array item is a record; a file with one object i
 - joins: {NAME: {files, records, key, on}} finds a record of another file.
 - readings: a list of mappings, one for each shape of file. They share the keys outside the list.
 
-A run: id, task (the same for runs to be compared), model, condition, factors {name: expression},
+A run: id, task (the same for runs to be compared), model, condition, condition_name (plain
+text: what pages call it), factors {name: expression},
 repeat (a seed), error (the run broke), answer, claimed {passed, score}, scores {name: expression},
 total_usage {tokens, grader_tokens, latency_ms, cost}, stages, checks.
 - A stage: output (required), name or name_from, input, handoff, model, role, tokens_in, tokens_out,

@@ -8,7 +8,13 @@ from typing import Any
 from handoff.readers.mapping.columns import Column, combinations, is_prose
 from handoff.readers.mapping.draft import rivals, texts
 from handoff.readers.mapping.draft import vocabulary as v
-from handoff.readers.mapping.draft.answers import Question, field_in, levels_of, listing
+from handoff.readers.mapping.draft.answers import (
+    Question,
+    field_in,
+    files_in_words,
+    levels_of,
+    listing,
+)
 from handoff.readers.mapping.draft.compose import Pool
 from handoff.readers.mapping.draft.layouts import are_totals
 from handoff.readers.mapping.draft.search import Search
@@ -46,14 +52,19 @@ def _files(trial: Trial, search: Search) -> Iterator[str]:
     used = {*trial.documents, *trial.joined}
     wanted = [p for p in search.piles if p.holds_runs and (p.part == "runs" or p.is_unsure)]
     if left := [d.source.name for pile in wanted for d in pile.documents if d not in used]:
-        yield f"The runs in {listing(left, 3)} are left out. Do they belong in the table?"
+        yield f"The runs in {files_in_words(left)} are left out. Should they be imported too?"
     for pile in search.piles:
         added = [d for d in pile.documents if d in trial.joined and d not in trial.documents]
-        joined = listing([document.source.name for document in added], 3)
+        joined = files_in_words([document.source.name for document in added])
         if joined and pile.part == "runs" and not pile.is_unsure:
-            yield f"{joined} is joined on, but has results of its own. Is it another condition?"
+            yield (
+                f"The records in {joined} only add fields to other runs, but they have results "
+                "of their own. Are they another condition?"
+            )
     if twice := [document.source.name for document in search.copies if document in trial.documents]:
-        yield f"The runs in {listing(twice, 3)} are in another file too. Should they count twice?"
+        yield (
+            f"The runs in {files_in_words(twice)} are in another file too. Should they count twice?"
+        )
 
 
 def _records(trial: Trial) -> Iterator[str]:
@@ -63,13 +74,13 @@ def _records(trial: Trial) -> Iterator[str]:
             f"Some runs cannot be read, such as {excerpt(trial.refusals[0], 200)}. Leave them out?"
         )
     if all(runs.fields and are_totals(runs.fields) for runs in trial.shapes):
-        yield "These records look like means over many runs. Is each really one run?"
+        yield "These records look like averages over many runs. Is each really one run?"
     elif chains and not any(c.calls or c.scores or c.claimed or c.checks for c in chains):
         yield "No text, verdict or score is read from these runs. Where are their results?"
     elif trial.count < 3 and any(_holds_records(chain.extra) for chain in chains):
         yield (
-            f"Only {many(trial.count, 'run')} is read, beside lists that are not. Are the "
-            "runs there?"
+            f"Only {many(trial.count, 'run')} can be read this way, and some lists are unread. "
+            "Are the runs in those lists?"
         )
 
 
@@ -108,7 +119,7 @@ def _unread_text(trial: Trial) -> Iterator[str]:
     )
     if sizes.total() > 0.3 * read:
         names = listing([".".join(path) for path, _ in sizes.most_common(3)])
-        yield f"The text in {names} is in no stage. Did a model write it?"
+        yield f"The text in {names} will not be shown as a stage. Did a model write it?"
 
 
 def _prose_in(value: Any, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
@@ -146,7 +157,7 @@ def _design(trial: Trial, pool: Pool) -> Iterator[str]:
         return f"{field_in(column.expression or 'path()[-1]')} ({listing(levels_of(column), 3)})"
 
     if missed := rivals.missed_factors(trial, pool):
-        yield f"Runs that differ in {named(missed[0])} are pooled. Is that what varied?"
+        yield f"Runs that differ in {named(missed[0])} count as one group. Did you vary it?"
     elif hidden := rivals.hidden_factors(trial, pool):
         yield (
             f"Many runs have the same task and factors, but differ in {named(hidden[0])}. Are "
@@ -162,8 +173,8 @@ def _design(trial: Trial, pool: Pool) -> Iterator[str]:
         is_designed = any(map(column.follows_from, accounts))
         if not is_designed or (combinations([column]) * 2 > trial.count > 24):
             yield (
-                f"{named(column)} does not cross the tasks as a factor would. Is it an "
-                "outcome or an id?"
+                f"{named(column)} is not spread over the tasks like a setting that you varied. "
+                "Is it a result or an id?"
             )
 
 
@@ -198,6 +209,6 @@ def _verdicts(trial: Trial, totals: list[Total]) -> Iterator[str]:
     overturned = sum(bool(score_chain(chain).disagrees) for chain in trial.chains)
     if overturned * 4 > len(trial.chains) and trial.overturned:
         yield (
-            f"The checks overturn {many(trial.overturned, 'stored verdict')}. Is the rule the "
+            f"The checks disagree with {many(trial.overturned, 'stored verdict')}. Is the rule the "
             "right one?"
         )
