@@ -27,7 +27,7 @@ class Confirmation(Plain):
 @extend_schema(methods=["DELETE"], parameters=[Confirmation], responses={204: None, **REFUSALS})
 @api_view(["GET", "PATCH", "DELETE"])
 def experiment(request: Request, slug: str) -> Response:
-    """PATCH renames it, which changes its slug too. DELETE removes it for good."""
+    """One experiment. PATCH renames it, which changes its slug too. DELETE removes it for good."""
     found = experiments.find(slug)
     if request.method == "DELETE":
         administration.delete(found, request.query_params.get("confirm", ""))

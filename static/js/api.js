@@ -1,8 +1,9 @@
-// Swagger fills every field with a sample such as "string". An optional one starts empty instead.
+// Swagger UI, as a part of this site's page.
 
 const BLANKS = { string: "", array: [], object: {} };
 const domNode = document.getElementById("api");
 
+// Swagger fills every field with a sample such as "string". An optional one starts empty instead.
 function withBlanks(spec) {
   for (const [name, { properties = {}, required = [] }] of Object.entries(spec.components.schemas)) {
     if (!name.endsWith("Request")) continue;
@@ -21,7 +22,30 @@ function requestInterceptor(request) {
   return Object.assign(request, { body });
 }
 
+// The list shows only summaries, so each route gets the first sentence of its description.
+function withSummaries(spec) {
+  for (const route of Object.values(spec.paths).flatMap(Object.values)) {
+    route.summary ??= route.description?.replaceAll("`", "").split(/\.(?:\s|$)/)[0];
+  }
+  return spec;
+}
+
+// Swagger's own layout has a second title and a second <main>.
+const PARTS = ["SvgAssets", "AuthorizeBtnContainer", "errors", "operations", "Models"];
+const bareLayout = ({ React: { createElement }, getComponent }) => ({
+  components: {
+    Bare: () => createElement("div", { className: "swagger-ui" }, ...PARTS.map((name) => createElement(getComponent(name, true)))),
+  },
+});
+
+const dark = matchMedia("(prefers-color-scheme: dark)");
+const followScheme = () => document.documentElement.classList.toggle("dark-mode", dark.matches);
+dark.addEventListener("change", followScheme);
+followScheme();
+
 fetch(domNode.dataset.schema, { headers: { Accept: "application/json" } })
   .then((response) => response.json())
-  .then((spec) => SwaggerUIBundle({ domNode, spec: withBlanks(spec), requestInterceptor, validatorUrl: null }))
+  .then(withBlanks)
+  .then(withSummaries)
+  .then((spec) => SwaggerUIBundle({ domNode, spec, requestInterceptor, plugins: [bareLayout], layout: "Bare" }))
   .catch(() => (domNode.textContent = "The API's description could not be loaded. Reload the page."));
