@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import timedelta
+from hashlib import sha256
 from typing import Any
 
-from django.db.models import Count, OuterRef, Q, Subquery, Sum
+from django.db.models import Count, Max, OuterRef, Q, Subquery, Sum
 from django.utils import timezone
 
 from handoff.jobs import facts, queue
@@ -27,6 +28,13 @@ def needing_a_look() -> dict[str, int]:
     return jobs.aggregate(
         running=Count("pk", filter=Q(state__in=Job.OPEN)), failed=Count("pk", filter=lately)
     )
+
+
+def list_stamp() -> str:
+    """Changes when any job or batch does, or a worker comes or goes."""
+    states = Job.objects.values_list("state").annotate(Count("pk"), Sum("pk"), Max("finished"))
+    workers = sorted(queue.live_workers().values_list("name", flat=True))
+    return sha256(repr((sorted(states), workers)).encode()).hexdigest()
 
 
 def job_report(job: Job) -> dict[str, Any]:

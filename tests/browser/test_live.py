@@ -24,6 +24,15 @@ def test_a_list_follows_new_chains_and_keeps_scroll_selection_and_typing(page, s
     assert abs(row.bounding_box()["y"] - top) < 2
 
 
+def test_an_idle_list_of_jobs_gains_a_job_and_keeps_the_focus(page, server):
+    server.upload(as_lines([chain()]), "earlier.jsonl", experiment="live-jobs")
+    page.goto("/jobs/")
+    page.get_by_role("link", name="Import earlier").focus()
+    server.upload(runs(range(2)), "later.jsonl", experiment="live-jobs")
+    expect(page.get_by_role("row", name="Import later")).to_contain_text("2/2")
+    expect(page.get_by_role("link", name="Import earlier")).to_be_focused()
+
+
 def test_a_chart_appears_and_is_drawn_again_as_conditions_arrive(page, server):
     server.upload(runs(range(9)), experiment="live-chart")
     page.goto("/experiments/live-chart/")

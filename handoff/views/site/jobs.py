@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from handoff.jobs import queue
 from handoff.models import Job
-from handoff.queries.jobs import needing_a_look
+from handoff.queries.jobs import list_stamp, needing_a_look
 from handoff.views.common.forms import page_of
 
 
@@ -26,9 +26,9 @@ def job_list(request: HttpRequest) -> HttpResponse:
         .order_by("-pk")
     )
     context = {
+        "stamp": list_stamp(),
         "page": page_of(jobs, 30, request.GET),
         "workers": queue.live_workers(),
-        "is_busy": Job.objects.filter(state__in=Job.OPEN).exists(),
     }
     return render(request, "site/jobs.html", context)
 

@@ -17,7 +17,13 @@ def home_stamp(_request: HttpRequest) -> HttpResponse:
     return HttpResponse(experiments.stamp(), content_type="text/plain")
 
 
+@require_safe
+def jobs_stamp(_request: HttpRequest) -> HttpResponse:
+    return HttpResponse(jobs.list_stamp(), content_type="text/plain")
+
+
 urlpatterns = [
+    path("jobs/stamp/", jobs_stamp, name="jobs-stamp"),
     path("stamp/", home_stamp, name="home-stamp"),
     path("experiments/<str:slug>/stamp/", stamp, name="stamp"),
 ]
