@@ -1,4 +1,4 @@
-// What every page may use: forms that apply on change, and links with a key.
+// What every page may use: forms that apply on change, menus, and links with a key.
 
 document.addEventListener("change", (event) => {
   const form = event.target.form;
@@ -90,6 +90,30 @@ function markCovered() {
   }
 }
 for (const type of ["DOMContentLoaded", "resize", "scroll", "toggle"]) addEventListener(type, markCovered, true);
+
+// An arrow changes a closed list at once, which would load a page for each option that it passes.
+document.addEventListener("keydown", (event) => {
+  const { target, key } = event;
+  if (key !== "ArrowDown" && key !== "ArrowUp") return;
+  if (!target.matches("select") || !target.closest("[data-submit-on-change]") || !target.showPicker) return;
+  event.preventDefault();
+  target.showPicker();
+});
+
+// A menu closes on Escape, and when a click or the focus goes elsewhere.
+const openMenus = () => document.querySelectorAll("details.menu[open]");
+for (const type of ["click", "focusin"]) {
+  document.addEventListener(type, ({ target }) => {
+    for (const menu of openMenus()) menu.open = menu.contains(target);
+  });
+}
+document.addEventListener("keydown", ({ key }) => {
+  if (key !== "Escape") return;
+  for (const menu of openMenus()) {
+    menu.querySelector("summary").focus();
+    menu.open = false;
+  }
+});
 
 document.addEventListener("keydown", (event) => {
   const typing = event.target.closest("input, textarea, select");
