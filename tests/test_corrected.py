@@ -48,6 +48,7 @@ def test_corrected_differences_have_holms_p_over_the_pairs_on_show(client, three
     assert [round(row["difference"], 2) for row in rows] == [0.3, 0.3, 0]
     first, second, third = (row["corrected"] for row in rows)
     assert [round(first[name], 4) for name in FIGURES] == [-0.1, -0.2207, 0.0323, 0.1407, 0.1407]
+    assert [each["difference"] for each in (first, second, third)] == [-0.1, -0.4, -0.3]
     assert (second["p_holm"], third["p_holm"]) == (3 * second["p"], 2 * third["p"])
     [alone] = asked(client, "compare", pairs="long:longest").json()["comparisons"]
     assert alone["corrected"]["p_holm"] == third["p"]
@@ -134,3 +135,10 @@ def test_a_files_columns_of_figures_hold_only_tidy_figures(client, three):
     gaps = saved("Corrected differences: b − a")
     assert [row["Corrected (points)"] for row in gaps] == ["-10", "-40", "-30"]
     assert [row["By the grader (points)"] for row in gaps] == ["30", "30", "0"]
+
+
+def test_a_corrected_figures_caption_keeps_the_whole_basis_of_its_verdicts(client):
+    store(flattered(checks=[{"name": "day", "claimed": True}]))
+    send(client, truth(), random=True)
+    caption = asked(client, "figure", by="", x="condition", format="txt").text
+    assert "raw and corrected" in caption and "These verdicts are claimed." in caption

@@ -64,7 +64,7 @@ class Agreement(Correction):
 
     @property
     def errors_sentence(self) -> str:
-        said, by, p = [], " and ".join(self.by), self.errors_p
+        said, by, p = list[str](), " and ".join(self.by), self.errors_p
         for is_more, than in ((True, "more"), (False, "fewer")):
             where = [f"{g.group.label} ({format_p(q)})" for g, m, q in self.leans if m == is_more]
             if listed := ", ".join(where[:MAX_LEANS]):

@@ -127,7 +127,7 @@ def corrected_gap(a: Corrected, b: Corrected) -> Gap:
         y = upper.rate - wilson(upper.rate, upper.size, z)[0]
         return math.sqrt(max(x * x + y * y - 2 * alike * x * y, 0.0))
 
-    gap, sides = b.rate - a.rate, (a, b) if a.rate <= b.rate else (b, a)
+    gap, sides = round(b.rate - a.rate, 12), (a, b) if a.rate <= b.rate else (b, a)
     least, most = (Z, _FARTHEST) if reach(*sides, Z) < abs(gap) else (0, Z)
     steps = range(int((most - least) / _STEP))
     at = bisect_left(steps, abs(gap), key=lambda step: reach(*sides, least + step * _STEP))

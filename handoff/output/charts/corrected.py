@@ -28,10 +28,12 @@ def with_corrected(scope: Subset, spec: Spec, measure: Measure, figure: Figure) 
     for point in figure.points:
         graded = groups.get((point.x, point.colour, point.panel))
         if graded and isinstance(value := corrected_value(scope, graded), Value):
+            # It rests on the same verdicts, and a caption pools what all its marks rest on.
+            value = replace(value, basis=point.value.basis)
             points.append(replace(point, value=value, method=_METHOD))
     lacking = len(figure.points) - len(points)
     warnings = [f"Groups with too few random labels to be corrected: {lacking:,}."] * bool(lacking)
-    note = "A corrected rate is what people would have found, and its n is of random labels."
+    note = "A corrected rate estimates what people would find. Its n counts their random labels."
     figure = replace(figure, warnings=figure.warnings + warnings, notes=[*figure.notes, note])
     both = Axis("rate", {_RAW: _RAW, _CORRECTED: _CORRECTED})
 

@@ -144,7 +144,7 @@ def _listed(
 
 
 def _label_url(scope: Scope, check: str | None) -> str:
-    return reverse("labelling", args=[scope.experiment.slug], query=check and {"on": check})
+    return reverse("labelling", args=[scope.experiment.slug], query={"on": check} if check else {})
 
 
 def _rule(check: Override) -> dict[str, Any]:
