@@ -64,7 +64,8 @@ class Agreement(Correction):
 
     @property
     def errors_sentence(self) -> str:
-        said, by, p = list[str](), " and ".join(self.by), self.errors_p
+        said, p = list[str](), self.errors_p
+        by = " and ".join(map(self.results.called, self.by))
         for is_more, than in ((True, "more"), (False, "fewer")):
             where = [f"{g.group.label} ({format_p(q)})" for g, m, q in self.leans if m == is_more]
             if listed := ", ".join(where[:MAX_LEANS]):

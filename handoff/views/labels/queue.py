@@ -85,6 +85,7 @@ def _page(
         "last": queue.own.get(last) if last is not None else None,
         "problem": problem,
         "whole": WHOLE,
+        "factor": queue.results.called(queue.factor),
         "counted": queue.progress[0],
         "needed": queue.progress[1],
     }
