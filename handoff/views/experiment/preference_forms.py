@@ -118,6 +118,7 @@ class LevelsForm(PreferenceForm):
     def __init__(self, results: Results, factor: str, data: QueryDict | None = None) -> None:
         super().__init__(data, prefix=key(factor))
         self.factor, now = factor, results.preferences
+        self.title = results.called(factor)
         self.names = levels_of(results, factor)
         self.labels = now.labels.get(factor, {})
         baseline = now.baselines.get(factor)
