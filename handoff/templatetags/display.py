@@ -1,5 +1,6 @@
 """The functions of `handoff.output.display` as template filters, available in every template."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -19,6 +20,12 @@ for _name in ("count", "number", "duration", "size"):
 register.filter("many", many)
 register.filter("drawing", drawing)
 register.filter("exports", exports)
+
+
+@register.filter
+def breakable(name: str) -> str:
+    """A field's name may wrap between its words."""
+    return format_html_join("", "{}<wbr>", ([part] for part in re.split(r"(?<=[_.])(?=\D)", name)))
 
 
 @register.filter
