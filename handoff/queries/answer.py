@@ -118,7 +118,7 @@ def _standing(
                 f"is the best {noun}, {'passing' if measure.is_outcome else f'with {extreme},'}"
             )
         # A sentence that opened with a bare number would read as a count.
-        named = f"{by} {name}" if are_numbered([name]) else name
+        named = f"{noun} {name}" if are_numbered([name]) else name
         headline = f"{named} {standing} {figure}."
         sentences = [_verdict(met[second], leads[second], rival, len(findings))]
         sentences += _on_matching(met[second], leads[second], leader, groups[second])
