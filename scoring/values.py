@@ -120,7 +120,7 @@ def as_name(value: Any) -> str | None:
 def as_number(value: Any, path: str) -> float | None:
     """A finite number, or None where it is missing, NaN or infinite."""
     if isinstance(value, str):
-        text = value.strip().replace("−", "-")
+        text = value.strip().replace("−", "-").replace("\uff0d", "-").replace("\uff0e", ".")
         if text.lower() in _MISSING:
             return None
         if _DECIMAL_COMMA.fullmatch(text):

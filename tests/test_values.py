@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from handoff.output import display
 from handoff.output.table import Table, Value, label
 from handoff.output.writers import WRITERS, to_terminal
+from scoring.values import as_number
 from tests.chains import DAY, chain, store
 
 PAGE, API = "/experiments/relay/", "/api/v1/experiments/relay/"
@@ -87,3 +88,7 @@ def test_only_the_columns_that_rest_on_claims_are_marked(client):
 def test_a_size_has_two_or_three_figures():
     sizes = map(display.size, (7, 999, 1_000, 54_321, 999_700, 1_031_987, 3 * 10**12))
     assert ", ".join(sizes) == "7 bytes, 999 bytes, 1.0 kB, 54 kB, 1.0 MB, 1.0 MB, 3000 GB"
+
+
+def test_a_number_typed_in_full_width_is_read():
+    assert as_number("\uff0d\uff10\uff0e\uff13\uff15", "") == -0.35

@@ -160,6 +160,13 @@ def _as_json(problem: Problem) -> dict[str, str]:
     return asdict(problem) | {"text": str(problem)}
 
 
+def disagreeing(upload: Upload) -> set[int]:
+    """The experiments in which a chain of the upload has a disagreement."""
+    own = Verdict.objects.filter(chain=OuterRef("pk"), run=OuterRef("experiment__run"))
+    wrong = upload.chains.annotate(wrong=Subquery(own.values("disagrees"))).filter(wrong=True)
+    return set(wrong.order_by().values_list("experiment", flat=True).distinct())
+
+
 def _verdict_counts(upload: Upload) -> dict[str, int | None]:
     """Without a join to the verdicts, for the reason that `store/verdicts.py` gives."""
     own = Verdict.objects.filter(chain=OuterRef("pk"), run=OuterRef("experiment__run"))

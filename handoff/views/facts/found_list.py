@@ -53,6 +53,7 @@ def fact_list(request: HttpRequest, slug: str) -> HttpResponse:
         "page": page,
         "items": items,
         "subject": _subject(spot),
+        "is_at_end": spot.stage is None and not spot.change,
         "progress": standing,
         "partial": standing and f"{int((stored.place >= 0).sum()):,} chains",
         "back_url": scope.url("facts"),

@@ -18,7 +18,7 @@ from handoff.jobs.importing import start_import
 from handoff.models import Job, Upload
 from handoff.models.mappings import SavedMapping
 from handoff.queries import impact, uploads
-from handoff.queries.jobs import STOPPED, upload_standing
+from handoff.queries.jobs import STOPPED, disagreeing, upload_standing
 from handoff.readers.results import Problem
 from handoff.store import uploads as kept
 from handoff.views.common.forms import Given, cleaned, page_of
@@ -61,6 +61,7 @@ def upload(request: HttpRequest, pk: int) -> HttpResponse:
         "listed": list(map(uploads.file, page)),
         "formats": uploads.formats_of(upload),
         "experiments": upload.experiments.order_by("pk"),
+        "disagreeing": disagreeing(upload) if report["disagreements"] else (),
         "broke": upload.job.state in STOPPED,
         "no_worker": is_open and not queue.live_workers().exists(),
         "has_unknown_files": missed or uploads.has_unknown_files(upload),

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
 from typing import Literal
 
 from handoff.readers.mapping.columns import Column
@@ -85,14 +86,21 @@ def _run(trial: Trial) -> tuple[str, str, str]:
     sizes = sorted({len(chain.stages()) for chain in trial.chains}) or [0]
     span = f"{sizes[0]} to {sizes[-1]} stages" if len(sizes) > 1 else many(sizes[0], "stage")
     counts = f"{many(trial.count, 'run')} {f'of {span}' if sizes[-1] else 'with no text'}"
-    counts += f", in {many(files, 'file')}" if files > 1 else ""
+    counts += f", in {many(files, _part(trial))}" if files > 1 else ""
     if trial.left_out:
         counts += _WITHOUT + files_in_words([document.source.name for document in trial.left_out])
-    texts = (call.output for chain in trial.chains for call in chain.calls[-1:] if call.output)
+    calls = (call for chain in trial.chains for call in chain.calls[::-1])
+    texts = (call.output for call in calls if call.output and call.written_by != "grader")
     says = ", or ".join(units[:3])
     if joined := [document.source.name for document in trial.joined]:
         says += f", plus its match in {files_in_words(joined)}"
     return says[0].upper() + says[1:], counts + _sampled(trial), next(texts, "")
+
+
+def _part(trial: Trial) -> str:
+    """A workbook's sheets are read as files in a folder of its name."""
+    folders = (PurePosixPath(document.source.path).parent for document in trial.documents)
+    return "sheet" if all(each.suffix.lower() in (".xlsx", ".xlsm") for each in folders) else "file"
 
 
 def _unit(reading: Mapping, is_table: bool, trial: Trial) -> str:
@@ -119,7 +127,9 @@ def _varied(trial: Trial) -> tuple[str, str, str]:
     tasks = f", on {many(len(trial.task.levels), 'task')}" if trial.task.levels else ""
     if not trial.varied:
         return "Nothing", f"one group of {many(trial.count, 'run')}{tasks}{_sampled(trial)}", ""
-    says = " × ".join(map(_factor, trial.varied))
+    says = " × ".join(map(_factor, trial.varied)).replace(
+        "the file name", f"the {_part(trial)} name"
+    )
     low, high = min(trial.cells.values()), max(trial.cells.values())
     size = many(low, "run") if low == high else f"{low:,} to {high:,} runs"
     example = " × ".join(listing(levels_of(column), 3) for column in trial.varied)
