@@ -212,6 +212,8 @@ def test_a_field_that_becomes_the_condition_keeps_its_name_on_pages_and_in_an_ex
     finish_jobs()
     page = client.get("/experiments/named/").text
     assert "Pass rate by strategy" in page and "by condition" not in page
+    for tab in ("settings/results", "facts", "chains", "table", "compare/charts"):
+        assert "strategy" in client.get(f"/experiments/named/{tab}/").text
     assert "strategy: call" in client.get("/experiments/named/?where=condition=call").text
     table = client.get("/api/v1/experiments/named/table/?by=condition&format=csv").text
     assert table.startswith("condition,")

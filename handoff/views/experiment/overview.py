@@ -182,7 +182,7 @@ def _crossed(scope: Scope, down: str, across: str, sort: str = "") -> Table | No
 def _breakdowns(scope: Scope) -> list[Link]:
     """The Table tab, by each factor of the design and for each hop that changes model."""
     own = scope.results.design(scope.rows)
-    links = [Link(n, scope.url("table", by=n)) for n in own[:MAX_BREAKDOWNS]]
+    links = [Link(scope.results.called(n), scope.url("table", by=n)) for n in own[:MAX_BREAKDOWNS]]
     for hop in _hops(scope)[:MAX_HOPS]:
         text = "sender {} × receiver {}".format(*(name.removeprefix("model.") for name in hop))
         links.append(Link(text, scope.url("table", by=hop, layout="grid")))

@@ -42,6 +42,7 @@ def laid_out(found: Preview, fields: Fields, mapping: Mapping) -> dict[str, Any]
         for field in own
         if field.kind != "object"
     }
+    called = str(mapping.get("condition_name") or "condition")
     return {
         "preview": found,
         "hints": list(found.hints()),
@@ -50,7 +51,8 @@ def laid_out(found: Preview, fields: Fields, mapping: Mapping) -> dict[str, Any]
         "notes": notes[:_PROBLEMS],
         "ignored": ignored,
         "notes_count": len(notes),
-        "table": _table(found, str(mapping.get("condition_name") or "condition")),
+        "table": _table(found, called),
+        "called": called,
         "constant": [(name, *levels) for name, levels in found.levels.items() if len(levels) == 1],
         "all_scores": _scores(found),
         "chains": [_transcript(each, ["task", *_varied(found)]) for each in found.first_chains],
