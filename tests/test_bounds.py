@@ -53,6 +53,9 @@ def test_no_page_takes_the_scored_chains_for_all_of_them(client):
     compared = client.get(f"{PAGE}compare/").context
     [gap] = (point.value for point in compared["chart"].points)
     assert (gap.text, compared["table"].rows[0][3].note) == ("−50.0 to +50.0", "of the scored")
+    assert compared["findings"][0]["sentence"].endswith("Only failures are known so far.")
+    assert "Smallest gap detectable" not in compared["table"].headings
+    assert "reliability" in dict(client.get(f"{PAGE}compare/reliability/").context["parts"])
     tasks = client.get(f"{PAGE}compare/tasks/?by=model").context
     assert (tasks["difficulty"].never_pass, tasks["difficulty"].may_pass) == (1, 2)
     assert [[(cell.text, cell.note) for cell in row] for row in tasks["table"].rows[:2]] == [

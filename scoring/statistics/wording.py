@@ -52,7 +52,10 @@ def describe(
     gap = _gap(comparison, amount(abs(difference)), a, b, score)
     finding = f"{gap} {_basis(comparison)}, {evidence}."
     if comparison.is_open:
-        return f"No order can be given while chains are unscored. Of the scored alone, {finding}"
+        # A failed rule decides a chain while its other checks are open, and a passed one does not.
+        all_fail = comparison.mean_a == comparison.mean_b == 0
+        known = "Only failures are known so far." if all_fail else f"Of the scored alone, {finding}"
+        return f"No order can be given while chains are unscored. {known}"
     if (p if p_holm is None else p_holm) < ALPHA:
         return finding
     lead = "No clear difference"

@@ -23,7 +23,15 @@ from tests.team.people import account
 from tests.team.stores import contents, fill_every_table
 
 pytestmark = pytest.mark.django_db(transaction=True)
-DROPPED = {"sessions.session": [], "handoff.loginattempt": [], "handoff.worker": []}
+DROPPED = {
+    table: []
+    for table in (
+        "sessions.session",
+        "handoff.loginattempt",
+        "handoff.worker",
+        "handoff.judgecaller",
+    )
+}
 
 
 def backed_up():

@@ -39,7 +39,7 @@ def differences_table(
         return Cell(f"{a:,} and {b:,}", values={"a": a, "b": b})
 
     def detectable(finding: Finding) -> Cell:
-        size = finding.comparison.detectable
+        size = None if finding.comparison.is_open else finding.comparison.detectable
         return Cell(gap(size).removeprefix("+"), kind="quiet", values={"": as_shown(size)})
 
     def pairs(finding: Finding) -> Cell:
@@ -118,7 +118,7 @@ def differences_table(
         "Holm p": lambda f: p_cell(f.p_holm),
         "Finding": verdict,
     }
-    if any(finding.comparison.detectable for finding in findings):
+    if any(detectable(finding).values[""] for finding in findings):
         columns["Smallest gap detectable"] = detectable
     cells = [[cell(finding) for cell in columns.values()] for finding in findings]
     title, name = (f"{n}: b against a" for n in (measure.title, measure.score or "Pass rate"))

@@ -120,8 +120,9 @@ def compare(request: HttpRequest, slug: str, part: str = "") -> HttpResponse:
         "current": shown.under or name,
         "parts": [
             (each, Link(PARTS[each].title, scope.part_url(each)))
-            for each in offered
-            if _part_for(scope, each) == each
+            for each in PARTS
+            if (each in offered and _part_for(scope, each) == each)
+            or (each == name and shown.title)
         ],
     }
     try:
