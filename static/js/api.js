@@ -38,6 +38,19 @@ const bareLayout = ({ React: { createElement }, getComponent }) => ({
   },
 });
 
+// What Swagger draws without a name, or out of the keyboard's reach.
+new MutationObserver(() => {
+  const each = (selector, mend) => domNode.querySelectorAll(selector).forEach(mend);
+  each("tr.parameters select, [data-param-name] select", (list) => {
+    const { paramName, propertyName } = list.closest("tr").dataset;
+    list.ariaLabel = paramName ?? propertyName;
+  });
+  each(".close-modal", (button) => (button.ariaLabel = "Close"));
+  each(".modal-btn", (button) => (button.ariaLabel = null));
+  each("table", (table) => (table.role = null));
+  each("pre", (code) => (code.tabIndex = 0));
+}).observe(domNode, { childList: true, subtree: true });
+
 const dark = matchMedia("(prefers-color-scheme: dark)");
 const followScheme = () => document.documentElement.classList.toggle("dark-mode", dark.matches);
 dark.addEventListener("change", followScheme);
@@ -47,5 +60,5 @@ fetch(domNode.dataset.schema, { headers: { Accept: "application/json" } })
   .then((response) => response.json())
   .then(withBlanks)
   .then(withSummaries)
-  .then((spec) => SwaggerUIBundle({ domNode, spec, requestInterceptor, plugins: [bareLayout], layout: "Bare" }))
+  .then((spec) => SwaggerUIBundle({ domNode, spec, requestInterceptor, plugins: [bareLayout], layout: "Bare", syntaxHighlight: false }))
   .catch(() => (domNode.textContent = "The API's description could not be loaded. Reload the page."));

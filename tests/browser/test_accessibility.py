@@ -43,11 +43,14 @@ def test_axe_finds_no_fault_wide_and_light_or_narrow_and_dark(page, server):
         (f"{home}labelling/", "h1"),
         ("/audit", "h1"),
         ("/api/", ".opblock"),
-        (f"{home}chains/", "h1"),
     ]:
         assert page.goto(address).ok
         page.locator(drawn).first.wait_for()
         found += faults(page)
+    page.goto(f"{home}chains/")
+    page.locator(".menu > summary").click()
+    found += faults(page)
+    page.keyboard.press("Escape")
     page.get_by_role("link", name="chairs", exact=True).first.click()
     expect(page.get_by_role("heading", name="Stages")).to_be_visible()
     assert found + faults(page) == []
