@@ -68,9 +68,11 @@ def test_two_copies_of_a_file_in_one_upload_count_once():
     assert counts(upload) == ("done", 3, 3)
 
 
-def test_other_content_under_the_same_identity_is_a_further_repeat_and_is_reported():
+def test_other_content_under_the_same_identity_is_a_further_repeat_and_is_reported(client):
     store([chain(id="x")])
-    [note] = upload_report(store([chain(id="x", passes=False)]))["notes"]
+    again = store([chain(id="x", passes=False)])
+    [note] = upload_report(again)["notes"]
+    assert "Every figure pools them" in client.get(again.get_absolute_url()).text
     assert "further repeats" in note["message"]
     assert note["message"].endswith(": 1.")
     assert [(row["passed"], row["scored"]) for row in table_rows()] == [(1, 2)]

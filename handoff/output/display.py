@@ -19,6 +19,11 @@ WEIGHTED = (
 )
 
 
+def stage(name: str) -> str:
+    """As a sentence names it: "stage B", but not "stage step 2"."""
+    return name if re.match(r"(?i)(stage|step|hop)(?![a-z])", name) else f"stage {name}"
+
+
 def count(value: float | None) -> str:
     return DASH if value is None else f"{value:,.0f}"
 

@@ -17,6 +17,7 @@ from handoff.readers.results import Problem
 from handoff.store import chains, verdicts
 
 STOPPED = (Job.State.FAILED, Job.State.CANCELLED)
+POOLED = "Kept as further repeats, since an earlier chain has the same id, task and factors"
 _FAILURES_SHOWN_FOR = timedelta(days=1)
 _STATUS = {Job.State.WAITING.value: "running"}
 
@@ -149,9 +150,7 @@ def _remarks(upload: Upload, held: Counter[str]) -> Iterator[Problem]:
         ),
         "Stored chains replaced": impact.of_removing(upload).coming if in_effect else 0,
         "Its chains that a later upload has replaced": held["replaced"],
-        "Kept as further repeats, since an earlier chain has the same id, task and factors": (
-            chains.count_repeats(upload)
-        ),
+        POOLED: chains.count_repeats(upload),
     }
     return (Problem("", "", f"{what}: {n:,}.", "note") for what, n in counts.items() if n)
 

@@ -15,7 +15,7 @@ from handoff.views.common.downloads import exports
 from scoring.values import many
 
 register = template.Library()
-for _name in ("count", "number", "duration", "size"):
+for _name in ("count", "number", "duration", "size", "stage"):
     register.filter(_name, getattr(display, _name))
 register.filter("many", many)
 register.filter("drawing", drawing)

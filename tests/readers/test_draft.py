@@ -391,3 +391,12 @@ def test_a_joined_list_scores_the_stages_only_if_it_has_an_item_for_each(judged,
         ],
     }
     assert [call.scores.get("fidelity") for call in drafted_chains(files)[0].calls] == expected
+
+
+def test_another_name_for_each_task_is_no_condition():
+    runs = [
+        {"task_id": f"t{n}", "law": f"E{n}x", "model": model, "output": say(n, model)}
+        for n in range(12)
+        for model in ("gpt-a", "gpt-b", "gpt-c", "gpt-d")
+    ]
+    assert {chain.condition for chain in drafted_chains({"r.json": runs})} == {None}

@@ -18,7 +18,7 @@ from handoff.jobs.importing import start_import
 from handoff.models import Job, Upload
 from handoff.models.mappings import SavedMapping
 from handoff.queries import impact, uploads
-from handoff.queries.jobs import STOPPED, disagreeing, upload_standing
+from handoff.queries.jobs import POOLED, STOPPED, disagreeing, upload_standing
 from handoff.readers.results import Problem
 from handoff.store import uploads as kept
 from handoff.views.common.forms import Given, cleaned, page_of
@@ -50,11 +50,13 @@ def upload(request: HttpRequest, pk: int) -> HttpResponse:
     is_asking = upload.job.state == Job.State.DONE and report["waiting"]
     page = page_of(uploads.files_of(upload), uploads.FILES_A_PAGE, request.GET)
     missed = 0 if is_open else len(kept.missed_by_mapping(upload))
+    pooled = [note for note in report["notes"] if note["message"].startswith(POOLED)]
     context = {
         "upload": upload,
         "report": report,
         "problems": gathered(map(_problem, report["problems"])),
-        "notes": gathered(map(_problem, report["notes"])),
+        "notes": gathered(_problem(note) for note in report["notes"] if note not in pooled),
+        "pooled": pooled,
         "missed": missed,
         "files": upload.files.count(),
         "page": page,

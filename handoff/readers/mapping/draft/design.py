@@ -169,6 +169,8 @@ def _is_factor(column: Column, design: Design, held: list[Column]) -> bool:
     # Each task has one level: a way to sort tasks, or a design without pairs.
     if column.filled < 0.9 or len(column.levels) * 2 > len(column.values):
         return is_condition(column)
+    if not named and design.task and 4 < len(design.task.levels) < len(column.levels) * 2:
+        return False
     if named and v.is_text(column):
         return True
     regular = _is_even(column, None) or _comes_in_blocks(column)
