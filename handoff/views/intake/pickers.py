@@ -149,8 +149,8 @@ def _rows(top: Controls) -> list[Control]:
 
 
 def _layout_summary(mapping: Mapping) -> str:
-    steps = " › ".join("values" if s == "@" else str(s) for s in mapping.get("records") or [])
-    unit = f"an item of {steps}" if steps else "a line, row, item or file"
+    steps = " › ".join("the entries" if s == "@" else str(s) for s in mapping.get("records") or [])
+    unit = f"one of {steps}" if steps else "a line, row, item or file"
     if group := mapping.get("group"):
         unit = f"the rows that share {', '.join(plain_name(str(key)) for key in group)}"
     elif mapping.get("tree") or mapping.get("links"):
