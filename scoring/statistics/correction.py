@@ -103,6 +103,10 @@ def corrected_rate(sample: Sample) -> Corrected | None:
     least = min(_size(alone, float(parts @ parts), clusters), 1 / (stands_for @ stands_for))
     rate, parts, removable = fit(power)
     caution = CAUTIOUS_ERRORS * min(power, 1) ** 2 * (shares**2 * unseen / counts).sum() / n
+    if len(shares) > 1:
+        # Labels that all agree show no spread, though the rest of their stratum may have some.
+        is_unanimous = np.bincount(strata, people) % counts == 0
+        caution += is_unanimous @ (shares**2 * unseen / counts / (counts + 2))
     variance = parts @ parts + caution
     size = min(max(_size(rate, variance, clusters), least), 1 / (weights @ weights))
     share = min((removable + caution) / variance, 1.0) if variance > 1e-18 else 1 - n / len(graded)

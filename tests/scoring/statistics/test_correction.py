@@ -213,3 +213,14 @@ def test_labels_that_favour_a_level_are_weighted_and_those_that_miss_one_are_ref
     assert (strata(33, 27), strata(60, 10)) == ([400], [200, 200])
     with pytest.raises(Uneven, match="model"):
         strata(60, 0)
+
+
+def test_a_stratum_whose_labels_all_agree_is_not_taken_as_certain():
+    random, covered = np.random.default_rng(7), []
+    strata = np.repeat([0, 1], [24, 120])
+    is_drawn = np.repeat([True, False, True, False], [13, 11, 18, 102])
+    for _ in range(600):
+        people = np.where(is_drawn, random.random(144) < 0.11, NONE)
+        found = corrected_rate(sample(random.random(144) < 0.7, people, strata=strata))
+        covered.append(found.low <= 0.11 <= found.high)
+    assert np.mean(covered) >= 0.94
