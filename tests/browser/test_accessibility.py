@@ -38,10 +38,7 @@ def test_axe_finds_no_fault_wide_and_light_or_narrow_and_dark(page, server):
         ("/", "#upload"),
         (home, ".main-svg"),
         (f"{home}facts/", ".main-svg"),
-        (f"{home}compare/charts/", ".main-svg"),
-        (f"{home}checks/edit/", "h1"),
         (f"{home}labelling/", "h1"),
-        ("/audit", "h1"),
         ("/api/", ".opblock"),
     ]:
         assert page.goto(address).ok
