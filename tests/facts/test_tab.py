@@ -111,3 +111,22 @@ def test_every_count_opens_exactly_its_facts(client, query):
         listed = client.get(f"{html.unescape(href)}&page=99").context
         assert listed["page"].paginator.count == int(count), href
         assert len(listed["items"]) == (int(count) - 1) % 25 + 1
+
+
+@pytest.mark.parametrize(("answer", "is_needless"), [("Done.", True), (WITHOUT_DAY, False)])
+def test_facts_that_passing_chains_do_without_are_no_loss(client, answer, is_needless):
+    passing = [relay(answer, repeat=n, claimed={"passed": True}) for n in range(5)]
+    store([*passing, relay("No.", repeat=5, claimed={"passed": False})])
+    for query in ({}, {"outcome": "fail"}):
+        said = words(client.get(f"{PAGE}facts/sentence/", query))
+        assert ("seem to solve" in said, "At stage A" in said) == (is_needless, not is_needless)
+    warnings = client.get(f"/api/v1{PAGE}facts/").json()["warnings"]
+    assert any("seem to solve" in each for each in warnings) == is_needless
+
+
+def test_caveats_agree_with_the_table_beside_them(client):
+    solving = relay("3 * 4 = 12", source="Ann has 3 bags of 4 pears. How many pears?", task="sum")
+    store([solving, relay(f"{SOURCE} Write to kim@example.org."), relay(task="silent")])
+    said = words(client.get(f"{PAGE}facts/"))
+    assert "nothing counts as invented there: the 1 counted here came from the" in said
+    assert "Not every chain has every stage" not in said

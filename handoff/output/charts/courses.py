@@ -12,7 +12,7 @@ from handoff.queries import drift, measures
 from handoff.queries.facts.measured import KEPT
 from handoff.queries.facts.spots import Spot
 from handoff.queries.facts.stored import Stored, has_texts, whole
-from handoff.queries.facts.tallies import CAVEATS, Found, Tally
+from handoff.queries.facts.tallies import NEEDLESS, Found, Tally
 from handoff.queries.groups import Group
 from handoff.queries.subset import Subset
 from handoff.queries.survival import Carried, key_of, model_labelled
@@ -99,7 +99,8 @@ def of_facts(scope: Subset, stored: Stored) -> Course:
         }
 
     found = Found.of(scope.results, stored, scope.rows)
-    notes = tuple(f"In {n:,} of them, {CAVEATS[trait]}." for trait, n in found.traits.items())
+    notes = tuple(f"In {n:,} of them, {found.caveat(t)}." for t, n in found.traits.items())
+    notes += (NEEDLESS,) * found.are_needless
     method = "t on the chains' shares, by task where there are several, or Wilson where all agree"
     quantity = "Source facts still there"
     return Course(KEPT, quantity, display.SHARE, "facts", method, found.rows, curve, notes=notes)

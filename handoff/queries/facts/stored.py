@@ -16,6 +16,9 @@ from scoring.facts.results import Followed
 from scoring.records import Chain
 from scoring.statistics.units import Codes, Floats, Mask
 
+_ENOUGH_PASSES = 5
+_NEXT_TO_NONE = 0.1
+
 
 @dataclass(frozen=True)
 class Stored:
@@ -59,6 +62,20 @@ def share(part: np.ndarray, total: np.ndarray) -> Floats:
     return shares
 
 
+def are_needless(results: Results, stored: Stored, rows: Codes) -> bool:
+    """Whether even chains that pass keep next to no facts, so that the task is not to relay them.
+
+    Where too few of the rows pass to tell, as in a list of failures, all the chains are asked.
+    """
+    end = stored.columns.end
+    shares = stored.by_chain(share(end.named("kept"), end.named("followed")))
+    is_telling = np.isfinite(shares) & results.has("outcome", "pass")
+    for passed in (shares[rows][is_telling[rows]], shares[is_telling]):
+        if passed.size >= _ENOUGH_PASSES:
+            return bool(passed.mean() < _NEXT_TO_NONE)
+    return False
+
+
 def followed(results: Results, chain: Chain) -> Followed:
     """One chain of one experiment, as the tables count it."""
     # The finder is slow to import, and most requests never need it.
@@ -91,9 +108,10 @@ def missed(results: Results, rows: Codes) -> dict[int, list[FactRow]]:
     if not _is_settled(results):
         return {}
     stored = so_far(results)
+    needless = are_needless(results, stored, results.everything)
 
     def is_missed(row: int, fact: FactRow) -> bool:
-        is_solving = "solving" in stored.columns.traits.item(stored.place[row])
+        is_solving = needless or "solving" in stored.columns.traits.item(stored.place[row])
         return fact.is_invented or fact.fate in ("changed", "" if is_solving else "lost")
 
     return {

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from handoff.output import display
 from handoff.queries.facts.spots import relaying, with_trait
-from handoff.queries.facts.stored import Stored, share, whole
+from handoff.queries.facts.stored import Stored, are_needless, share, whole
 from handoff.queries.groups import Group, group_by, parse_factors
 from handoff.queries.results import Results
 from handoff.queries.trails import in_running_order
@@ -18,6 +19,7 @@ from scoring.facts.counting import TRAITS, Count, Trait
 from scoring.facts.results import Kind
 from scoring.statistics.intervals import Estimate, estimate_mean, wilson
 from scoring.statistics.units import Codes, number_tasks
+from scoring.values import many
 
 # What to know of such chains, after their number.
 CAVEATS: dict[Trait, str] = {
@@ -35,6 +37,10 @@ CAVEATS: dict[Trait, str] = {
     ),
     "capped": "there were too many facts, and only the first are followed",
 }
+NEEDLESS = (
+    "Even chains that pass keep next to none of the source’s facts, so the stages seem to solve a "
+    "problem rather than relay it, and a fact left out need be no fault."
+)
 _EVENTS: dict[Count, str] = {
     "dropped": "dropped",
     "cut": "cut",
@@ -165,6 +171,23 @@ class Found:
         counts = {t: int(with_trait(self.stored, t)[self.rows].sum()) for t in TRAITS}
         return {trait: count for trait, count in counts.items() if count}
 
+    def caveat(self, trait: Trait) -> str:
+        """What to know of the chains that have it, and where any inventions then come from."""
+        if trait not in ("solving", "translating") or not (count := self.end.count("invented")):
+            return CAVEATS[trait]
+        is_other = ~with_trait(self.stored, trait)[self.rows]
+        invented = self.stored.columns.end.named("invented")[self._places]
+        if invented[is_other].sum() < count:
+            return f"{CAVEATS[trait]} there"
+        others = many(int(is_other.sum()), "other chain")
+        return f"{CAVEATS[trait]} there: the {count:,} counted here came from the {others}"
+
+    @cached_property
+    def are_needless(self) -> bool:
+        """False where most chains are known to solve, which says as much."""
+        is_known = self.traits.get("solving", 0) * 2 > self.rows.size
+        return not is_known and are_needless(self.results, self.stored, self.rows)
+
     @property
     def base(self) -> str:
         """Such as "50 of 116 chains, from 2 of 5 tasks". Empty if every source has a fact."""
@@ -179,11 +202,11 @@ class Found:
     def unevenness(self) -> str:
         """Said where the hops are not all of the same chains, so that a share can rise."""
         hops = [hop for hop in self.hops if hop.base]
-        if all(hop.entries.size == self.rows.size for hop in hops):
+        if len(hops) < 2 or all(hop.base == self.end.base for hop in hops):
             return ""
         if len(hops) > _HOPS_NAMED:
             hops = sorted(hops, key=lambda hop: -hop.base)[:: len(hops) - 1]
-        counts = ", ".join(f"{hop.base:,} at stage {hop.name}" for hop in hops)
+        counts = ", ".join(f"{hop.base:,} at {display.stage(hop.name)}" for hop in hops)
         return (
             f"Not every chain has every stage ({counts}), so one stage’s share cannot be set "
             "against another’s. The share that reaches the end takes each chain at its last stage."
@@ -257,9 +280,10 @@ def facts_table(results: Results, rows: Codes, by: str | None = None) -> dict[st
         "errors": Group(results, rows, {}).errors,
         "warnings": [
             *(
-                f"In {count:,} of {found.rows.size:,} chains {CAVEATS[trait]}."
+                f"In {count:,} of {found.rows.size:,} chains {found.caveat(trait)}."
                 for trait, count in found.traits.items()
             ),
+            *[NEEDLESS] * found.are_needless,
             *[f"The source has a fact in only {found.base}."] * bool(found.base),
             *filter(None, [found.unevenness, found.repetition]),
         ],

@@ -9,7 +9,7 @@ from handoff.output.table import AnyCell, Cell, Table, Value, count_cell, label
 from handoff.output.tables.groups import MAX_ROWS, rows_left_out
 from handoff.queries.facts.measured import KEPT
 from handoff.queries.facts.spots import Spot
-from handoff.queries.facts.tallies import CAVEATS, Found, HopTally, Tally
+from handoff.queries.facts.tallies import Found, HopTally, Tally
 from handoff.views.common.scope import Scope
 from handoff.views.facts.stages import by_level
 from scoring.facts.counting import Count
@@ -61,7 +61,8 @@ def lead(scope: Scope, found: Found) -> dict[str, Any]:
         "base": found.base,
         "base_url": scope.chains_url(facts="followed"),
         "subject": f"the {source}’s {things}",
-        "is_solving": "solving" in mostly,
+        "is_solving": "solving" in mostly or found.are_needless,
+        "are_needless": found.are_needless,
         "stage": worst.name if any(harms) else None,
         "has_rivals": len(harms) > 1,
         "is_tied": harms.count(max(harms)) > 1,
@@ -74,7 +75,7 @@ def lead(scope: Scope, found: Found) -> dict[str, Any]:
 def caveats(scope: Scope, found: Found) -> list[dict[str, Any]]:
     return [
         {
-            "text": CAVEATS[trait],
+            "text": found.caveat(trait),
             "count": count,
             "is_all": count == found.rows.size,
             "href": scope.chains_url(facts=trait),
