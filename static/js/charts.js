@@ -12,6 +12,7 @@ function colour(name) {
 
 async function draw(plot) {
   const { data, layout } = JSON.parse(plot.nextElementSibling.textContent);
+  if (layout.meta?.roomy && plot.clientWidth > 700) layout.yaxis.ticktext = layout.meta.roomy;
   const [ink, card, line, edge] = ["ink", "card", "line", "edge"].map(colour);
   const axis = { gridcolor: line, zerolinecolor: edge, linecolor: edge, minor: { gridcolor: line } };
   layout.template = {
@@ -55,6 +56,7 @@ document.addEventListener("change", ({ target }) => {
 }, true);
 
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);
+matchMedia("(min-width: 800px)").addEventListener("change", drawAll);
 document.addEventListener("refreshed", drawAll);
 // A plot that was folded away did not know its width.
 document.addEventListener("toggle", ({ target }) => {

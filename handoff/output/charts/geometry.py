@@ -1,7 +1,7 @@
 """Where a figure's marks stand and how they look, the same on a page and on paper."""
 
 import math
-import textwrap
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from handoff.output.display import NUMBER, SHARE
 
 # So many turned names fit side by side along a line on a phone.
 _MOST_TURNED = 17
+_WORD = re.compile(r"\S+ ?")
 
 
 class Look(NamedTuple):
@@ -227,10 +228,30 @@ def wrapped(text: str, width: int, lines: int) -> list[str]:
     """Long names wrap. The longest lose their middle, since names often differ only at the end."""
     text = " ".join(text.split())
     start = text[: 2 * width * lines]
-    parts = textwrap.wrap(start, width, break_on_hyphens=False)
-    if len(parts) > lines or any(len(word) > width for word in start.split()):
-        parts = textwrap.wrap(start, width)
-    if len(parts) > lines:
-        tail = width // 2 if lines == 1 else width - 1
-        parts[lines - 1 :] = [f"{parts[lines - 1][: width - 1 - tail]}…{text[-tail:]}"]
-    return parts
+    whole = [part for word in _WORD.findall(start) for part in _within(word, width)]
+    for parts in (whole, pieces(start), list(start)):
+        if len(filled := _filled(parts, width)) <= lines:
+            return filled
+    filled = _filled(pieces(start), width) if lines > 1 else [start]
+    tail = width // 2 if lines == 1 else width - 1
+    return [*filled[: lines - 1], f"{filled[lines - 1][: width - 1 - tail]}…{text[-tail:]}"]
+
+
+def pieces(text: str) -> list[str]:
+    """Cut wherever a line may end: after a space, _, - or /, but not after a minus sign."""
+    return re.split(r"(?<= )|(?<=\w[-/])(?=\S)|(?<=[^\W_]_)(?=\S)", text)
+
+
+def _within(word: str, width: int) -> list[str]:
+    return [word] if len(word.rstrip()) <= width else pieces(word)
+
+
+def _filled(parts: list[str], width: int) -> list[str]:
+    """Only a part that is wider than a line is cut."""
+    lines = [""]
+    for part in parts:
+        for bit in [part] if len(part.rstrip()) <= width else part:
+            if len((lines[-1] + bit).rstrip()) > width:
+                lines.append("")
+            lines[-1] += bit
+    return [line.strip() for line in lines if line]

@@ -44,6 +44,9 @@ def drawing(figure: Figure) -> Drawing:
             "minreducedheight": 16,
             **{"height": height, "dragmode": False, "showlegend": False},
         }
+        if geometry.is_rows:
+            # The rows' names, for a plot with room to spare.
+            layout["meta"] = {"roomy": _named(geometry.ticks(), 44)["ticktext"]}
         plots.append(Plot(heading, height, {"data": traces, "layout": layout}))
     return Drawing(plots, geometry.legend, _quantity(figure) * geometry.is_rows)
 

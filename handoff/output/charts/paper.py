@@ -17,7 +17,7 @@ from matplotlib.textpath import text_to_path
 from handoff.output import display
 from handoff.output.charts.figure import Figure
 from handoff.output.charts.fonts import Fonts, fonts_for
-from handoff.output.charts.geometry import Geometry, Look, Series, wrapped
+from handoff.output.charts.geometry import Geometry, Look, Series, pieces, wrapped
 from handoff.output.charts.spec import DISTRIBUTION, HEAT, LINES, SCATTER
 from handoff.output.terminal import printable
 
@@ -70,7 +70,10 @@ class _Printer:
         self.width, count = WIDTHS[columns], len(geometry.panels)
         self.across = 1 if columns == 1 else 2 if count == 4 else min(count, 3)
         self.down = math.ceil(count / self.across)
-        self.name_width = 16 if columns == 1 else 28
+        self.name_width = 22 if columns == 1 else 40
+        if self.figure.mark == HEAT or self.across > 1:
+            # Columns of cells, or panels side by side, need the room more.
+            self.name_width = 16 if columns == 1 else 28
         down = self.figure.colour if self.figure.mark == HEAT else self.figure.x
         self.row_names = [self.text(name, self.name_width, 3) for name in down.labels.values()]
         margin = 0.6
@@ -194,7 +197,7 @@ class _Printer:
     def _tick_names(self) -> tuple[list[str], bool]:
         """Those below a panel, and whether they are turned so as not to run into each other."""
         names = [self.fonts.spelt(name) for name in self.ticks.values()]
-        words = (word for name in names for word in name.replace("-", "- ").split())
+        words = (word.strip() for name in names for word in pieces(name))
         if max(map(len, words), default=0) <= self.tick_letters:
             level = [self.text(name, self.tick_letters, 3) for name in names]
             lines = (line for name in level for line in name.split("\n"))
