@@ -40,7 +40,7 @@ def test_a_check_that_cannot_be_decided_turns_the_rate_into_bounds(client):
     assert [(row["least"], row["most"]) for row in table_rows()] == [(0.625, 0.625)]
     rescore([UNDECIDED])
     assert [(row["least"], row["most"]) for row in table_rows()] == [(0, 0.625)]
-    assert answered().headline == "The pass rate is 0% to 62.5% (0/9 scored, and 15 unscored)."
+    assert answered().headline == "The pass rate is 0% to 62.5% (0/9; 15 more unscored)."
     for address in (PAGE, f"{PAGE}table/", f"{API}table/?format=md"):
         assert "0% to 62.5%" in client.get(address).text
     assert re.search(r"0 to 15\s*<small>0/9 and 15 unscored", client.get("/").text)

@@ -35,7 +35,7 @@ def test_effects_come_largest_first_without_the_combined_factor(client, crossed)
 def test_pages_lead_with_the_factor_that_matters_and_draw_the_interaction(client, crossed):
     assert client.get(PAGE).context["answer"].headline.startswith("careful has the highest")
     shown = client.get(PAGE + "compare/").context["effects"]
-    assert shown["sentence"].startswith("reader matters most to quality")
+    assert shown["sentence"].startswith("reader matters most to the score “quality”")
     assert list(shown["chart"].colour.labels) == ["careful", "hasty"]
 
 

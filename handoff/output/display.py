@@ -2,9 +2,11 @@
 
 import math
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
 
+from scoring.statistics.intervals import Estimate
 from scoring.statistics.wording import format_p
 
 DASH = "–"
@@ -14,8 +16,8 @@ BOUNDED = (
     "and its interval covers both."
 )
 WEIGHTED = (
-    "“Weighted” means that some tasks count more runs than others. The rate is the average of "
-    "the tasks' own rates, so it differs from the two counts divided."
+    "“Weighted” means that some tasks count more runs than others. The figure is the average of "
+    "the tasks' own rates or means, so it differs from the plain average of the runs."
 )
 
 
@@ -47,6 +49,11 @@ def share(part: int, whole: int, rate: float | None) -> str:
     return f"{part:,}/{whole:,}{'' if is_plain else ' weighted'}"
 
 
+def sample(n: int, is_weighted: bool) -> str:
+    """The count behind a mean, marked as a rate's is."""
+    return f"n={n:,}{' weighted' * is_weighted}"
+
+
 def percent_range(low: float | None, high: float | None) -> str:
     """In whole percent, unless that would show ends that differ as equal, or as 0% or 100%."""
     if low is None or high is None:
@@ -65,11 +72,29 @@ def number(value: float | None) -> str:
     return (f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value:.3g}").replace("-", "−")
 
 
-def number_range(low: float | None, high: float | None) -> str:
-    """With more digits, where ends that differ would read the same."""
+def fixed(value: float | None, digits: int) -> str:
+    """With so many decimals, unless it would then read as 0 and is not."""
+    if value is None or "e" in number(value) or (value and not round(value, digits)):
+        return number(value)
+    return f"{value + 0:,.{digits}f}".replace("-", "−")
+
+
+def decimals_for(values: Iterable[float | None]) -> int:
+    """The fewest that write them all as finely as `number` writes the largest."""
+    known = [value for value in values if value and math.isfinite(value)]
+    most = max(2 - math.floor(math.log10(max(map(abs, known), default=1))), 0)
+    return next(d for d in range(most + 1) if all(round(v, d) == round(v, most) for v in known))
+
+
+def number_range(low: float | None, high: float | None, beside: str = "") -> str:
+    """Its ends have as many decimals as each other, and as the figure that it stands `beside`.
+
+    They have more, where ends that differ would read the same.
+    """
     if low is None or high is None:
         return DASH
-    left, right = number(low), number(high)
+    own = decimals_for([low, high])
+    left, right = (fixed(end, max(own, min(_decimals(beside), own + 2))) for end in (low, high))
     for digits in range(4, 13):
         if left == right and not math.isclose(low, high, rel_tol=1e-11):
             left, right = (f"{end:,.{digits}g}".replace("-", "−") for end in (low, high))
@@ -138,9 +163,26 @@ class Unit:
     # After each number on an axis.
     suffix: str = ""
 
+    def is_moved(self, estimate: Estimate) -> bool:
+        """Whether weighing tasks alike makes a mean read otherwise than that of its runs."""
+        plain, mean = estimate.plain, estimate.mean
+        if plain is None or mean is None or math.isclose(plain, mean):
+            return False
+        return self.write(plain) != self.write(mean)
+
+    def for_gaps(self, gaps: Iterable[float | None]) -> "Unit":
+        """One that writes these gaps, and their intervals, with the same decimals."""
+        if self.write_gap is not number:
+            return self
+        largest = max((abs(gap) for gap in gaps if gap), default=1)
+        digits = max(2 - math.floor(math.log10(largest)), 0)
+        return replace(self, write_gap=partial(fixed, digits=digits))
+
     def write_gaps(self, low: float | None, high: float | None) -> str:
         if low is None or high is None:
             return DASH
+        if self.write_gap is number:
+            return number_range(low, high)
         if low != high and self.write_gap(low) == self.write_gap(high):
             return number_range(low * self.scale, high * self.scale) + self.suffix
         return f"{self.write_gap(low)} to {self.write_gap(high)}"
@@ -158,6 +200,6 @@ class Unit:
 
 
 SHARE = Unit(percent, percent_range, points, 100)
-NUMBER = COUNT = Unit.plain(number)
-MONEY = Unit.plain(number)
+NUMBER = COUNT = Unit(number, number_range, number)
+MONEY = Unit(number, number_range, number)
 TIME = Unit.plain(duration, " ms")

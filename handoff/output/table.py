@@ -57,9 +57,12 @@ class Value:
     kind: str = ""
     # What n counts, such as "task", where that is not what its link opens.
     counted: str = ""
+    # Of a mean: whether weighing tasks alike moved it off the mean of its runs.
+    is_weighted: bool = False
 
     @classmethod
     def of(cls, estimate: Estimate, unit: Unit, **more: Any) -> "Value":
+        more["is_weighted"] = unit.is_moved(estimate)
         return cls(estimate.mean, unit, estimate.n, low=estimate.low, high=estimate.high, **more)
 
     @property
@@ -73,16 +76,22 @@ class Value:
 
     @property
     def note(self) -> str:
+        return self.note_under(self.text)
+
+    def note_under(self, text: str) -> str:
+        """`text` is the figure as shown, whose decimals the interval follows."""
         left_out = ((count, what) for what, count in self.left_out.items() if count)
         parts = [f"{n:,} {what}{'s' * (what == 'error' and n > 1)}" for n, what in left_out]
-        if self.low is not None:
+        if self.low is not None and self.unit.write is display.number:
+            parts.insert(0, display.number_range(self.low, self.high, text))
+        elif self.low is not None:
             parts.insert(0, self.unit.write_range(self.low, self.high))
         if self.n and self.count is not None:
             parts.insert(0, display.share(self.count, self.n, self.value))
         elif self.n and self.counted:
             parts.insert(0, f"{self.n:,} {self.counted}{'s' * (self.n > 1)}")
         elif self.n:
-            parts.insert(0, f"n={self.n:,}")
+            parts.insert(0, display.sample(self.n, self.is_weighted))
         return " · ".join(parts)
 
     @property
@@ -195,7 +204,8 @@ class Table:
                 for cell, number in zip(column, numbers, strict=True)
             ]
             for cell, text in zip(column, display.evenly(figures), strict=True):
-                yield Cell(text, cell.note, cell.href, cell.kind, cell.heat)
+                note = cell.note_under(text) if isinstance(cell, Value) else cell.note
+                yield Cell(text, note, cell.href, cell.kind, cell.heat)
 
         return list(zip(*map(evened, zip(*self.rows, strict=True)), strict=True))
 

@@ -210,5 +210,5 @@ def _mean(group: Group, measure: Measure) -> float:
 
 
 def _figure(summary: Summary) -> str:
-    unscored = f" scored, and {summary.unscored:,} unscored" if summary.unscored else ""
+    unscored = f"; {summary.unscored:,} more unscored" if summary.unscored else ""
     return f"{summary.text} ({summary.share}{unscored})"

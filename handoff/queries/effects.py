@@ -41,7 +41,11 @@ class Analysis:
     @property
     def sentence(self) -> str:
         found, noun = self.found, short(self.measure.noun)
-        noun = "the outcome" if self.measure.is_outcome else noun
+        # A bare name, such as “complete”, would read as part of the sentence.
+        if self.measure.is_verdict:
+            noun = "the outcome" if self.measure.is_outcome else f"the check “{noun}”"
+        elif self.measure.noun in self.results.scores.names:
+            noun = f"the score “{noun}”"
         if not found.effects:
             return f"No factor can be tested: {self._why_none()}."
         noun += " of the scored chains" * self._has_unscored

@@ -79,7 +79,7 @@ class Summary:
         """The counts behind the figure."""
         if self.measure.is_verdict:
             return display.share(self.passed, self.estimate.n, self.estimate.mean)
-        return f"n={self.estimate.n:,}"
+        return display.sample(self.estimate.n, self.measure.unit.is_moved(self.estimate))
 
     def _count(self, chains: Mask | None) -> int:
         if chains is None or not chains.any():

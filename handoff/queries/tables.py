@@ -44,6 +44,9 @@ def _figures(group: Group, also: list[str]) -> dict[str, Any]:
     grader_tokens = group.usage("grader_tokens")
     names = [*group.results.scores.names_in(group.rows), *also]
     scores = {name: asdict(group.on(measures.find(group.results, name)).estimate) for name in names}
+    for score in scores.values():
+        # Only the mark “weighted” is made from it.
+        del score["plain"]
     return {
         "chains": group.chains,
         **_rate(group.rate),

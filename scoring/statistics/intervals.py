@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,8 @@ class Estimate:
     low: float | None
     high: float | None
     method: str
+    # Of graded scores: their mean with every run counted once, rather than every task.
+    plain: float | None = field(default=None, compare=False)
 
 
 NO_ESTIMATE = Estimate(0, 0, None, None, None, "nothing scored")
@@ -62,7 +64,7 @@ def estimate_mean(values: Floats, tasks: Codes, within: Bounds = UNBOUNDED) -> E
         method = "no interval: " + ("one score" if units.size == 1 else "no spread to measure")
     else:
         method = "t" if means.size == units.size else "t, clustered by task"
-    return Estimate(units.size, task_count, mean(means), low, high, method)
+    return Estimate(units.size, task_count, mean(means), low, high, method, mean(values[scored]))
 
 
 def rate_interval(values: Floats, units: Codes) -> tuple[float, float, float]:

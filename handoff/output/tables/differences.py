@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from handoff.output.charts.forest import TEST_NAMES
+from handoff.output.display import evenly
 from handoff.output.table import Cell, Table, count_cell, gaps_cell, label, p_cell
 from handoff.queries.comparisons import Finding, short
 from handoff.queries.groups import group_by
@@ -23,7 +24,8 @@ def differences_table(
 ) -> Table:
     """`link` gives the address of a finding's tasks: those that side "a" or "b" won, or all."""
     measure = findings[0].measure
-    gap, mean = measure.unit.write_gap, measure.unit.write
+    unit = measure.unit.for_gaps(finding.comparison.difference for finding in findings)
+    gap, mean = unit.write_gap, unit.write
     used = {name for finding in findings for name in (finding.a, finding.b)}
     rows = scope.rows[scope.results.levels(by).among(list(used), scope.rows)]
     groups = {group.levels[by]: group for group in group_by(scope.results, rows, [by])}
@@ -57,7 +59,10 @@ def differences_table(
 
     def difference(finding: Finding) -> Cell:
         found = finding.comparison
-        means = f"{mean(found.mean_a)} → {mean(found.mean_b)}"
+        ends = found.mean_a, found.mean_b
+        means = " → ".join(
+            evenly([(mean(end), end) for end in ends]) if unit.scale == 1 else map(mean, ends)
+        )
         means += " when matched" * departs(finding)
         # In a file too, the means are on the scale of their difference.
         scale = " in %" * (measure.unit.scale == 100)
@@ -72,7 +77,7 @@ def differences_table(
 
     def interval(finding: Finding) -> Cell:
         found = finding.comparison
-        cell = gaps_cell(measure.unit, found.low, found.high)
+        cell = gaps_cell(unit, found.low, found.high)
         return replace(cell, note="of the scored") if found.unscored and cell.values else cell
 
     def test(finding: Finding) -> Cell:

@@ -25,8 +25,9 @@ def effects_table(
             return Cell()
         values = {"": effect.slope.slope, "low": effect.slope.low, "high": effect.slope.high}
         shown = {k: v if v is None else v * unit.scale for k, v in values.items()}
-        note = "" if shown["low"] is None else display.number_range(shown["low"], shown["high"])
-        return Cell(display.number(shown[""]), note, values=shown)
+        text, low, high = display.number(shown[""]), shown["low"], shown["high"]
+        note = "" if low is None else display.number_range(low, high, text)
+        return Cell(text, note, values=shown)
 
     def verdict(effect: Effect) -> Cell:
         if effect.is_clear:

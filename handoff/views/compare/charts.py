@@ -69,10 +69,20 @@ def _asked(scope: Comparing) -> Spec:
     """Without an `x`, it is the factor that the tab compares, in a colour for each model."""
     spec = spec_of(scope.query)
     if not spec.x:
+        # Where no chain has a condition, the one row is better named by anything that it has.
+        named = (n for n in (scope.by, "model", "task", "id") if _is_recorded(scope, n))
+        x = next(named, scope.by)
         series = scope.series or ""
         is_apart = scope.given["series"] or _is_crossed(scope, scope.by, series)
-        spec = replace(spec, x=scope.by, colour=spec.colour or (series if is_apart else ""))
+        spec = replace(spec, x=x, colour=spec.colour or (series if is_apart else ""))
     return replace(spec, x=x_named(scope.results, spec.x))
+
+
+def _is_recorded(scope: Comparing, factor: str) -> bool:
+    if factor not in scope.results.groupable:
+        # One that was asked for is refused later, by name.
+        return bool(factor == scope.given["by"])
+    return bool((scope.results.levels(factor).codes[scope.rows] >= 0).any())
 
 
 def _titles(figure: Figure, spec: Spec) -> list[tuple[str, str, str]]:

@@ -94,7 +94,7 @@ class MeasuresForm(PreferenceForm):
         for name, (_, least, most) in self.sent().items():
             low, high = self.spans[name]
             if (least is not None and least > low) or (most is not None and most < high):
-                span = display.number_range(low, high)
+                span = f"{display.number(low)} to {display.number(high)}"
                 self.add_error(None, f"The range of {name} must hold its values, {span}.")
 
     def part(self, preferences: Preferences) -> object:

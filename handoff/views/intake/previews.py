@@ -1,5 +1,6 @@
 """A mapping's preview laid out for the editor: its table, transcripts and fields."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -96,9 +97,20 @@ def _table(found: Preview, called: str) -> Table:
         notes.append(
             f"These also vary, but have no column here: {excerpt(', '.join(pooled), 200)}."
         )
+    if any(_is_uneven(found, name) for name in scores):
+        notes.append(
+            "Means here count every run once. After the import every task counts once, and a "
+            "mean that this moves is marked “weighted”."
+        )
     title = "Preview" if found.is_complete else "Preview, on a sample"
     headings = [called if n == "condition" else n for n in by] or ["Group"]
     return Table(title, [*headings, *(name for name, _ in columns)], cells, len(headings), notes)
+
+
+def _is_uneven(found: Preview, score: str) -> bool:
+    """Whether some tasks have this score in more runs than others."""
+    runs = Counter(each.task for each in found.chains if each.task and score in each.verdict.scores)
+    return len(set(runs.values())) > 1
 
 
 def _varied(found: Preview) -> list[str]:

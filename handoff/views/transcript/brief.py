@@ -34,6 +34,7 @@ def as_on_view(scope: Scope, chain: Chain, verdict: Verdict, query: QueryDict) -
     opening = stages.opening_call(asked, chain, notes)
     return _shown(scope.results, chain, verdict, notes, opening) | {
         "is_solving": followed.work == Work.SOLVING and bool(followed.facts),
+        "as_markdown": asked["text"] != "plain",
         "followed": notes.chosen and (asked["phrase"] or asked["follow"]),
         "compared": hops.comparison(chain, asked["before"], asked["after"], "", notes.found),
     }
@@ -48,6 +49,7 @@ def _shown(
         "name": chain.task or chain.id or "A chain",
         "levels": labels(results, factors, [name for name in factors if not is_derived(name)]),
         "verdict": verdict,
+        "as_markdown": True,
         "error": chain.error,
         "unscored_because": chain.unscored_because,
         "stages": stages.lay_out(chain, window, notes, results.preferences),
