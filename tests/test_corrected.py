@@ -1,10 +1,16 @@
 """Corrected figures beside the raw ones, by route and in the report."""
 
 import html
+import re
 
 import pytest
 
+from handoff.models import Experiment
+from handoff.queries import agreement
+from handoff.queries.results import Results, load
 from tests.chains import chain, store
+from tests.findings import support as findings
+from tests.history.support import words
 from tests.test_exporting import records
 from tests.test_labels import API, PAGES, flattered, send, truth
 from tests.test_report import report_from, without_scripts
@@ -142,3 +148,88 @@ def test_a_corrected_figures_caption_keeps_the_whole_basis_of_its_verdicts(clien
     send(client, truth(), random=True)
     caption = asked(client, "figure", by="", x="condition", format="txt").text
     assert "raw and corrected" in caption and "These verdicts are claimed." in caption
+    assert "agrees with people on 64 of 80 random labels (kappa" in caption
+
+
+def in_order(text, *parts):
+    places = [text.index(part) for part in parts]
+    return places == sorted(places)
+
+
+def test_pins_and_reports_have_the_pages_order_and_the_agreement(client, three):
+    page = "compare/?by=condition&pairs=short:longest"
+    findings.pin(client, "Shorter is better.", page, nth=0)
+    full = findings.report(client, "?by=condition&pairs=short:longest&rates=corrected")
+    on_page = html.unescape(words(client.get(f"{PAGES}/{page}")))
+    for text in (on_page, findings.report(client), full):
+        assert in_order(
+            text[text.index("longest is 40.0 points below") :],
+            "Corrected differences",
+            "agrees with people on 76 of 120 random labels (kappa 0.35",
+            "By the grader alone:",
+            "Differences by condition",
+            "b against a",
+        )
+    assert findings.changes(client) == [[]]
+
+
+def test_a_pinned_overview_says_which_figures_are_the_graders(client, three):
+    findings.pin(client, "Long leads.")
+    parts = ("That is by the grader alone. Corrected", "By the grader alone:")
+    text = findings.report(client).partition("Long leads.")[2]
+    assert in_order(text, *parts, "Corrected pass rate", "kappa 0.35", "prediction-powered")
+
+
+def test_figures_that_rest_on_a_biased_check_say_so(client, monkeypatch):
+    store(flattered())
+    [check] = load(Experiment.objects.get()).marks.names
+    with monkeypatch.context() as patch:
+        patch.delattr(agreement, "Agreement")
+        assert "can mislead" not in client.get(f"{PAGES}/").text
+    send(client, truth(check=check), random=True)
+    warning = f"they rest on the grader of “{check}”, which the labels show to be biased"
+    for page in ("", "table/", "compare/", "compare/tasks/", "?where=task=t1"):
+        shown = client.get(f"{PAGES}/{page}").text
+        assert (shown.count(warning), f'notes/?on={check}">See the corrected' in shown) == (1, True)
+    assert warning in findings.report(client)
+    findings.pin(client, "Long leads.")
+    assert warning in findings.report(client)
+    assert warning not in client.get(f"{PAGES}/?score=check.{check}").text
+
+
+def test_an_observed_check_or_a_fair_grader_brings_no_warning(client):
+    observed = {"name": "seen", "rule": {"type": "contains", "value": "zebra"}, "observe": True}
+    store([each | {"checks": [*each["checks"], observed]} for each in flattered()])
+    fair = "".join(f"short{n},,{'pass' if n % 10 < 5 else 'fail'},\n" for n in range(20))
+    send(client, truth(20, "seen") + fair, random=True)
+    assert "can mislead" not in client.get(f"{PAGES}/").text
+    assert "can mislead" in client.get(f"{PAGES}/?score=check.seen").text
+
+
+def test_a_table_with_too_fine_a_grouping_says_why_nothing_is_corrected(client, three):
+    shown = words(client.get(f"{PAGES}/table/?by=condition,task"))
+    assert "none has more than 1. Group by condition alone" in shown
+
+
+def test_tables_call_the_condition_by_its_name_and_files_do_not(client, monkeypatch):
+    monkeypatch.setattr(Results, "condition_name", "strategy")
+    store([*flattered(), chain("t0", "short", repeat=2), chain("t0", None)])
+    send(client, truth(), random=True)
+    for page in ("", "notes/", "compare/", *(f"compare/{p}/" for p in ("fate", "reliability"))):
+        shown = client.get(f"{PAGES}/{page}").text
+        assert not re.search(r">\s*condition\s*</th>|with no condition", shown), page
+        assert "strategy" in shown
+    asked = {"table": "Corrected pass rate on whole chains", "download": "csv"}
+    assert "condition" in records(client.get(f"{PAGES}/notes/", asked).text)[0]
+
+
+def test_a_caveat_on_some_comparisons_names_them(client):
+    store(
+        [
+            chain(f"t{n}", side)
+            for side, count in (("a", 9), ("b", 9), ("c", 7))
+            for n in range(count)
+        ]
+    )
+    findings.pin(client, "All alike.", "compare/?by=condition")
+    assert "For c against a, c against b: 2 tasks were left out" in findings.report(client)

@@ -1,7 +1,7 @@
 """A table of values. Pages, the terminal and every download are drawn from this one type."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from math import isclose
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -223,6 +223,12 @@ class Table:
         for column in self.columns:
             marked.setdefault(column.basis, []).append(column.heading)
         return [f"{key.capitalize()}: {', '.join(names)}." for key, names in marked.items() if key]
+
+    def calling(self, called: Callable[[str], str]) -> "Table":
+        """With its factors' names in words. CSV and JSON keep the exact ones."""
+        renamed = {called(name): name for name in self.headings if called(name) != name}
+        headings = list(map(called, self.headings))
+        return replace(self, headings=headings, fields={**self.fields, **renamed})
 
     def as_records(self) -> list[Record]:
         """The exact values, with a field for each figure in a cell."""

@@ -7,11 +7,14 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+from django.db.models import Count
 
-from handoff.queries.corrected import STRATA, Correction, Difference, Graded
+from handoff.queries.corrected import STRATA, Correction, Difference, Graded, check_of, drawn_labels
 from handoff.queries.groups import parse_factors
-from handoff.queries.labels import Subject, labelled_checks
+from handoff.queries.labels import ALL_CHECKS, Subject, labelled_checks
+from handoff.queries.measures import Measure
 from handoff.queries.results import Results
+from handoff.queries.selection import Selection
 from handoff.queries.subset import Subset
 from scoring.statistics.agreement import Counts, errors_differ, lean
 from scoring.statistics.comparison import holm
@@ -21,6 +24,7 @@ from scoring.statistics.wording import format_p
 
 MAX_PEOPLE = 20
 MAX_LEANS = 5
+MAX_GRADERS = 3
 
 
 class Agreement(Correction):
@@ -129,6 +133,29 @@ def agreement(chains: Subset, subject: Subject, by: str | None = None) -> Agreem
     results, rows = chains.results, chains.rows
     factors = parse_factors(results, by) if by else [usual_factor(results, rows)]
     return Agreement(chains, subject, factors)
+
+
+def biased_grader(chains: Subset, measure: Measure) -> Agreement | None:
+    """One that decides the measure for these chains, and misleads by the Labels tab's test.
+
+    All labels count, as a filter that leaves too few of them does not mend the grader.
+    """
+    if not measure.is_verdict:
+        return None
+    results = chains.results
+    counted = drawn_labels(results).values_list("check_name").annotate(n=Count("pk"))
+    labelled = [name for name, _ in counted.order_by("-n", "check_name")]
+    if not labelled:
+        return None
+    deciding = {check_of(measure)}
+    if measure.is_outcome:
+        deciding.update(results.marks.names_where(chains.rows, lambda mark: not mark.observe))
+    names = [name for name in labelled if name in deciding]
+    # Many checks have few labels each, so they are also tested together.
+    pooled = [ALL_CHECKS] * (len(names) > MAX_GRADERS and names == labelled)
+    everything = Subset(chains.experiment, results, Selection())
+    tested = (agreement(everything, Subject(name)) for name in names[:MAX_GRADERS] + pooled)
+    return next((found for found in tested if found.misleads), None)
 
 
 def usual_factor(results: Results, rows: Codes) -> str:

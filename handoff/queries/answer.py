@@ -14,6 +14,7 @@ from handoff.queries.comparisons import (
     as_family,
     compare_levels,
     listed,
+    named_caveats,
     not_compared,
     recorded_levels,
     short,
@@ -83,7 +84,9 @@ def answer(results: Results, rows: Codes, by: str, measure: Measure) -> Answer |
     if rivals:
         return Answer(*_undecided([leader, *rivals], noun, measure), caveats, findings, baseline)
     headline, detail, own = _standing(groups, by, measure, findings)
-    return Answer(source + headline, detail, own + caveats, findings, baseline)
+    named = named_caveats(results, by, findings)
+    caveats = [*(named[note] for note in own), *caveats]
+    return Answer(source + headline, detail, caveats, findings, baseline)
 
 
 def _standing(

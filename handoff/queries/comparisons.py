@@ -1,8 +1,8 @@
 """Levels of one factor compared in pairs, matched on the task and on the other factors."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import Any
 
@@ -41,6 +41,8 @@ class Finding:
     comparison: Comparison
     p_holm: float | None = None
     family_caveat: str = ""
+    # The other factors' names in words.
+    called: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def is_significant(self) -> bool:
@@ -68,7 +70,13 @@ class Finding:
 
     @property
     def caveats(self) -> list[str]:
-        return [*wording.caveats(self.comparison), *filter(None, [self.family_caveat])]
+        found = self.comparison
+        confounded, overlapping = (
+            tuple(self.called.get(name, name) for name in names)
+            for names in (found.confounded, found.overlapping)
+        )
+        found = replace(found, confounded=confounded, overlapping=overlapping)
+        return [*wording.caveats(found), *filter(None, [self.family_caveat])]
 
     def shown(self, results: Results, by: str) -> "Finding":
         """With its levels' display names, for a page. They may no longer be looked up."""
@@ -139,6 +147,7 @@ def compare_pairs(
     wanted = rows[levels.among([name for pair in pairs for name in pair], rows)]
     members = {group.levels[by]: group.rows for group in group_by(results, wanted, [by])}
     factors = {name: results.levels(name).codes for name in matched_on(results, rows, by)}
+    called = {name: results.called(name) for name in factors}
     findings = []
     for a, b in pairs:
         both = np.concatenate((members[a], members[b]))
@@ -152,7 +161,8 @@ def compare_pairs(
         )
         rivals = (name for name in found.confounded if not _is_nested(name, others[name], in_b))
         found = replace(found, confounded=tuple(rivals))
-        findings.append(Finding(a, b, measure, found if measure.sign > 0 else found.lower_better()))
+        found = found if measure.sign > 0 else found.lower_better()
+        findings.append(Finding(a, b, measure, found, called=called))
     return as_family(findings)
 
 
@@ -174,12 +184,29 @@ def as_family(findings: list[Finding], tests: int = 0) -> list[Finding]:
     ]
 
 
+def named_caveats(results: Results, by: str, findings: list[Finding]) -> dict[str, str]:
+    """Each caveat, and the same after the comparisons that it is about, unless that is all."""
+    about: dict[str, list[str]] = {}
+    for finding in findings:
+        shown = finding.shown(results, by)
+        for note in finding.caveats:
+            about.setdefault(note, []).append(f"{shown.b} against {shown.a}")
+    named = {}
+    for note, pairs in about.items():
+        rest = f" and {len(pairs) - MAX_LISTED:,} more" * (len(pairs) > MAX_LISTED)
+        which = f"For {', '.join(pairs[:MAX_LISTED])}{rest}: "
+        named[note] = which * (len(pairs) < len(findings)) + note
+    return named
+
+
 def not_compared(results: Results, rows: Codes, by: str, findings: list[Finding]) -> list[str]:
     """Says so where chains were left out for having no level."""
     count = int((results.levels(by).codes[rows] < 0).sum())
     if count in (0, len(rows)) or any(MISSING in (f.a, f.b) for f in findings):
         return []
-    return [f"Chains with no {by}, shown as {MISSING}, are not compared: {count:,}."]
+    return [
+        f"Chains with no {results.called(by)}, shown as {MISSING}, are not compared: {count:,}."
+    ]
 
 
 def default_factor(results: Results, rows: Codes) -> str:

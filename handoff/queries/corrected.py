@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from django.db.models import QuerySet
 
 from handoff.errors import BadQuery
 from handoff.models import Review
@@ -14,7 +15,7 @@ from handoff.queries.comparisons import default_pairs, matched_on
 from handoff.queries.groups import Group, group_by
 from handoff.queries.labels import Labels, Subject
 from handoff.queries.measures import CHECK, Measure
-from handoff.queries.results import is_derived
+from handoff.queries.results import Results, is_derived
 from handoff.queries.subset import Subset
 from scoring.statistics.agreement import Counts
 from scoring.statistics.comparison import holm
@@ -197,6 +198,10 @@ class Correction:
         """Those with something to label."""
         return [group for group in self.every_group if len(group.items)]
 
+    @property
+    def corrects_any(self) -> bool:
+        return any(group.corrected for group in self.groups)
+
     def differences(self, pairs: Sequence[tuple[str, str]] | None = None) -> list[Difference]:
         """Holm's p covers those with a gap. Without `pairs`, all that the labels allow."""
         if len(self.by) != 1:
@@ -241,17 +246,26 @@ def correction(chains: Subset, measure: Measure, by: Sequence[str]) -> Correctio
             f"Labels correct pass rates, not the {measure.statistic}. "
             "Take `outcome` or `check.NAME` as the score."
         )
-    return Correction(chains, Subject(_check_of(measure)), by)
+    return Correction(chains, Subject(check_of(measure)), by)
 
 
 def correcting(chains: Subset, measure: Measure, by: Sequence[str]) -> Correction | None:
     """For a page, where it stays out of sight until some group can be corrected."""
-    drawn = Review.objects.filter(experiment__slug__in=chains.results.slugs, sampled__isnull=False)
-    if not measure.is_verdict or drawn.filter(check_name=_check_of(measure)).count() < MIN_LABELS:
+    found = well_labelled(chains, measure, by)
+    return found if found and found.corrects_any else None
+
+
+def well_labelled(chains: Subset, measure: Measure, by: Sequence[str]) -> Correction | None:
+    """None until the experiment has enough random labels on the measure to correct one rate."""
+    drawn = drawn_labels(chains.results)
+    if not measure.is_verdict or drawn.filter(check_name=check_of(measure)).count() < MIN_LABELS:
         return None
-    found = correction(chains, measure, by)
-    return found if any(group.corrected for group in found.groups) else None
+    return correction(chains, measure, by)
 
 
-def _check_of(measure: Measure) -> str | None:
+def drawn_labels(results: Results) -> "QuerySet[Review]":
+    return Review.objects.filter(experiment__slug__in=results.slugs, sampled__isnull=False)
+
+
+def check_of(measure: Measure) -> str | None:
     return None if measure.is_outcome else measure.name.removeprefix(CHECK)

@@ -31,11 +31,13 @@ class Preview:
     """`waiting` has the rows of the chains that a model has yet to answer for.
 
     `asking` has those of them with a question for the judge that no earlier one had.
+    `answered` has those of the chains that lack no answer.
     """
 
     tried: int = 0
     waiting: list[int] = field(default_factory=list)
     asking: list[int] = field(default_factory=list)
+    answered: set[int] = field(default_factory=set)
     forecast: Forecast = field(default_factory=Forecast)
     changes: list[Change] = field(default_factory=list)
     evidence: dict[int, dict[str, str]] = field(default_factory=dict)
@@ -70,6 +72,8 @@ def preview(
                 follows = True
                 further |= panel.at_worst(sampled, partial(_score, added))
             continue
+        if not attempt.is_unanswered:
+            found.answered.add(row)
         before = results.value("outcome", row)
         outcomes: dict[str, str] = {check.name: check.outcome for check in verdict.checks}
         flipped = flipped_checks(outcomes_of(results.marks.at(row)), outcomes)

@@ -67,7 +67,10 @@ def test_a_trial_is_a_job_that_shows_ten_verdicts_and_the_rescore_reuses_them(cl
     )
     assert "Try the judge on relay" in words(client.get("/jobs/"))
     finish_jobs()
-    said = words(client.get(re.search(r'hx-get="([^"]+/trials/[^"]+)"', page.text)[1]))
+    polled = client.get(re.search(r'hx-get="([^"]+/trials/[^"]+)"', page.text)[1])
+    again = re.search(rf'hx-get="([^"]+)"\s+hx-trigger="{polled["HX-Trigger"]} ', page.text)[1]
+    assert "5 of 14 chains need" in words(client.get(html.unescape(again)))
+    said = words(polled)
     assert (said.count("I looked for a day."), "hx-get" in said) == (9, False)
     assert "What stand-in says" in said and "The judge's reply was empty" in said
     passed, failed = re.search(
@@ -126,6 +129,16 @@ def test_a_carried_checks_forecast_spans_the_fewest_calls_and_the_most(
     assert "may be over the limit of 5 calls a run: up to 1 would not be made" in page
     rescore([DATED | {"carried": True}])
     assert len(endpoint.requests) == {"PASS": 3, "FAIL": 6}[verdict]
+
+
+def test_a_retry_says_which_chains_have_since_been_answered(client, endpoint):
+    store(notes(3))
+    endpoint.first = [says("")]
+    rescore([DATED])
+    store(notes(3), "other")
+    rescore([DATED], "other")
+    retry = words(client.get(f"{CHECKS}edit/?action=again"))
+    assert "1 of these chains needs no call" in retry and "Retry 1 chain" in retry
 
 
 def test_a_retry_counts_each_chain_once_however_few_the_preview_tries(

@@ -5,6 +5,7 @@ from dataclasses import replace
 from handoff.output.charts.figure import Axis, Figure, Point
 from handoff.output.charts.spec import DISTRIBUTION, HEAT, SCATTER, Misfit, Spec
 from handoff.output.table import Value
+from handoff.output.tables.agreement import kappa_in_words
 from handoff.output.tables.corrected import corrected_value
 from handoff.queries.corrected import correcting
 from handoff.queries.measures import Measure
@@ -34,7 +35,8 @@ def with_corrected(scope: Subset, spec: Spec, measure: Measure, figure: Figure) 
     lacking = len(figure.points) - len(points)
     warnings = [f"Groups with too few random labels to be corrected: {lacking:,}."] * bool(lacking)
     note = "A corrected rate estimates what people would find. Its n counts their random labels."
-    figure = replace(figure, warnings=figure.warnings + warnings, notes=[*figure.notes, note])
+    notes = [*figure.notes, note, f"The grader {kappa_in_words(found.whole)}."]
+    figure = replace(figure, warnings=figure.warnings + warnings, notes=notes)
     both = Axis("rate", {_RAW: _RAW, _CORRECTED: _CORRECTED})
 
     def paired(role: str) -> list[Point]:

@@ -11,10 +11,11 @@ from handoff.output.tables.commands import without_levels
 from handoff.output.tables.corrected import corrected_differences, corrected_rates
 from handoff.output.tables.groups import MAX_ROWS, label_cells, rows_left_out
 from handoff.queries.agreement import Agreement
-from handoff.queries.corrected import Graded
+from handoff.queries.corrected import Correction, Graded
 from handoff.queries.labels import CELLS
 from handoff.queries.subset import Subset
 from scoring.statistics.agreement import Counts
+from scoring.values import many
 
 
 def kappa_cell(counts: Counts) -> Cell:
@@ -23,6 +24,21 @@ def kappa_cell(counts: Counts) -> Cell:
         return Cell(values=values)
     kappa, low, high = (f"{value:.2f}".replace("-", "−") for value in values.values())
     return Cell(kappa, f"{low} to {high}", values=values | {"n": counts.compared})
+
+
+def kappa_in_words(graded: Graded) -> str:
+    """On the random labels alone, as only they correct a rate."""
+    counts = Counts.of(graded.graded, graded.labels.sampled[graded.items], graded.units)
+    said = f"agrees with people on {counts.agreed:,} of {many(counts.compared, 'random label')}"
+    kappa = kappa_cell(counts)
+    return said + f" (kappa {kappa.text}, 95% interval {kappa.note})" * bool(kappa.note)
+
+
+def with_agreement(table: Table, found: Correction) -> Table:
+    """A corrected table away from the Labels tab, which has the agreement above it."""
+    if not table.method:
+        return table
+    return replace(table, notes=[*table.notes, f"The grader {kappa_in_words(found.whole)}."])
 
 
 def counts_table(scope: Subset, found: Agreement) -> Table:
@@ -48,7 +64,7 @@ def counts_table(scope: Subset, found: Agreement) -> Table:
         rows_left_out(scope, len(groups)),
         found.whole.basis,
         name="Reviewers against the verdicts on view",
-    )
+    ).calling(scope.results.called)
 
 
 def people_table(found: Agreement) -> Table | None:

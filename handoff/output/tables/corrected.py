@@ -25,12 +25,15 @@ def corrected_rates(scope: Subset, found: Correction) -> Table:
         [*label_cells(scope, g.group), corrected_value(scope, g), _raw(g), _more_labels(g)]
         for g in found.groups[: scope.row_limit(MAX_ROWS)]
     ]
-    is_any = any(group.corrected for group in found.groups)
     headings = [*found.by, "Corrected", "By the grader", _MORE]
-    notes = [_CORRECTED if is_any else _NONE_YET, *rows_left_out(scope, len(found.groups))]
+    notes = [
+        _CORRECTED if found.corrects_any else _NONE_YET,
+        *rows_left_out(scope, len(found.groups)),
+    ]
     title = f"Corrected pass rate on {found.subject.words}"
-    method = "corrected rates" * is_any
-    return Table(title, headings, rows, len(found.by), notes, main="Corrected", method=method)
+    method = "corrected rates" * found.corrects_any
+    table = Table(title, headings, rows, len(found.by), notes, main="Corrected", method=method)
+    return table.calling(scope.results.called)
 
 
 def corrected_value(scope: Subset, graded: Graded) -> AnyCell:

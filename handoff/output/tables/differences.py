@@ -89,7 +89,7 @@ def differences_table(
         found = finding.comparison
         if found.difference is None:
             return Cell("no result", kind="quiet")
-        others = short(", ".join(found.confounded))
+        others = short(", ".join(map(scope.results.called, found.confounded)))
         note = f"also differs in {others}" if others else ""
         if found.is_open:
             return Cell("open", f"{found.unscored:,} unscored could change it", kind="quiet")

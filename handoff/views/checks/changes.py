@@ -32,7 +32,7 @@ def table(
             ]
         )
     headings = ["Chain", *factors, "Outcome", "Checks that differ"]
-    return Table(title, headings, rows, len(headings), main="Outcome")
+    return Table(title, headings, rows, len(headings), main="Outcome").calling(scope.results.called)
 
 
 def lines_cell(lines: list[str]) -> Cell:

@@ -55,11 +55,12 @@ def edit(request: HttpRequest, slug: str) -> HttpResponse:
             return _start(standing, _revision(standing, action, values), seen)
         if request.method == "POST":
             return _try(standing, _revision(standing, action, values))
+        # Before the preview, so that a finished trial never comes with the estimate from before it.
+        if typed["tried"]:
+            context |= check_trial.context(scope, typed["tried"])
         if action:
             posted = {"action": action, "name": standing.name} if action in _TITLES else {}
             context |= _preview(scope, _revision(standing, action, values), posted)
-        if typed["tried"]:
-            context |= check_trial.context(scope, typed["tried"])
     except BadQuery as error:
         context["problem"] = str(error)
     if action in _TITLES:

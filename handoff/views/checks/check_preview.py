@@ -15,9 +15,12 @@ MAX_REASONS = 3
 def context(scope: Scope, checks: list[Override], posted: dict[str, str]) -> dict[str, Any]:
     """`posted` goes into the buttons' addresses."""
     found, chains = flips.preview(scope.results, scope.rows, checks), scope.whole.chains
+    is_again = posted.get("action") == "again"
+    retried = unscored.to_retry(scope.results, scope.rows) if is_again else set()
+    answered = retried & found.answered
     # A sample may have missed the few that wait. Where none does, there is no model to ask.
-    can_retry = posted.get("action") == "again" and (found.waiting or found.tried < chains)
-    retried = unscored.to_retry(scope.results, scope.rows) if can_retry else set()
+    if not (found.waiting or answered or found.tried < chains):
+        retried = set()
     rescore = (
         f"Retry {many(len(retried), 'chain')}" if retried else f"Rescore {many(chains, 'chain')}"
     )
@@ -29,6 +32,7 @@ def context(scope: Scope, checks: list[Override], posted: dict[str, str]) -> dic
     return {
         "preview": found,
         "retried": len(retried),
+        "answered": len(answered),
         "asks_of_others": bool(retried) and not retried.issuperset(found.waiting),
         "waiting": round(len(found.waiting) * chains / max(found.tried, 1)),
         "decided": found.tried - len(found.waiting),

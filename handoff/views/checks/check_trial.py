@@ -36,7 +36,12 @@ def trial(request: HttpRequest, slug: str, pk: int) -> HttpResponse:
     scope = Scope.of(request, slug)
     if request.method == "POST":
         queue.cancel(_job(scope, pk))
-    return scope.render(request, "checks/trial.html", context(scope, pk))
+    shown = context(scope, pk)
+    response = scope.render(request, "checks/trial.html", shown)
+    if shown["trial_table"] or not shown["trial"].is_open:
+        # Its replies are stored, so the estimate above it is fetched again.
+        response["HX-Trigger"] = "tried"
+    return response
 
 
 def _job(scope: Scope, pk: int) -> Job:

@@ -63,7 +63,8 @@ def listed(scope: Scope, rows: list[int]) -> Table:
             ]
         )
     headings = ["Chain", *factors, "Claimed", "Rescored", "Why"]
-    return Table("Disagreements", headings, cells, len(headings), main="Rescored")
+    table = Table("Disagreements", headings, cells, len(headings), main="Rescored")
+    return table.calling(scope.results.called)
 
 
 def _crossed(scope: Scope) -> Table:

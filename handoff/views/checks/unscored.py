@@ -42,7 +42,7 @@ def chains_of_cause(request: HttpRequest, slug: str) -> HttpResponse:
         rows.append([*chain_cells(scope, row, factors), outcome, lines_cell(lines)])
     headings = ["Chain", *factors, "Outcome", "Unscored checks"]
     table = Table("Chains with an unscored check", headings, rows, len(headings))
-    context = {"tab": "checks", "table": table, "page": page}
+    context = {"tab": "checks", "table": table.calling(scope.results.called), "page": page}
     return scope.render(request, "checks/unscored.html", context)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from handoff.output.charts.forest import evidence_url, forest
 from handoff.output.charts.spec import Spec
+from handoff.output.tables.agreement import with_agreement
 from handoff.output.tables.corrected import corrected_differences, corrected_sentence
 from handoff.output.tables.differences import differences_table
 from handoff.output.tables.groups import basis_notes
@@ -15,6 +16,7 @@ from handoff.queries.comparisons import (
     compare_levels,
     not_compared,
     recorded_levels,
+    short,
 )
 from handoff.queries.corrected import correcting
 from handoff.views.compare.comparing import Comparing
@@ -30,24 +32,35 @@ def table(scope: Comparing) -> dict[str, Any]:
     grid = differences_table(scope, scope.by, findings, partial(evidence_url, scope, spec))
     grid.notes += [*basis_notes(scope, scope.measure), *common]
     grid.notes += not_compared(scope.results, scope.rows, scope.by, findings)
-    levels = recorded_levels(scope.results, scope.rows, scope.by)
-    tested = [finding for finding in findings if finding.comparison.p is not None]
     found = correcting(scope, scope.measure, [scope.by])
     corrected = found.differences([(f.a, f.b) for f in findings]) if found else []
+    gaps = corrected_differences(corrected) if any(each.gap for each in corrected) else None
     return {
         "made": findings,
         "table": grid,
-        "corrected": corrected_differences(corrected) if any(d.gap for d in corrected) else None,
+        "corrected": found and gaps and with_agreement(gaps, found),
         "corrected_sentence": corrected_sentence(corrected),
         "chart": forest(scope, spec, findings),
         "findings": _in_words(scope, spec, findings, common),
-        "clear": sum(finding.is_clear for finding in findings),
-        "tested": len(tested),
+        "sentence": _lead(scope, findings),
         "any_paired": any(finding.comparison.paired for finding in findings),
-        "against_first": baseline in ("", ALL_PAIRS)
-        and not any(pairs)
-        and len(levels) > ALL_PAIRS_UP_TO,
     }
+
+
+def _lead(scope: Comparing, findings: list[Finding]) -> str:
+    tested = [finding for finding in findings if finding.comparison.p is not None]
+    if len(tested) < 2:
+        return (tested or findings)[0].shown(scope.results, scope.by).sentence
+    clear = sum(finding.is_clear for finding in findings)
+    which = "All" if clear == len(tested) else f"{clear or 'None'} of these"
+    said = (
+        f"{which} {len(tested)} differences by {short(scope.results.called(scope.by))} "
+        f"{'are' if clear > 1 else 'is'} clear, allowing for how many were tested."
+    )
+    is_unasked = scope.baseline in ("", ALL_PAIRS) and not any(scope.given["pairs"])
+    if is_unasked and len(recorded_levels(scope.results, scope.rows, scope.by)) > ALL_PAIRS_UP_TO:
+        said += " With this many levels, each is compared with the first."
+    return said
 
 
 def _in_words(

@@ -71,13 +71,10 @@ def chain_list(scope: Comparing) -> dict[str, Any]:
                 *([] if measure.is_outcome else [figure]),
             ]
         )
-    fields = {results.called(name): name for name in factors}
-    headings = ["task", *map(results.called, factors), "outcome", *filter(None, [measure.score])]
+    headings = ["task", *factors, "outcome", *filter(None, [measure.score])]
     notes = basis_notes(scope, measure)
-    listed = Table(
-        title, headings, cells, 1 + len(factors), notes, scope.basis(rows=rows), fields=fields
-    )
-    return {"table": listed, "page": page}
+    listed = Table(title, headings, cells, 1 + len(factors), notes, scope.basis(rows=rows))
+    return {"table": listed.calling(scope.results.called), "page": page}
 
 
 def _grid(scope: Comparing, found: list[Fate], baseline: str, field: str | None) -> Table | None:
@@ -105,8 +102,6 @@ def _grid(scope: Comparing, found: list[Fate], baseline: str, field: str | None)
     if unrun := [short(scope.labels[fate.level]) for fate in found if not fate.by_value]:
         notes.append(f"Not run on any task that the baseline passes: {', '.join(unrun)}.")
     title = f"Among the tasks that pass under {short(scope.labels[baseline])}"
-    called = scope.results.called(scope.by)
-    headings = [called, *labels[1:], *(_COLUMNS[o] for o in shown)]
-    return Table(
-        title, headings, rows, len(labels), notes, scope.basis(), fields={called: scope.by}
-    )
+    headings = [*labels, *(_COLUMNS[o] for o in shown)]
+    table = Table(title, headings, rows, len(labels), notes, scope.basis())
+    return table.calling(scope.results.called)

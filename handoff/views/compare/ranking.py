@@ -36,8 +36,9 @@ def ranking(scope: Comparing) -> dict[str, Any]:
     title = f"Levels of {scope.results.called(by)}, {measure.extreme} first"
     shown_levels = {by: [group.levels[by] for group in groups[:MAX_LEVELS]]}
     spec = Spec(by, score=measure.name, mark=POINTS, sort=BY_VALUE)
+    table = Table(title, headings, rows, notes=notes, fields=fields_of(headings))
     return {
-        "table": Table(title, headings, rows, notes=notes, fields=fields_of(headings)),
+        "table": table.calling(results.called),
         "chart": build(scope, spec, shown_levels),
         "page": page,
     }

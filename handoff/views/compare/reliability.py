@@ -26,7 +26,6 @@ def reliability(scope: Comparing) -> dict[str, Any]:
     if most < 2:
         return {}
     ks = sorted({*range(1, min(most, MAX_K_COLUMNS) + 1), most})
-    called = list(map(scope.results.called, by))
 
     def grid(title: str, heading: str, figure: str) -> Table:
         rows = [
@@ -34,13 +33,11 @@ def reliability(scope: Comparing) -> dict[str, Any]:
             for group in groups[: scope.row_limit(MAX_ROWS)]
         ]
         notes = rows_left_out(scope, len(groups))
-        headings = [*called, *(f"{heading}{k}" for k in ks)]
-        return Table(
-            title, headings, rows, len(by), notes, fields=dict(zip(called, by, strict=True))
-        )
+        headings = [*by, *(f"{heading}{k}" for k in ks)]
+        return Table(title, headings, rows, len(by), notes).calling(scope.results.called)
 
     return {
-        "title": f"Reliability by {' and '.join(called)}",
+        "title": f"Reliability by {' and '.join(map(scope.results.called, by))}",
         "tables": [
             grid("pass^k: all of k tries pass", "pass^", "pass_all"),
             grid("pass@k: at least one of k tries passes", "pass@", "pass_any"),

@@ -26,6 +26,7 @@ from handoff.views.compare import (
 )
 from handoff.views.compare import tasks as compare_tasks
 from handoff.views.compare.comparing import Comparing
+from handoff.views.labels import notices
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,8 @@ def compare(request: HttpRequest, slug: str, part: str = "") -> HttpResponse:
         context |= shown.context(scope) if len(scope.rows) else {}
         if name in ("ranking", "differences"):
             context["effects"] = effects.summary(scope)
+        if not (context.get("corrected") or (name == "charts" and scope.query.get("rates"))):
+            context["bias"] = notices.bias(scope, name)
     except BadQuery as error:
         # Shown beside the form, where it can be put right.
         return scope.render(request, "compare/frame.html", context | {"problem": str(error)}, 400)

@@ -13,6 +13,7 @@ from handoff.output.charts.build import build
 from handoff.output.charts.figure import Figure, Point
 from handoff.output.charts.spec import BEST, BY_VALUE, HEAT, MAX_LEVELS, POINTS, Spec
 from handoff.output.table import Cell, Table, count_cell
+from handoff.output.tables.agreement import with_agreement
 from handoff.output.tables.corrected import corrected_rates, corrected_sentence
 from handoff.output.tables.groups import (
     brief_table,
@@ -23,13 +24,14 @@ from handoff.queries.answer import Answer, answer
 from handoff.queries.caveats import broken_in_any_mean
 from handoff.queries.columns import are_numbered
 from handoff.queries.comparisons import matched_on
-from handoff.queries.corrected import correcting
+from handoff.queries.corrected import correcting, well_labelled
 from handoff.queries.effects import leading_factor, numbers_of
 from handoff.queries.groups import DEFAULT_FACTORS, group_by, parse_factors
 from handoff.queries.jobs import partly_refused
 from handoff.views.common.forms import Choice, Texts
 from handoff.views.common.scope import Link, Scope, asking_for_corrected
 from handoff.views.facts import progress
+from handoff.views.labels import notices
 
 MAX_COLUMNS = 8
 MAX_ACROSS = 4
@@ -53,6 +55,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     context |= tables | {
         "table": shown,
         "said": context["answer"] and context["answer"].caveats,
+        "bias": None if context["corrected"] else notices.bias(scope),
         "breakdowns": _breakdowns(scope),
         "facts_sentence": progress.sentence(scope),
         "report_url": scope.url("report", **scope.given, **asking_for_corrected(context)),
@@ -104,7 +107,9 @@ def all_tables(scope: Scope, factor: str) -> dict[str, list[Table]]:
 @require_safe
 def table(request: HttpRequest, slug: str) -> HttpResponse:
     scope = Scope.of(request, slug)
-    return scope.render(request, "experiment/table.html", grouped(scope))
+    context = grouped(scope)
+    context["bias"] = None if context["corrected"] else notices.bias(scope)
+    return scope.render(request, "experiment/table.html", context)
 
 
 def grouped(scope: Scope) -> dict[str, Any]:
@@ -113,13 +118,15 @@ def grouped(scope: Scope) -> dict[str, Any]:
     by = list(dict.fromkeys(named)) or list(DEFAULT_FACTORS)
     offered = [*DEFAULT_FACTORS, *(name for name, _ in scope.filter_choices()), "task", *by]
     grid = _crossed(scope, *by) if asked["layout"] == "grid" and len(by) == 2 else None
-    corrected = correcting(scope, scope.measure, by)
+    found = well_labelled(scope, scope.measure, by)
+    corrected = found if found and found.corrects_any else None
     return {
         "by": by,
         "factors": list(dict.fromkeys(offered)),
         "layout": asked["layout"],
         "is_grid": bool(grid),
-        "corrected": corrected and corrected_rates(scope, corrected),
+        "corrected": corrected and with_agreement(corrected_rates(scope, corrected), corrected),
+        "uncorrected": notices.uncorrected(scope, found),
         "table": grid or figures_table(scope, by, scope.measure, most_columns=40),
     }
 
@@ -148,7 +155,7 @@ def one_table(scope: Scope, factor: str, beside: Figure | None) -> Table:
 def _corrected(scope: Scope, by: list[str]) -> dict[str, Any]:
     found = correcting(scope, scope.measure, by)
     return {
-        "corrected": found and corrected_rates(scope, found),
+        "corrected": found and with_agreement(corrected_rates(scope, found), found),
         "corrected_sentence": corrected_sentence(found.differences()) if found else "",
     }
 

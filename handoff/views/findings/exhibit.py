@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from handoff.output import display
 from handoff.output.charts.figure import Figure
 from handoff.output.table import AnyCell, Table, Value
+from handoff.views.labels.notices import Notice
 from scoring.statistics.comparison import Comparison
 
 # A figure's id, name and text. The id holds no display name, so renaming a level changes nothing.
@@ -31,6 +32,12 @@ class Exhibit:
     caveats: list[str] = field(default_factory=list)
     chart: Figure | None = None
     tables: list[Table] = field(default_factory=list)
+    # By people's labels. With a `grader_sentence` it leads, and that heads the rest.
+    corrected: Table | None = None
+    corrected_sentence: str = ""
+    grader_sentence: str = ""
+    bias: Notice | None = None
+    uncorrected: Notice | None = None
     # The chart leads, with its caption, and the tables are folded away.
     is_figure: bool = False
     transcript: dict[str, Any] | None = None
@@ -41,16 +48,22 @@ class Exhibit:
     comparisons: list[Comparison] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        below = [note for table in self.tables for note in table.notes]
+        below = [note for table in self.all_tables for note in table.notes]
         below += self.chart.warnings if self.chart else []
         self.caveats = [note for note in dict.fromkeys(self.caveats) if note not in below]
 
+    @property
+    def all_tables(self) -> list[Table]:
+        """In the order that stored figures' ids count them."""
+        return [*self.tables, *filter(None, [self.corrected])]
+
     @cached_property
     def figures(self) -> list[Written]:
-        found = [[_SAID, "Verdict", self.summary]] if self.summary else []
+        said = f"{self.summary} {self.corrected_sentence}".strip()
+        found = [[_SAID, "Verdict", said]] if said else []
         found += self.other_figures
-        for number, table in enumerate(self.tables):
-            prefix = f"{table.title}: " * (len(self.tables) > 1)
+        for number, table in enumerate(self.all_tables):
+            prefix = f"{table.title}: " * (len(self.all_tables) > 1)
             found += [[f"{number} {key}", prefix + name, text] for key, name, text in _cells(table)]
         seen: Counter[str] = Counter()
         for figure in found:

@@ -15,7 +15,7 @@ from handoff.errors import BadQuery, Unfollowed
 from handoff.models import Chain, Experiment, Pin
 from handoff.output import display
 from handoff.output.tables.groups import basis_notes, value_on
-from handoff.queries.comparisons import ALL_PAIRS, Finding
+from handoff.queries.comparisons import ALL_PAIRS, Finding, named_caveats
 from handoff.queries.results import is_derived, load
 from handoff.queries.selection import Selection
 from handoff.store import anchors, chains, pins, verdicts
@@ -27,6 +27,7 @@ from handoff.views.compare.comparing import Comparing
 from handoff.views.experiment import overview
 from handoff.views.facts import page as facts
 from handoff.views.findings.exhibit import Exhibit, Written, written
+from handoff.views.labels import notices
 from handoff.views.transcript import brief
 from scoring.values import as_name, to_json
 from scoring.verdicts import Verdict
@@ -56,7 +57,11 @@ def of_pin(pin: Pin) -> Exhibit:
 def _drawn(experiment: Experiment, kind: str, query: QueryDict) -> Exhibit:
     if kind not in KINDS:
         raise BadQuery(f"This version cannot show a finding of the kind “{kind}”.")
-    return KINDS[kind](Comparing.asking(experiment, query))
+    scope = Comparing.asking(experiment, query)
+    exhibit = KINDS[kind](scope)
+    if not (kind == "facts" or exhibit.corrected or (exhibit.is_figure and query.get("rates"))):
+        exhibit.bias = notices.bias(scope, kind)
+    return exhibit
 
 
 def _answer(scope: Comparing) -> Exhibit:
@@ -66,12 +71,12 @@ def _answer(scope: Comparing) -> Exhibit:
     title = scope.measure.title + f" by {scope.results.called(factor)}" * bool(factor)
     return replace(
         _exhibit(scope, title, "experiment", by=factor),
-        summary=f"{found.headline} {found.detail} {shown['corrected_sentence']}".strip()
-        if found
-        else "",
+        summary=f"{found.headline} {found.detail}" if found else "",
+        corrected=shown["corrected"],
+        corrected_sentence=shown["corrected_sentence"],
         caveats=[*(found.caveats if found else []), *basis_notes(scope, scope.measure)],
         chart=shown.get("chart"),
-        tables=[table, *filter(None, [shown["corrected"]])],
+        tables=[table],
         comparisons=[finding.comparison for finding in found.findings] if found else [],
         other_figures=_headline_figures(scope, found.findings if found else []),
     )
@@ -89,23 +94,29 @@ def _headline_figures(scope: Scope, findings: list[Finding]) -> list[Written]:
 def _table(scope: Comparing) -> Exhibit:
     shown = overview.grouped(_filled(scope))
     state = {"by": shown["by"], "layout": shown["layout"]}
-    tables = [shown["table"], *filter(None, [shown["corrected"]])]
-    return replace(_exhibit(scope, shown["table"].title, "table", **state), tables=tables)
+    return replace(
+        _exhibit(scope, shown["table"].title, "table", **state),
+        tables=[shown["table"]],
+        corrected=shown["corrected"],
+        uncorrected=shown["uncorrected"],
+    )
 
 
 def _comparison(scope: Comparing) -> Exhibit:
     if not (shown := differences.table(_filled(scope))):
-        raise BadQuery(f"There are not two levels of {scope.by} to compare.")
+        raise BadQuery(f"There are not two levels of {scope.results.called(scope.by)} to compare.")
     baseline = scope.baseline or ("" if scope.typed_pairs() else ALL_PAIRS)
     state = scope.settings() | {"by": scope.by, "baseline": baseline, "score": scope.measure.name}
     title = f"{scope.measure.title}: differences by {scope.results.called(scope.by)}"
     return replace(
         _exhibit(scope, title, "compare", "differences", **state),
-        summary=shown["corrected_sentence"]
-        or (shown["findings"][0]["sentence"] if len(shown["findings"]) == 1 else ""),
+        summary=shown["sentence"] if len(shown["made"]) == 1 and not shown["corrected"] else "",
+        corrected=shown["corrected"],
+        corrected_sentence=shown["corrected_sentence"],
+        grader_sentence=shown["sentence"] if shown["corrected"] else "",
         chart=shown["chart"],
-        tables=[shown["table"], *filter(None, [shown["corrected"]])],
-        caveats=list(dict.fromkeys(note for f in shown["findings"] for note in f["caveats"])),
+        tables=[shown["table"]],
+        caveats=list(named_caveats(scope.results, scope.by, shown["made"]).values()),
         comparisons=[finding.comparison for finding in shown["made"]],
     )
 

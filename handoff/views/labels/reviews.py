@@ -158,7 +158,7 @@ def _list(scope: Scope, title: str, found: list[Reviewed]) -> Table:
         )
     people = ["By", "Their verdict"] if is_team else ["Reviewer"]
     headings = ["Chain", *factors, "On", "On view", *people, "Tags", "Note"]
-    return Table(title, headings, rows, len(headings))
+    return Table(title, headings, rows, len(headings)).calling(scope.results.called)
 
 
 def _set_aside(scope: Scope) -> Table | None:

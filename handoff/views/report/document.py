@@ -19,11 +19,11 @@ from django.utils.safestring import mark_safe
 from handoff import __version__
 from handoff.output.charts.spec import CORRECTED
 from handoff.output.table import Table
+from handoff.output.tables.agreement import with_agreement
 from handoff.output.tables.corrected import corrected_differences, corrected_rates
 from handoff.queries import history
 from handoff.queries.answer import Answer
 from handoff.queries.caveats import BROKEN, broken_in_any_mean
-from handoff.queries.comparisons import Finding
 from handoff.queries.corrected import correction
 from handoff.queries.subset import Subset
 from handoff.store import chains, verdicts
@@ -35,6 +35,7 @@ from handoff.views.compare.comparing import SETTINGS, Comparing
 from handoff.views.experiment import overview
 from handoff.views.facts import page as facts
 from handoff.views.findings import standing
+from handoff.views.labels import notices
 from handoff.views.transcript import brief
 from scoring.statistics import wording
 
@@ -91,7 +92,7 @@ def _findings(scope: Scope) -> dict[str, Any]:
     return {
         "pinned": findings,
         "methods": {name for exhibit in exhibits for name in exhibit.methods}
-        | {table.method for exhibit in exhibits for table in exhibit.tables},
+        | {table.method for exhibit in exhibits for table in exhibit.all_tables},
         "tests": wording.methods([made for exhibit in exhibits for made in exhibit.comparisons]),
     }
 
@@ -109,12 +110,14 @@ def _body(scope: Scope, is_corrected: bool) -> dict[str, Any]:
     shown = _figures(scope, comparing) | facts.for_report(scope)
     used = {"rates": True, "unscored": scope.whole.unscored}
     used |= {name: shown[name] for name in ("effects", "found", "checks")}
-    corrected = _corrected(comparing, shown["compared"].get("made", [])) if is_corrected else []
-    used |= {table.method: True for table in corrected}
+    rates, gaps = _corrected(comparing, shown["compared"]) if is_corrected else (None, None)
+    used |= {table.method: True for table in (rates, gaps) if table}
     return shown | {
         "onward": [],
         **_said_once(scope, shown["answer"]),
-        "corrected": corrected,
+        "corrected": rates,
+        "corrected_gaps": gaps,
+        "bias": None if rates and rates.method else notices.bias(scope),
         "methods": {name for name, is_used in used.items() if is_used},
         "disputed": len(disputed),
         "disagreements": claims.listed(scope, disputed[:MAX_DISAGREEMENTS].tolist()),
@@ -156,10 +159,12 @@ def _figures(scope: Scope, comparing: Comparing) -> dict[str, Any]:
     }
 
 
-def _corrected(scope: Comparing, made: list[Finding]) -> list[Table]:
+def _corrected(scope: Comparing, compared: dict[str, Any]) -> tuple[Table, Table | None]:
     found = correction(scope, scope.measure, [scope.by])
-    gaps = corrected_differences(found.differences([(each.a, each.b) for each in made]))
-    return list(filter(None, [corrected_rates(scope, found), gaps]))
+    pairs = [(each.a, each.b) for each in compared.get("made", [])]
+    # Where the page has no such table, this one says why for each pair.
+    gaps = compared.get("corrected") or corrected_differences(found.differences(pairs))
+    return with_agreement(corrected_rates(scope, found), found), gaps
 
 
 def _transcripts(scope: Scope, pks: list[int]) -> Iterator[str]:
