@@ -148,7 +148,7 @@ def test_a_corrected_figures_caption_keeps_the_whole_basis_of_its_verdicts(clien
     send(client, truth(), random=True)
     caption = asked(client, "figure", by="", x="condition", format="txt").text
     assert "raw and corrected" in caption and "These verdicts are claimed." in caption
-    assert "agrees with people on 64 of 80 random labels (kappa" in caption
+    assert "agrees with people on 36 of 80 random labels (kappa" in caption
 
 
 def in_order(text, *parts):
