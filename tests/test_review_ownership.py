@@ -156,7 +156,7 @@ def test_a_note_on_a_corrected_chain_says_so_until_it_is_saved_again(client):
     store([chain(answer="first")])
     review(client, verdict="pass")
     store([chain(answer="fixed")], replace=True)
-    assert "another version of their chain: 1." in client.get("/experiments/relay/notes/").text
+    assert "since it was labelled: 1." in client.get("/experiments/relay/notes/").text
     review(client, verdict="pass")
     assert (listed(client, "inherited"), Review.objects.count()) == ([(False,)], 1)
 
