@@ -1,8 +1,6 @@
 """For any WSGI server. Like the commands, it needs no set-up step before it."""
 
-import ctypes
 import gc
-import platform
 import sys
 
 from django.core.wsgi import get_wsgi_application
@@ -10,15 +8,9 @@ from django.db import connection
 from django.urls import reverse
 
 from handoff.cli.store import open_store
+from handoff.output import heap
 
-# Left to itself, glibc keeps a heap for each thread and soon puts large texts there, so that a
-# server never gives back what its exports took. With lower limits, a page's arrays would each
-# be fetched from the system anew.
-_MALLOC = {"M_ARENA_MAX": (-8, 1), "M_MMAP_THRESHOLD": (-3, 2**22), "M_TRIM_THRESHOLD": (-1, 2**25)}
-if platform.libc_ver()[0] == "glibc":
-    for option in _MALLOC.values():
-        ctypes.CDLL(None).mallopt(*option)
-
+heap.limit()
 open_store()
 
 # The REST framework loads these if they are installed, for features that are not used here.

@@ -6,6 +6,7 @@ from django.http import StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from handoff.models import slug_of
+from handoff.output import heap
 from handoff.output.writers import FILE_TYPES
 
 _CHUNK_CHARACTERS = 2**16
@@ -33,3 +34,4 @@ def _chunks(parts: Iterable[str]) -> Iterator[str]:
             yield "".join(waiting)
             waiting, size = [], 0
     yield "".join(waiting)
+    heap.give_back()
