@@ -7,7 +7,7 @@ from datetime import timedelta
 from hashlib import sha256
 from typing import Any
 
-from django.db.models import Count, Max, OuterRef, Q, Subquery, Sum
+from django.db.models import Count, Max, OuterRef, Q, QuerySet, Subquery, Sum
 from django.utils import timezone
 
 from handoff.jobs import facts, queue
@@ -159,16 +159,20 @@ def _as_json(problem: Problem) -> dict[str, str]:
     return asdict(problem) | {"text": str(problem)}
 
 
+def _own_verdict() -> QuerySet[Verdict]:
+    """A chain's on view, for a subquery: `store/verdicts.py` says why there is no join."""
+    return Verdict.objects.filter(chain=OuterRef("pk"), run=OuterRef("experiment__run"))
+
+
 def disagreeing(upload: Upload) -> set[int]:
     """The experiments in which a chain of the upload has a disagreement."""
-    own = Verdict.objects.filter(chain=OuterRef("pk"), run=OuterRef("experiment__run"))
-    wrong = upload.chains.annotate(wrong=Subquery(own.values("disagrees"))).filter(wrong=True)
+    disagrees = Subquery(_own_verdict().values("disagrees"))
+    wrong = upload.chains.annotate(wrong=disagrees).filter(wrong=True)
     return set(wrong.order_by().values_list("experiment", flat=True).distinct())
 
 
 def _verdict_counts(upload: Upload) -> dict[str, int | None]:
-    """Without a join to the verdicts, for the reason that `store/verdicts.py` gives."""
-    own = Verdict.objects.filter(chain=OuterRef("pk"), run=OuterRef("experiment__run"))
+    own = _own_verdict()
     counts = upload.chains.aggregate(
         scored=Count(Subquery(own.values("pk"))),
         audited=Count(Subquery(own.values("disagrees"))),
