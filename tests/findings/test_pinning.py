@@ -179,3 +179,14 @@ def test_a_pinned_transcript_has_its_outcome_and_blames_no_solver_for_a_fact(cli
     assert ("venue fail" in report(client), "dropped" in report(client)) == (True, False)
     pin(client, "Followed.", page + "?phrase=17")
     assert "to leave out a fact is no fault" in report(client)
+
+
+@pytest.mark.parametrize(
+    ("checks", "badge"),
+    [([], "scores only"), ([{"name": "tone", "rule": {"type": "no such rule"}}], "unscored")],
+)
+def test_a_pinned_transcript_with_scores_has_the_badge_of_its_page(client, checks, badge):
+    store([chain() | {"checks": checks, "scores": {"fluency": 0.5}}])
+    page = client.get(PAGE + "chains/").context["chains"][0]["href"].removeprefix(PAGE)
+    pin(client, "Graded.", page)
+    assert f"venue {badge}" in report(client)
